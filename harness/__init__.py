@@ -1,0 +1,1 @@
+"""Find which TensorFlow release broke or fixed something, and what to pin."""

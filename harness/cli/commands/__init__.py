@@ -1,0 +1,1 @@
+"""Each command's arguments. Heavy modules are imported inside the commands, to keep --help quick."""

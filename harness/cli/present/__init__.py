@@ -1,0 +1,1 @@
+"""Each answer as text for people and as JSON for programs."""

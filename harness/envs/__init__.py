@@ -1,0 +1,1 @@
+"""Interpreters, package resolution and the cache of environments."""

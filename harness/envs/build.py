@@ -1,0 +1,106 @@
+"""Builds environments in the cache, and lends them out."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.envs import conda, interpreters
+from harness.envs.cache import GB, STAMP
+from harness.envs.uv import Uv
+from harness.errors import BuildError, ConflictError
+from harness.files import read_json, write_json
+from harness.model import PackageSet
+from harness.progress import Progress
+
+# The largest CPU environment, with its bytecode.
+ROOM_FOR_ONE = int(1.7 * GB)
+_RETRY_PAUSE_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Environment:
+    packages: PackageSet
+    folder: Path
+    # The conda-forge prefix with CUDA and cuDNN, where the release needs one.
+    system_prefix: Path | None = None
+
+    @property
+    def python(self) -> Path:
+        return self.folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+    @property
+    def site_packages(self) -> Path:
+        return self.folder / ("Lib" if os.name == "nt" else f"lib/python{self.packages.python}") / "site-packages"
+
+
+def entry_name(packages: PackageSet) -> str:
+    return f"envs/{packages.release}-{packages.id}"
+
+
+class Builder:
+    def __init__(self, uv: Uv, progress: Progress) -> None:
+        self._uv = uv
+        self._progress = progress
+        self.cache = uv.cache
+
+    def is_built(self, packages: PackageSet) -> bool:
+        environment = Environment(packages, self.cache.root / entry_name(packages))
+        stamp = read_json(environment.folder / STAMP)
+        # `exists` follows the link, so this also notices a deleted interpreter. A moved cache has stale script paths.
+        return bool(stamp) and stamp.get("folder") == str(environment.folder) and environment.python.exists()
+
+    @contextmanager
+    def use(self, packages: PackageSet) -> Iterator[Environment]:
+        name = entry_name(packages)
+        with ExitStack() as leases:
+            folder = leases.enter_context(self.cache.lease(name))
+            leases.enter_context(self.cache.lease(conda.entry_name(interpreters.conda_specs(packages.python))))
+            system_prefix = None
+            if packages.system:
+                leases.enter_context(self.cache.lease(conda.entry_name(packages.system)))
+                with self._progress.activity(f"Preparing {' and '.join(packages.system)}"):
+                    system_prefix = conda.ensure(self.cache, packages.system, self._uv.cancel)
+            environment = Environment(packages, folder, system_prefix)
+            with self.cache.lock(name):
+                if not self.is_built(packages):
+                    self._build(environment)
+            yield environment
+
+    def _build(self, environment: Environment) -> None:
+        packages = environment.packages
+        self.cache.trim(ROOM_FOR_ONE)
+        try:
+            with (
+                interpreters.interpreter(packages.python, self.cache, self._uv.cancel, self._progress) as python,
+                self._progress.activity(f"Installing TensorFlow {packages.release} on Python {packages.python}"),
+            ):
+                (environment.folder / STAMP).unlink(missing_ok=True)
+                shutil.rmtree(environment.folder, ignore_errors=True)
+                self._uv("venv", "--python", python, "--no-project", "--quiet", environment.folder)
+                self._install(environment)
+        except BaseException:
+            shutil.rmtree(environment.folder, ignore_errors=True)
+            raise
+        finally:
+            self.cache.note_growth(environment.folder)
+        # Written last: an environment without its stamp is never used.
+        write_json(environment.folder / STAMP, {"folder": str(environment.folder), "python": packages.python})
+
+    def _install(self, environment: Environment) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            pins = Path(scratch) / "pins.txt"
+            pins.write_text("\n".join(environment.packages.pins), encoding="utf-8")
+            install = ("pip", "install", "--no-deps", "--python", environment.python, "--requirements", pins)
+            try:
+                self._uv(*install)
+            except ConflictError as error:
+                # The pins were already resolved, so it is this index that lacks one of them.
+                raise BuildError(error.message, "Use an index that mirrors these packages.") from None
+            except BuildError:
+                time.sleep(_RETRY_PAUSE_SECONDS)
+                self._uv(*install)

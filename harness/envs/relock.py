@@ -1,0 +1,37 @@
+"""Regenerates the shipped catalogue and locks from the index: `nox -s lock`."""
+
+import sys
+import threading
+
+from harness.envs.cache import Cache, cache_cap, cache_folder
+from harness.envs.resolve import Resolver, cut_off
+from harness.envs.uv import Uv
+from harness.errors import BuildError
+from harness.files import write_atomically
+from harness.progress import Progress
+from harness.releases import catalogue
+from harness.releases.index import this_platform
+from harness.releases.recipes import LOCKED_PLATFORM, lock_path
+
+
+def relock(everything: bool) -> None:
+    """Locks that exist are kept unless `everything` is set: stored results depend on them."""
+    if this_platform() != LOCKED_PLATFORM:
+        raise BuildError(f"Locks are for {LOCKED_PLATFORM}.", "Run this there.")
+    resolver = Resolver(Uv(Cache(cache_folder(), cache_cap()), threading.Event()), Progress())
+    releases = catalogue.fetch(catalogue.STABLE_PROJECTS, catalogue.is_stable)
+    releases = [release for release in releases if release.distribution()]
+    for release in releases:
+        distribution = release.distribution() or ""
+        if not (before := cut_off(release, distribution)):
+            raise BuildError("This index gives no upload dates.", "Regenerate the locks from one that does.")
+        if everything or not lock_path(release.version).exists():
+            wanted = [f"{distribution}=={release.version}"]
+            pins = resolver.compile(release.default_python(distribution), distribution, wanted, before)
+            write_atomically(lock_path(release.version), "\n".join(pins) + "\n")
+            print(f"{release.version}: {len(pins)} packages", flush=True)
+    catalogue.save(catalogue.SHIPPED, releases)
+
+
+if __name__ == "__main__":
+    relock(everything="--all" in sys.argv)

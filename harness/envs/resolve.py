@@ -1,0 +1,138 @@
+"""Decides the exact packages for a release: its lock, or the dependencies of its day."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from harness.envs.interpreters import interpreter
+from harness.envs.uv import Uv
+from harness.errors import ConflictError, UsageError
+from harness.files import read_json, write_json
+from harness.model import Device, Needs, PackageSet, digest
+from harness.progress import Progress
+from harness.releases.catalogue import Release
+from harness.releases.index import this_platform
+from harness.releases.recipes import LOCKED_PLATFORM, TENSORFLOW_DISTRIBUTIONS, gpu_recipe, recipes, shipped_lock
+
+
+def name_of(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
+def cut_off(release: Release, distribution: str) -> str:
+    """The wheel's upload time plus a day, or nothing where the index gives no dates."""
+    uploaded = release.uploaded.get(distribution)
+    return (datetime.fromisoformat(uploaded) + timedelta(days=1)).isoformat() if uploaded else ""
+
+
+class Resolver:
+    def __init__(self, uv: Uv, progress: Progress) -> None:
+        self._uv = uv
+        self._progress = progress
+        self._known: dict[tuple[str, Device, Needs], PackageSet] = {}
+
+    def resolve(self, release: Release, device: Device, needs: Needs) -> PackageSet:
+        key = (release.version, device, needs)
+        if key not in self._known:
+            self._known[key] = self._resolve(release, device, needs)
+        return self._known[key]
+
+    def _resolve(self, release: Release, device: Device, needs: Needs) -> PackageSet:
+        distribution = release.distribution(device, needs.python)
+        if distribution is None:
+            python = f"Python {needs.python} on " if needs.python else ""
+            raise ConflictError(f"TensorFlow {release.version} has no {device} wheel for {python}{this_platform()}.")
+        python = needs.python or release.default_python(distribution)
+        distribution = needs.distribution or distribution
+        lock = shipped_lock(release.version) if this_platform() == LOCKED_PLATFORM else ()
+        roots, system = [f"{distribution}=={release.version}"], ()
+        if device is Device.GPU:
+            recipe = gpu_recipe(release.version)
+            extra = f"[{recipe.extra}]" if recipe.extra else ""
+            roots = [f"{distribution}{extra}=={release.version}", *(recipe.packages or ())]
+            system = tuple(recipe.system or ())  # type: ignore[assignment]
+        is_plain = needs in (Needs(), Needs(python=release.default_python(distribution)))
+        if is_plain and set(roots) <= set(lock):
+            return PackageSet(release.version, distribution, python, lock, system)
+
+        question = [roots, python, vars(needs), lock, this_platform()]
+        remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
+        pins = read_json(remembered)
+        if not pins:
+            with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
+                pins = self._first_that_resolves(release, distribution, python, roots, needs, lock)
+            write_json(remembered, pins)
+        return PackageSet(release.version, distribution, python, tuple(pins), system)
+
+    def _first_that_resolves(
+        self, release: Release, distribution: str, python: str, roots: list[str], needs: Needs, lock: Sequence[str]
+    ) -> list[str]:
+        wanted = [*roots, *needs.requirements, *needs.forced]
+        conflict = ""
+        for before, preferred, constraints in _attempts(cut_off(release, distribution), needs, lock):
+            try:
+                return self.compile(python, distribution, wanted, before, preferred, constraints, needs.forced)
+            except ConflictError as error:
+                conflict = error.message
+        unknown = re.search(r"Because (\S+) was not found in the package registry", conflict)
+        if unknown and unknown[1] in map(name_of, needs.requirements):
+            raise UsageError(f"The package index has no package named '{unknown[1]}'.", "Check the requirement's name.")
+        raise ConflictError(f"The requirements conflict on TensorFlow {release.version}, Python {python}. {conflict}")
+
+    def compile(
+        self,
+        python: str,
+        distribution: str,
+        wanted: Sequence[str],
+        before: str,
+        preferred: Sequence[str] = (),
+        constraints: Sequence[str] = (),
+        forced: Sequence[str] = (),
+    ) -> list[str]:
+        """One run of uv's resolver. No other TensorFlow distribution gets in, whatever asks for it."""
+        # On macOS, `tensorflow` may be a stub that needs `tensorflow-macos`.
+        rivals = [name for name in TENSORFLOW_DISTRIBUTIONS if name not in (distribution, "tensorflow-macos")]
+        overrides = [*forced, *(pin for pin in wanted[:1] if "[" not in pin)]
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            interpreter(python, self._uv.cache, self._uv.cancel, self._progress) as executable,
+        ):
+
+            def listing(name: str, lines: Iterable[str]) -> str:
+                (Path(scratch) / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+                # Some of uv's options split a path at spaces, so name files from inside the folder.
+                return name
+
+            self._uv(
+                *("pip", "compile", listing("wanted.in", wanted), "--directory", scratch, "--python", executable),
+                *("--constraints", listing("constraints.txt", constraints)),
+                *("--overrides", listing("overrides.txt", overrides)),
+                *("--excludes", listing("excludes.txt", [*rivals, *recipes()["never_install"]])),
+                # uv prefers the versions that its output file already holds.
+                *("--output-file", listing("pins.txt", preferred)),
+                *("--no-header", "--no-annotate", "--quiet"),
+                *(("--exclude-newer", before) if before else ()),
+            )
+            lines = (Path(scratch) / "pins.txt").read_text(encoding="utf-8").splitlines()
+        return sorted(line for line in lines if line and not line.startswith(("#", "-")))
+
+
+def _attempts(release_day: str, needs: Needs, lock: Sequence[str]) -> Iterator[tuple[str, list[str], list[str]]]:
+    """(cut-off, preferred versions, required versions), staying as close to the release's day as will resolve."""
+    if needs.as_of:
+        day = date.fromisoformat(needs.as_of)
+        is_today = day >= datetime.now(UTC).date()
+        yield "" if is_today else datetime.combine(day, time.max, UTC).isoformat(timespec="seconds"), [], []
+        return
+    named = {*map(name_of, needs.requirements + needs.forced), *TENSORFLOW_DISTRIBUTIONS}
+    rest = [pin for pin in lock if name_of(pin) not in named]
+    if release_day:
+        yield release_day, list(lock), []
+    if rest:
+        yield "", list(lock), rest
+    yield "", list(lock), []

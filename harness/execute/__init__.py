@@ -1,0 +1,1 @@
+"""Start workers, enforce limits and turn what happened into an outcome."""

@@ -1,0 +1,184 @@
+"""Schedules runs on this machine: release by release, with the next install overlapping the current runs."""
+
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from queue import SimpleQueue
+
+from harness.envs.build import ROOM_FOR_ONE, Builder
+from harness.errors import BuildError, CancelledError
+from harness.execute import cuda, gpuproof, machine
+from harness.execute.launch import ForkServer
+from harness.execute.run import Finished, OnResult, Run
+from harness.execute.runner import Runner
+from harness.execute.sandbox import sandbox
+from harness.model import Device, Machine, Observation, Outcome, PackageSet
+from harness.progress import Progress
+from harness.scenario.analysis import safe_to_fork
+
+_DOWNLOADS = "downloads/kept"
+# Prefetching builds environments that may go unused, so it needs a roomy cache.
+_PREFETCH_ROOM = 8
+
+Batch = list[tuple[int, Run]]
+
+
+class LocalExecutor:
+    def __init__(self, builder: Builder, jobs: int, cancel: threading.Event, progress: Progress) -> None:
+        self._builder = builder
+        self._cancel = cancel
+        self._progress = progress
+        self._room = max(1, builder.cache.cap // ROOM_FOR_ONE)
+        self._cores = ThreadPoolExecutor(jobs, "run")
+        self._environments = ThreadPoolExecutor(min(jobs + 1, self._room), "environment")
+        self._prefetcher = ThreadPoolExecutor(1, "prefetch")
+        self._prefetches: list[Future[None]] = []
+        # Commands share the project's folder, so they take turns.
+        self._project = threading.Lock()
+        self._gpu_refusals: dict[str, Observation | None] = {}
+        self._free_gpus: SimpleQueue[machine.Gpu] | None = None
+
+    def machine(self, device: Device) -> Machine | None:
+        if device is Device.CPU:
+            return machine.cpu_machine()
+        if self._free_gpus is None:
+            self._free_gpus = SimpleQueue()
+            for gpu in machine.gpus():
+                self._free_gpus.put(gpu)
+        return machine.gpu_machine(machine.gpus()[0]) if machine.gpus() else None
+
+    def is_built(self, packages: PackageSet) -> bool:
+        return self._builder.is_built(packages)
+
+    def prefetch(self, packages: Sequence[PackageSet]) -> None:
+        def build(wanted: PackageSet) -> None:
+            with suppress(BuildError, CancelledError), self._builder.use(wanted):
+                pass
+
+        for stale in self._prefetches:
+            stale.cancel()
+        if self._room >= _PREFETCH_ROOM:
+            self._prefetches += [self._prefetcher.submit(build, wanted) for wanted in packages]
+
+    def close(self) -> None:
+        self._cancel.set()
+        for pool in (self._prefetcher, self._environments, self._cores):
+            pool.shutdown(cancel_futures=pool is not self._cores)
+
+    def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
+        batches: dict[PackageSet, Batch] = defaultdict(list)
+        timings: Batch = []
+        for index, run in enumerate(runs):
+            if run.device is Device.GPU and (reason := self._gpu_obstacle(run)):
+                on_result(index, Finished(Observation(Outcome.UNAVAILABLE, reason)))
+            else:
+                (timings if run.measure else batches[run.packages]).append((index, run))
+        # Built environments go first, before a later install can evict them.
+        order = sorted(batches, key=lambda packages: not self.is_built(packages))
+        self._wait([self._environments.submit(self._run_batch, batches[packages], on_result) for packages in order])
+        if timings:
+            self._run_timings(timings, on_result)
+
+    def _gpu_obstacle(self, run: Run) -> str:
+        return (
+            cuda.why_not(machine.gpus()[0], run.packages.release) if self.machine(Device.GPU) else "no GPU is present"
+        )
+
+    def _wait(self, futures: Sequence[Future[None]]) -> None:
+        try:
+            wait(futures, return_when=FIRST_EXCEPTION)
+            failures = [error for future in futures if future.done() and (error := future.exception())]
+            if failures:
+                raise min(failures, key=lambda error: isinstance(error, CancelledError))
+        except BaseException:
+            self._cancel.set()
+            raise
+
+    @contextmanager
+    def _runner(self, packages: PackageSet) -> Iterator[Runner]:
+        if self._cancel.is_set():
+            raise CancelledError
+        with self._builder.use(packages) as environment, self._builder.cache.lease(_DOWNLOADS) as downloads:
+            yield Runner(environment, downloads, self._cancel, self._progress)
+
+    def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
+        def run_one(index: int, run: Run, server: ForkServer | None) -> None:
+            on_result(index, self._run_one(runner, run, server))
+
+        with ExitStack() as stack:
+            try:
+                runner = stack.enter_context(self._runner(batch[0][1].packages))
+            except BuildError as error:
+                for index, _ in batch:
+                    on_result(index, _broken(error))
+                return
+            forkable = {index for index, run in batch if _can_fork(run)}
+            server = self._start_server(runner, stack) if len(forkable) > 1 else None
+            # Fresh runs are the long ones, so they start first.
+            futures = [
+                self._cores.submit(run_one, index, run, server if index in forkable else None)
+                for index, run in sorted(batch, key=lambda item: item[0] in forkable)
+            ]
+            stack.callback(wait, futures)
+            self._wait(futures)
+
+    def _start_server(self, runner: Runner, stack: ExitStack) -> ForkServer | None:
+        """None if TensorFlow does not import: fresh runs then each say why."""
+        server = ForkServer(runner.environment, stack.enter_context(sandbox(runner.downloads)))
+        stack.callback(server.close)
+        return server if server.wait_until_ready(self._cancel) else None
+
+    def _run_timings(self, timings: Batch, on_result: OnResult) -> None:
+        """Alone on the machine: every install is over before the first clock starts."""
+        self.prefetch([])
+        wait([future for future in self._prefetches if not future.cancelled()])
+        with ExitStack() as stack:
+            runners: dict[PackageSet, Runner | BuildError] = {}
+            for packages in dict.fromkeys(run.packages for _, run in timings):
+                try:
+                    runners[packages] = stack.enter_context(self._runner(packages))
+                except BuildError as error:
+                    runners[packages] = error
+            stack.enter_context(self._builder.cache.lock("timing"))
+            for index, run in timings:
+                runner = runners[run.packages]
+                if isinstance(runner, BuildError):
+                    on_result(index, _broken(runner))
+                else:
+                    runner.warm_up(run)
+                    on_result(index, self._run_one(runner, run, None))
+
+    def _run_one(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
+        if self._cancel.is_set():
+            raise CancelledError
+        with (
+            self._project if run.case.kind == "command" else nullcontext(),
+            self._progress.activity(f"Running {run.case.label} on {run.packages.release}"),
+        ):
+            if run.case.kind == "command":
+                runner.warm_up(run)
+            return self._run_on_gpu(runner, run) if run.device is Device.GPU else runner.run(run, server)
+
+    def _run_on_gpu(self, runner: Runner, run: Run) -> Finished:
+        assert self._free_gpus is not None
+        gpu = self._free_gpus.get()
+        try:
+            variables = cuda.variables(runner.environment, gpu.address)
+            if run.packages.id not in self._gpu_refusals:
+                proof = runner.run(gpuproof.proof_run(run), variables=variables)
+                self._gpu_refusals[run.packages.id] = gpuproof.refusal(proof.observation)
+            refusal = self._gpu_refusals[run.packages.id]
+            return Finished(refusal) if refusal else runner.run(run, variables=variables)
+        finally:
+            self._free_gpus.put(gpu)
+
+
+def _can_fork(run: Run) -> bool:
+    return run.may_fork and run.device is Device.CPU and sys.platform == "linux" and safe_to_fork(run.case)
+
+
+def _broken(error: BuildError) -> Finished:
+    return Finished(Observation(Outcome.BROKEN, f"{error.message} {error.advice}".strip()))

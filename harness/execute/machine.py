@@ -1,0 +1,85 @@
+"""Describes this kind of machine."""
+
+import os
+import platform
+import re
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from harness.model import Machine
+from harness.releases.index import this_platform
+
+# The instruction sets by which TensorFlow and oneDNN choose kernels.
+_FEATURES = ("avx", "avx2", "fma", "avx512f", "avx512_vnni", "avx512_bf16", "avx_vnni", "amx_tile", "sve")
+
+
+@dataclass(frozen=True)
+class Gpu:
+    # The UUID, for CUDA_VISIBLE_DEVICES. It identifies the card, so it is never stored.
+    address: str
+    name: str
+    driver: str
+    capability: str
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return ""
+
+
+def cores() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(ValueError):
+        quota, period = map(int, _read("/sys/fs/cgroup/cpu.max").split())
+        available = min(available, max(1, round(quota / period)))
+    return available
+
+
+def memory_bytes() -> int:
+    limit = _read("/sys/fs/cgroup/memory.max").strip()
+    total = psutil.virtual_memory().total
+    return min(total, int(limit)) if limit.isdigit() else total
+
+
+@cache
+def cpu_machine() -> Machine:
+    cpuinfo = _read("/proc/cpuinfo")
+    model = re.search(r"(?m)^model name\s*:\s*(.+)", cpuinfo)
+    flags = set(cpuinfo.split())
+    return Machine(
+        system=this_platform(),
+        cpu=" ".join((model[1] if model else platform.processor() or platform.machine()).split()),
+        features=tuple(feature for feature in _FEATURES if feature in flags),
+        cores=cores(),
+        memory_gb=round(memory_bytes() / 2**30),
+    )
+
+
+def gpu_machine(gpu: Gpu) -> Machine:
+    return replace(cpu_machine(), gpu=gpu.name, driver=gpu.driver)
+
+
+@cache
+def gpus() -> tuple[Gpu, ...]:
+    """The NVIDIA cards that CUDA_VISIBLE_DEVICES allows. Only those like the first, since a result names one kind."""
+    cards = []
+    # Drivers before 510 do not know compute_cap.
+    for fields in ("uuid,name,driver_version,compute_cap", "uuid,name,driver_version"):
+        with suppress(OSError, subprocess.SubprocessError):
+            query = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"]
+            listing = subprocess.run(query, capture_output=True, text=True, timeout=30, check=True).stdout
+            rows = [[*map(str.strip, row.split(",")), ""] for row in listing.splitlines()]
+            cards = [Gpu(*row[:4]) for row in rows if len(row) >= 4]
+            break
+    allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if allowed is not None:
+        wanted = [word.strip() for word in allowed.split(",") if word.strip()]
+        cards = [c for word in wanted for n, c in enumerate(cards) if word == str(n) or c.address.startswith(word)]
+    return tuple(card for card in cards if card.name == cards[0].name)

@@ -1,0 +1,47 @@
+"""What goes to an executor, and what comes back. Plain data, so that it can travel to another machine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from harness.model import Device, Machine, Observation, PackageSet
+from harness.scenario.case import Case
+
+
+@dataclass(frozen=True)
+class Run:
+    case: Case
+    device: Device
+    packages: PackageSet
+    may_fork: bool = False
+    measure: bool = False
+    show_output: bool = False
+    # Bring back standard output and returned arrays.
+    keep_values: bool = False
+    # One half of a scenario that writes on one release and reads on another.
+    phase: Literal["", "write", "read"] = ""
+    artifacts: Mapping[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finished:
+    observation: Observation
+    artifacts: Mapping[str, bytes] = field(default_factory=dict)
+
+
+OnResult = Callable[[int, Finished], None]
+
+
+class Executor(Protocol):
+    def machine(self, device: Device) -> Machine | None:
+        """The kind of machine on which runs for this device happen; None if there is no such device."""
+
+    def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
+        """Calls `on_result(index, result)` as each finishes. Timings happen one at a time, in the order given."""
+
+    def is_built(self, packages: PackageSet) -> bool: ...
+
+    def prefetch(self, packages: Sequence[PackageSet]) -> None:
+        """A hint that these environments may be needed next."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,76 @@
+"""Runs cases in one built environment."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness.envs.build import Environment
+from harness.envs.cache import GB
+from harness.execute.launch import MAIN, ForkLostError, ForkServer, FreshWorker, Worker
+from harness.execute.machine import memory_bytes
+from harness.execute.run import Finished, Run
+from harness.execute.sandbox import sandbox
+from harness.execute.scrub import Scrubber
+from harness.execute.verdict import judge
+from harness.execute.watch import watch
+from harness.model import Device
+from harness.processes import WORKER
+from harness.progress import Progress
+from harness.scenario.case import Case, Source
+
+DEFAULT_MEMORY_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Runner:
+    environment: Environment
+    downloads: Path
+    cancel: threading.Event
+    progress: Progress
+
+    def run(self, run: Run, server: ForkServer | None = None, variables: Mapping[str, str] | None = None) -> Finished:
+        try:
+            return self._run(run, server, variables or {})
+        except ForkLostError:
+            return self._run(run, None, variables or {})
+
+    def warm_up(self, run: Run) -> None:
+        """Import TensorFlow once in a new environment, so that compiling its bytecode is not part of a measurement."""
+        marker = self.environment.folder / "imported-once"
+        if not marker.exists():
+            source = Source("warm_up.py", "import tensorflow as tf\ntf.keras.layers.Layer\n")
+            self.run(Run(Case("warm_up", "script", run.case.folder, sources=(source,)), Device.CPU, run.packages))
+            marker.touch()
+
+    def _run(self, run: Run, server: ForkServer | None, variables: Mapping[str, str]) -> Finished:
+        case = run.case
+        with sandbox(self.downloads, run) as box:
+            worker: Worker
+            if server:
+                worker = server.fork(box)
+            else:
+                env = {**box.variables(self.environment), **variables, **box.variables_for(run)}
+                worker = FreshWorker(case.command or [self.environment.python, MAIN, box.job], env, box.cwd)
+            ending = watch(
+                worker,
+                box.events,
+                timeout=case.timeout,
+                memory=int(case.memory_gb * GB if case.memory_gb else memory_bytes() * DEFAULT_MEMORY_SHARE),
+                cancel=self.cancel,
+                forked=server is not None,
+                show=self.progress.output if run.show_output else None,
+            )
+            places = {
+                self.environment.folder: "<environment>/",
+                self.downloads: "<downloads>/",
+                WORKER: "_tensorbisect/",
+                box.root: "<scratch>/",
+                box.cwd: "",
+                case.folder: "",
+            }
+            observation = judge(run, ending, self.environment.folder, box.cwd, Scrubber(places, case.env))
+            artifacts = box.collect_artifacts() if run.keep_values or run.phase == "write" else {}
+        if run.keep_values:
+            artifacts["stdout"] = ending.stdout
+        return Finished(replace(observation, forked=server is not None), artifacts)

@@ -1,0 +1,149 @@
+"""Watches a worker until it ends: drains its output, and enforces the limits on time and memory."""
+
+import codecs
+import json
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from harness.errors import CancelledError
+from harness.execute.launch import IMPORT_LIMIT_SECONDS, Worker
+from harness.model import Outcome
+from harness.processes import POLL_SECONDS
+
+KEPT_BYTES = 8 * 2**20
+TAIL_BYTES = 32 * 2**10
+_FIND_CHILDREN_SECONDS = 0.25
+
+Event = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int
+    # TIMEOUT or OOM, where the worker was stopped.
+    exceeded: Outcome | None
+    seconds: float
+    events: list[Event]
+    stdout: bytes
+    stdout_tail: str
+    stderr_tail: str
+
+    def all(self, name: str) -> list[Event]:
+        return [event for event in self.events if event["event"] == name]
+
+    def last(self, name: str) -> Event | None:
+        return next(reversed(self.all(name)), None)
+
+
+class _Drain(threading.Thread):
+    """Reads a stream to its end, however long, and keeps its beginning and its tail."""
+
+    def __init__(self, stream: IO[bytes], show: Callable[[str], None] | None) -> None:
+        super().__init__(daemon=True)
+        self._stream = stream
+        self._show = show
+        self.head = bytearray()
+        self.tail = b""
+        self.start()
+
+    def run(self) -> None:
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        with self._stream:
+            while chunk := self._stream.read1(1 << 16):  # type: ignore[attr-defined]
+                self.tail = (self.tail + chunk)[-TAIL_BYTES:]
+                if len(self.head) < KEPT_BYTES:
+                    self.head += chunk
+                    if self._show:
+                        cut = "\n[further output is not shown]\n" if len(self.head) >= KEPT_BYTES else ""
+                        self._show(decoder.decode(chunk) + cut)
+
+
+def read_events(path: Path) -> list[Event]:
+    events = []
+    with suppress(OSError), path.open("rb") as file:
+        for line in file:
+            with suppress(ValueError):
+                events.append(json.loads(line))
+    return events
+
+
+def is_importing(events: list[Event]) -> bool:
+    names = [event["event"] for event in events]
+    return names.count("importing") > names.count("imported") + names.count("import_failed")
+
+
+def import_seconds(events: list[Event]) -> float:
+    return float(next((event["seconds"] for event in events if event["event"] == "imported"), 0))
+
+
+class _Memory:
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._processes: list[psutil.Process] = []
+        self._found_at = time.monotonic()
+
+    def exceeds(self, limit: int) -> bool:
+        if time.monotonic() - self._found_at > _FIND_CHILDREN_SECONDS:
+            with suppress(psutil.Error):
+                self._processes = psutil.Process(self._pid).children(recursive=True)
+            self._found_at = time.monotonic()
+        if self._total(lambda process: process.memory_info().rss) <= limit:
+            return False
+        # Resident sizes count shared pages once for each process, so confirm with the slower exact figure.
+        return self._total(lambda p: getattr(info := p.memory_full_info(), "pss", info.rss)) > limit
+
+    def _total(self, size: Callable[[psutil.Process], int]) -> int:
+        total = 0
+        for process in self._processes:
+            with suppress(psutil.Error):
+                total += size(process)
+        return total
+
+
+def watch(
+    worker: Worker,
+    events_path: Path,
+    *,
+    timeout: float,
+    memory: int,
+    cancel: threading.Event,
+    forked: bool = False,
+    show: Callable[[str], None] | None = None,
+) -> Ending:
+    started = time.monotonic()
+    out, err = (_Drain(stream, show) for stream in worker.streams)
+    usage = _Memory(worker.pid)
+
+    def own_seconds(events: list[Event]) -> float:
+        """TensorFlow's import does not count against the target."""
+        return time.monotonic() - started - (0 if forked else import_seconds(events))
+
+    def is_late() -> bool:
+        if time.monotonic() - started < timeout:
+            return False
+        events = read_events(events_path)
+        return own_seconds(events) > timeout + IMPORT_LIMIT_SECONDS * (is_importing(events) or not events)
+
+    exceeded = None
+    try:
+        while (status := worker.exit_status(POLL_SECONDS)) is None and not exceeded:
+            if cancel.is_set():
+                raise CancelledError
+            exceeded = Outcome.OOM if usage.exceeds(memory) else Outcome.TIMEOUT if is_late() else None
+    finally:
+        worker.stop()
+    if cancel.is_set():
+        raise CancelledError
+    events = read_events(events_path)
+    seconds = own_seconds(events)
+    for drain in (out, err):
+        drain.join(timeout=5)
+    tails = [drain.tail.decode(errors="replace") for drain in (out, err)]
+    return Ending(status or 0, exceeded if status is None else None, seconds, events, bytes(out.head), *tails)

@@ -1,0 +1,1 @@
+"""One module per question: each joins search, environments, runs and the store."""

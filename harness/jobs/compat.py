@@ -1,0 +1,88 @@
+"""Written on one release, read on another."""
+
+import json
+import re
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from harness.errors import UsageError
+from harness.jobs.common import one_device, register
+from harness.jobs.lab import Ask, Cell, Lab
+from harness.model import Device, Outcome
+from harness.releases.selector import find_version, last_patches
+from harness.scenario.adjust import Adjustments, adjust_case
+from harness.scenario.case import Case, Scenario
+from harness.scenario.from_model import FIRST_THAT_LOADS
+
+# Before the .keras format, the last Keras 2, the first Keras 3, and today.
+_LANDMARKS = ("2.8", "2.15", "2.16", "latest")
+_SNIFFED_BYTES = 4 * 2**20
+
+
+@dataclass(frozen=True)
+class Compatibility:
+    scenario: Scenario
+    # Empty for a saved model, which is already written.
+    writers: list[str]
+    readers: list[str]
+    cells: list[Cell]
+
+
+def usual_releases(lab: Lab, scenario: Scenario) -> list[str]:
+    versions = lab.catalogue.installable
+    if not scenario.primary.write:
+        return last_patches(versions)
+    return list(dict.fromkeys(filter(None, (find_version(text, versions) for text in _LANDMARKS))))
+
+
+def compat(
+    lab: Lab, scenario: Scenario, writers: Sequence[str], readers: Sequence[str], device: Device | None
+) -> Compatibility:
+    if scenario.kind == "compatibility" and not any(case.write for case in scenario.cases):
+        cases, writers = list(scenario.cases), []
+    else:
+        cases = [
+            adjust_case(case, Adjustments(writer=writer)) for case in scenario.cases if case.write for writer in writers
+        ]
+    if not cases:
+        raise UsageError(
+            f"{scenario.name} writes nothing for another release to read.",
+            "Give a scenario with a 'write' key, a .keras or .h5 file, or a SavedModel folder.",
+        )
+    on = one_device(lab, scenario, device)
+    register(lab, replace(scenario, cases=tuple(cases), whole=scenario.whole or scenario))
+    cells = lab.measure([Ask(case, reader, on) for case in cases for reader in readers])
+    return Compatibility(scenario, list(writers), list(readers), cells)
+
+
+def with_reference(lab: Lab, scenario: Scenario, device: Device | None, prefer: Sequence[str]) -> Scenario:
+    """A saved model's predictions are compared with those of the release that wrote it, or else of one that loads it."""
+    case = scenario.primary
+    if not case.same_as or case.same_as.release != FIRST_THAT_LOADS:
+        return scenario
+    versions, on = lab.catalogue.installable, one_device(lab, scenario, device)
+    written_by = find_version(_version_in_file(case) or "0", versions)
+    candidates = sorted(prefer, key=lambda release: release != written_by) or [
+        written_by,
+        *last_patches(versions)[::-1],
+    ]
+    loading = replace(case, same_as=None, keeps_values=True, context=(*case.context, "loading only"))
+    for release in filter(None, candidates):
+        if lab.measure_one(Ask(loading, release, on)).outcome is Outcome.PASS:
+            change = Adjustments(same_as=replace(case.same_as, release=release))
+            return replace(scenario, cases=(adjust_case(case, change),), whole=scenario.whole or scenario)
+    return replace(scenario, cases=(loading,), whole=scenario.whole or scenario)
+
+
+def _version_in_file(case: Case) -> str:
+    """A hint only. Keras 2 shares TensorFlow's version numbers from 2.6, and a SavedModel names TensorFlow's own."""
+    path = next((file.path for name, file in case.files.items() if name.endswith("saved_model.pb")), None)
+    path = path or next(iter(case.files.values())).path
+    if zipfile.is_zipfile(path):
+        with suppress(KeyError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return "".join(re.findall(r"^2\.\d+\.\d+", str(json.loads(archive.read("metadata.json"))["keras_version"])))
+    with path.open("rb") as file:
+        found = re.search(rb"(?<![\d.])2\.\d\d?\.\d(?![\d.])", file.read(_SNIFFED_BYTES))
+    return found[0].decode() if found else ""

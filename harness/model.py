@@ -1,0 +1,125 @@
+"""The values that every layer shares."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+FORMAT = 1
+
+Scalar = str | int | float | bool | None
+
+
+class Device(StrEnum):
+    CPU = "cpu"
+    GPU = "gpu"
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    WRONG = "wrong"
+    ERROR = "error"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    OOM = "oom"
+    FLAKY = "flaky"
+    UNSUPPORTED = "unsupported"
+    UNAVAILABLE = "unavailable"
+    BROKEN = "broken"
+
+    @property
+    def is_verdict(self) -> bool:
+        return self not in (Outcome.UNSUPPORTED, Outcome.UNAVAILABLE, Outcome.BROKEN)
+
+    @property
+    def is_bad(self) -> bool:
+        return self.is_verdict and self is not Outcome.PASS
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What one run showed."""
+
+    outcome: Outcome
+    detail: str = ""
+    # Identifies a failure without its wording: "error ValueError at line 12".
+    signature: str = ""
+    # First line of the script's failing top-level statement, or 0.
+    line: int = 0
+    # Set when a script stopped for want of something: "api", "module", "name" or "syntax".
+    lacks: str = ""
+    evidence: str = ""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    import_seconds: float = 0.0
+    forked: bool = False
+    git_version: str = ""
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A kind of machine. Nothing here identifies a person or a host."""
+
+    system: str
+    cpu: str
+    features: tuple[str, ...]
+    cores: int
+    memory_gb: int
+    gpu: str = ""
+    driver: str = ""
+
+    @property
+    def id(self) -> str:
+        return digest(vars(self))
+
+    def __str__(self) -> str:
+        card = f", {self.gpu} (driver {self.driver})" if self.gpu else ""
+        return f"{self.system}, {self.cpu}, {self.cores} cores, {self.memory_gb} GB{card}"
+
+
+@dataclass(frozen=True)
+class Needs:
+    """How an environment departs from the release's own lock."""
+
+    requirements: tuple[str, ...] = ()
+    python: str = ""
+    # Resolve dependencies as of this ISO date instead of the release's day.
+    as_of: str = ""
+    # Exact versions that replace the lock and overrule what other packages ask for.
+    forced: tuple[str, ...] = ()
+    # Install this distribution of TensorFlow in place of the recipe's.
+    distribution: str = ""
+
+
+@dataclass(frozen=True)
+class PackageSet:
+    """Everything that is installed for a run."""
+
+    release: str
+    distribution: str
+    python: str
+    pins: tuple[str, ...]
+    # conda-forge packages that the release loads at run time: CUDA and cuDNN.
+    system: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return digest([self.python, self.pins, self.system])
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Version by package. A direct address may hold a password or a home path, so only its hash is given."""
+        versions = {}
+        for pin in self.pins:
+            name, separator, address = pin.partition(" @ ")
+            name, _, version = name.partition("==")
+            versions[name] = f"0+direct.{digest(address)}" if separator else version
+        return versions
+
+
+def digest(value: object) -> str:
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

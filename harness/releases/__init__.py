@@ -1,0 +1,1 @@
+"""The catalogue of TensorFlow releases, with recipes and locks as data."""

@@ -1,0 +1,139 @@
+"""Which TensorFlow builds exist, and which wheels each has."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from harness.errors import BuildError
+from harness.files import read_json, write_json
+from harness.model import Device, digest
+from harness.releases import index
+from harness.releases.recipes import DATA, gpu_recipe, preferred_python, recipes
+
+SHIPPED = DATA / "catalogue.json"
+STABLE_PROJECTS = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tensorflow-macos")
+OLDEST = Version("2.0.0.dev0")
+REFRESH_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Release:
+    version: str
+    # Upload time of the last wheel, by distribution; empty where the index gives none.
+    uploaded: dict[str, str]
+    # Platform -> distribution -> Python versions, with spaces between.
+    wheels: dict[str, dict[str, str]]
+
+    @property
+    def day(self) -> str:
+        return min(self.uploaded.values(), default="")[:10]
+
+    def pythons(self, distribution: str) -> list[str]:
+        by_platform = (self.wheels.get(platform, {}) for platform in (index.this_platform(), index.ANY))
+        return [python for wheels in by_platform for python in wheels.get(distribution, "").split()]
+
+    def distribution(self, device: Device = Device.CPU, python: str = "") -> str | None:
+        """The distribution to install on this platform, if there is one."""
+        choices: list[str] = recipes()["distributions"][("nightly_" if Version(self.version).dev else "") + device]
+        if device is Device.GPU and (special := gpu_recipe(self.version).distribution):
+            choices = [special]
+        for name in choices:
+            pythons = self.pythons(name)
+            if pythons and (not python or python in pythons or index.ANY in pythons):
+                return name
+        return None
+
+    def default_python(self, distribution: str) -> str:
+        preferred, available = preferred_python(self.version), self.pythons(distribution)
+        if index.ANY in available:
+            return preferred
+        return min(available, key=lambda python: abs(Version(python).minor - Version(preferred).minor - 0.25))
+
+
+def fetch(projects: Iterable[str], wanted: Callable[[Version], bool], *, patient: bool = True) -> list[Release]:
+    """Read builds from the index, in version order."""
+    found: dict[str, Release] = {}
+    for project in projects:
+        for file in index.list_files(project) if patient else index.list_files(project, timeout=3, retries=0):
+            if file.yanked or Version(file.version) < OLDEST or not wanted(Version(file.version)):
+                continue
+            for platform in file.platforms:
+                release = found.setdefault(file.version, Release(file.version, {}, {}))
+                wheels = release.wheels.setdefault(platform, {})
+                pythons = {*wheels.get(project, "").split(), *file.pythons}
+                wheels[project] = " ".join(sorted(pythons, key=lambda python: (len(python), python)))
+                if platform in (index.this_platform(), index.ANY):
+                    release.uploaded[project] = max(release.uploaded.get(project, ""), file.uploaded)
+    return sorted(found.values(), key=lambda release: Version(release.version))
+
+
+def is_stable(version: Version) -> bool:
+    return not version.is_prerelease and not version.local
+
+
+def save(path: Path, releases: Iterable[Release]) -> None:
+    write_json(path, [asdict(release) for release in releases])
+
+
+def _load(path: Path) -> list[Release]:
+    return [Release(**entry) for entry in read_json(path) or []]
+
+
+class Catalogue:
+    """The shipped releases, plus those that the index has gained since. The index is asked at most once a day."""
+
+    def __init__(self, cache: Path) -> None:
+        self._newer = cache / "index" / f"{digest(index.configured_index())}.json"
+        self._shipped = _load(SHIPPED)
+        self._by_version = {release.version: release for release in self._shipped + _load(self._newer)}
+        self._refreshed = False
+        if not self._newer.exists() or time.time() - self._newer.stat().st_mtime > REFRESH_SECONDS:
+            self.refresh()
+
+    def refresh(self) -> bool:
+        """Look for releases that the catalogue lacks. False if the index could not be reached."""
+        if self._refreshed:
+            return True
+        shipped = {Version(release.version) for release in self._shipped}
+        try:
+            newer = fetch(STABLE_PROJECTS[:2], lambda v: is_stable(v) and v not in shipped, patient=False)
+            self._refreshed = True
+        except BuildError:
+            newer = _load(self._newer)
+        save(self._newer, newer)
+        self._newer.touch()
+        self._add(newer)
+        return self._refreshed
+
+    def _add(self, releases: list[Release]) -> list[str]:
+        self._by_version.update((release.version, release) for release in releases)
+        return [release.version for release in releases if release.distribution()]
+
+    def __getitem__(self, version: str) -> Release:
+        return self._by_version[version]
+
+    def __contains__(self, version: str) -> bool:
+        return version in self._by_version
+
+    @property
+    def stable(self) -> list[str]:
+        return sorted((version for version in self._by_version if is_stable(Version(version))), key=Version)
+
+    @property
+    def installable(self) -> list[str]:
+        return [version for version in self.stable if self[version].distribution()]
+
+    @property
+    def without_wheels(self) -> list[str]:
+        return [version for version in self.stable if not self[version].distribution()]
+
+    def candidates(self) -> list[str]:
+        """Release candidates that the index holds now."""
+        return self._add(fetch(STABLE_PROJECTS[:2], lambda version: version.pre is not None))
+
+    def nightlies(self) -> list[str]:
+        """Nightlies that the index holds now. Old ones get deleted, so this is never cached."""
+        return self._add(fetch(recipes()["distributions"]["nightly_cpu"], lambda version: version.dev is not None))

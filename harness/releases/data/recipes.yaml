@@ -1,0 +1,56 @@
+# How each release is installed. In every list, the first row whose range holds the release applies.
+
+# Where the release has no wheel for this Python, the nearest one that has is used.
+python:
+  - {releases: "<=2.11.0", version: "3.7"}
+  - {releases: "<2.12", version: "3.9"}
+  - {releases: ">=2.12", version: "3.11"}
+
+# Distributions in order of preference.
+distributions:
+  cpu: [tensorflow-cpu, tensorflow, tensorflow-macos]
+  gpu: [tensorflow]
+  nightly_cpu: [tf-nightly-cpu, tf-nightly]
+  nightly_gpu: [tf-nightly]
+
+# What a GPU needs besides a driver: `system` comes from conda-forge, `extra` and `packages` from the index.
+# `capability` bounds the cards that the wheel can drive. Sources: the wheels' build_info and TensorFlow's install docs.
+gpu:
+  - releases: "<2.1"
+    cuda: "10.0"
+    distribution: tensorflow-gpu
+    system: ["cudatoolkit=10.0", "cudnn=7.6"]
+    driver: "410"
+    capability: ["3.5", "7.5"]
+  - releases: "<2.4"
+    cuda: "10.1"
+    system: ["cudatoolkit=10.1", "cudnn=7.6"]
+    driver: "418"
+    capability: ["3.5", "7.5"]
+  - releases: "<2.5"
+    cuda: "11.0"
+    system: ["cudatoolkit=11.0", "cudnn=8.0"]
+    driver: "450"
+    capability: ["3.5", "9.0"]
+  - releases: "<2.12"
+    cuda: "11.2"
+    system: ["cudatoolkit=11.2", "cudnn=8.1"]
+    # From 2.11, Keras optimizers need ptxas and libdevice, which cudatoolkit does not lay out for XLA.
+    packages: ["nvidia-cuda-nvcc-cu11==11.8.89"]
+    driver: "450.80.02"
+    capability: ["3.5", "9.0"]
+  - releases: "<2.14"
+    cuda: "11.8"
+    system: ["cudatoolkit=11.8", "cudnn=8"]
+    packages: ["nvidia-cuda-nvcc-cu11==11.8.89"]
+    driver: "450.80.02"
+    capability: ["3.5", "9.0"]
+  - {releases: "<2.15", cuda: "11.8", extra: and-cuda, driver: "450.80.02", capability: ["3.5", "9.0"]}
+  - {releases: "<2.16", cuda: "12.2", extra: and-cuda, driver: "525.60.13", capability: ["5.0", "9.0"]}
+  - {releases: "<2.17", cuda: "12.3", extra: and-cuda, driver: "525.60.13", capability: ["5.0", "9.0"]}
+  - {releases: "<2.18", cuda: "12.3", extra: and-cuda, driver: "525.60.13", capability: ["6.0", "9.0"]}
+  - {releases: "<2.23", cuda: "12.5", extra: and-cuda, driver: "525.60.13", capability: ["6.0", "9.0"]}
+  - {releases: ">=2.23", cuda: "12 or later", extra: and-cuda, driver: "525.60.13", capability: ["6.0", "99"]}
+
+# The and-cuda extra of 2.14 and 2.15.0 pins these, and they cannot be installed from the public index.
+never_install: [tensorrt, tensorrt-libs, tensorrt-bindings]

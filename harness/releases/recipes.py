@@ -1,0 +1,68 @@
+"""Reads data/recipes.yaml and the shipped locks."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+DATA = Path(__file__).parent / "data"
+LOCKED_PLATFORM = "linux-x86_64"
+TENSORFLOW_DISTRIBUTIONS = (
+    "tensorflow",
+    "tensorflow-cpu",
+    "tensorflow-gpu",
+    "tensorflow-macos",
+    "tf-nightly",
+    "tf-nightly-cpu",
+    "tf-nightly-gpu",
+)
+
+
+@dataclass(frozen=True)
+class GpuRecipe:
+    cuda: str
+    driver: str
+    capability: list[str]
+    distribution: str = ""
+    extra: str = ""
+    system: list[str] | None = None
+    packages: list[str] | None = None
+
+
+@cache
+def recipes() -> dict[str, Any]:
+    loaded: dict[str, Any] = yaml.safe_load((DATA / "recipes.yaml").read_text())
+    return loaded
+
+
+def in_range(version: str, releases: str) -> bool:
+    """Whether a range holds the release. A candidate, nightly or repackaging counts as the release it is named for."""
+    parsed, wanted = Version(version), SpecifierSet(releases)
+    names_a_post_release = "post" in releases and not parsed.is_prerelease
+    return wanted.contains(parsed if names_a_post_release else parsed.base_version)
+
+
+def _row(table: str, version: str) -> dict[str, Any]:
+    row = next(row for row in recipes()[table] if in_range(version, row["releases"]))
+    return {key: value for key, value in row.items() if key != "releases"}
+
+
+def preferred_python(version: str) -> str:
+    return str(_row("python", version)["version"])
+
+
+def gpu_recipe(version: str) -> GpuRecipe:
+    return GpuRecipe(**_row("gpu", version))
+
+
+def lock_path(version: str) -> Path:
+    return DATA / "locks" / f"{version}.txt"
+
+
+def shipped_lock(version: str) -> tuple[str, ...]:
+    path = lock_path(version)
+    return tuple(path.read_text().split()) if path.is_file() else ()

@@ -1,0 +1,1 @@
+"""Stored results to Markdown and pictures."""

@@ -1,0 +1,1 @@
+"""YAML files, scripts and commands, read into scenarios."""

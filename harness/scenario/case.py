@@ -1,0 +1,161 @@
+"""A target after reading: a scenario, and the cases that it expands to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from harness.model import Device, Needs, digest
+from harness.releases.recipes import in_range
+
+DEFAULT_VARIANT = "default"
+DEFAULT_TIMEOUT = 120.0
+COMMAND_TIMEOUT = 1800.0
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    text: str
+    first_line: int = 1
+
+
+@dataclass(frozen=True)
+class UsedFile:
+    path: Path
+    digest: str
+
+
+@dataclass(frozen=True)
+class Extra:
+    """Requirements for the releases in a range."""
+
+    install: tuple[str, ...]
+    releases: str = ""
+
+
+@dataclass(frozen=True)
+class SameAs:
+    """Another release's numbers are the reference."""
+
+    release: str
+    rtol: float = 1e-4
+    atol: float = 1e-6
+
+
+@dataclass(frozen=True)
+class Case:
+    """One thing to run: a variant with one value for each parameter."""
+
+    scenario: str
+    kind: Literal["checks", "script", "pytest", "command"]
+    folder: Path
+    variant: str = DEFAULT_VARIANT
+    role: str = "failure"
+    description: str = ""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    # The parameters that tell this case from the variant's others, and so belong in its label.
+    varied: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+    command: tuple[str, ...] = ()
+    # By path relative to `folder`; absolute where the code names it so.
+    files: Mapping[str, UsedFile] = field(default_factory=dict)
+    checks: tuple[Mapping[str, Any], ...] = ()
+    write: str = ""
+    writer: str = ""
+    benchmark: Mapping[str, Any] | None = None
+    same_as: SameAs | None = None
+    # Call a script's work() even though nothing is compared or timed.
+    keeps_values: bool = False
+    devices: tuple[Device, ...] = (Device.CPU,)
+    releases: str = ""
+    extras: tuple[Extra, ...] = ()
+    needs: Needs = field(default_factory=Needs)
+    env: Mapping[str, str] = field(default_factory=dict)
+    # A line of Python that runs as soon as TensorFlow is imported, with `tf` defined.
+    after_import: str = ""
+    seed: int | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    memory_gb: float | None = None
+    # How the command line changed this case, in words: ("with numpy<2", "Python 3.9").
+    context: tuple[str, ...] = ()
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers all that can change an outcome, and no prose."""
+        return digest(
+            {
+                "kind": self.kind,
+                "label": [self.variant, self.params, self.context],
+                "code": [source.text for source in self.sources],
+                "command": self.command,
+                "files": {name: file.digest for name, file in self.files.items()},
+                "checks": [self.checks, self.write, self.writer, self.benchmark, self.same_as and vars(self.same_as)],
+                "packages": [self.releases, [vars(extra) for extra in self.extras], vars(self.needs)],
+                "run": [self.env, self.after_import, self.seed, self.timeout, self.memory_gb],
+            }
+        )
+
+    @property
+    def label(self) -> str:
+        return case_label(self.scenario, self.variant, self.varied_params)
+
+    @property
+    def varied_params(self) -> dict[str, Any]:
+        return {name: self.params[name] for name in self.varied}
+
+    def applies_to(self, release: str) -> bool:
+        return in_range(release, self.releases)
+
+    def requirements_on(self, release: str) -> tuple[str, ...]:
+        return tuple(item for extra in self.extras if in_range(release, extra.releases) for item in extra.install)
+
+
+def case_label(scenario: str, variant: str, params: Mapping[str, Any]) -> str:
+    name = scenario if variant == DEFAULT_VARIANT else f"{scenario}:{variant}"
+    return f"{name} ({params_label(params)})" if params else name
+
+
+def params_label(params: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in sorted(params.items()))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What the source says, which may be false."""
+
+    text: str = ""
+    # Releases said to have the bug, and said not to have it.
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    introduced: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()
+    device: Device | None = None
+    hardware: str = ""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    # Every variant's cases, the primary variant's first.
+    cases: tuple[Case, ...]
+    title: str = ""
+    summary: str = ""
+    why: str = ""
+    kind: str = "bug"
+    area: str = ""
+    sources: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    claim: Claim = field(default_factory=Claim)
+    cause: str = ""
+    workaround: str = ""
+    # The words that name this target on a command line.
+    reference: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    # The scenario as its file gives it, when this is one variant of it or options have changed it.
+    whole: "Scenario | None" = None
+
+    @property
+    def primary(self) -> Case:
+        return self.cases[0]

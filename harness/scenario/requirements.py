@@ -1,0 +1,104 @@
+"""Requirements as people give them: one by one, in a file, in a project, or inside a script (PEP 723)."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from harness.errors import ScenarioError
+from harness.releases.index import without_credentials
+from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS
+from harness.scenario.text import read_text
+
+_INLINE_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$")
+_INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
+
+
+def is_tensorflow(requirement: str) -> bool:
+    return canonicalize_name(Requirement(requirement).name) in TENSORFLOW_DISTRIBUTIONS
+
+
+def parsed(text: str) -> str:
+    """A requirement in normal form, so that it can never be read as an installer's option."""
+    try:
+        if not text.isprintable():
+            raise InvalidRequirement
+        return str(Requirement(text))
+    except InvalidRequirement:
+        raise ValueError(
+            f"{without_credentials(text)!r} is not a requirement. Write one such as 'numpy<2' or 'keras==3.3.0'."
+        ) from None
+
+
+def checked_requirement(text: str) -> str:
+    if is_tensorflow(parsed(text)):
+        raise ValueError(f"'{text}' would fix TensorFlow's version. Choose releases with --tf or the 'releases' key.")
+    return parsed(text)
+
+
+def without_tensorflow(requirements: Iterable[str], origin: str, notices: list[str]) -> list[str]:
+    kept = []
+    for requirement in requirements:
+        if not is_tensorflow(requirement):
+            kept.append(requirement)
+        elif Requirement(requirement).specifier:
+            notices.append(f"{origin} asks for {requirement}; the release under test takes its place.")
+    return kept
+
+
+def from_file(path: Path, notices: list[str], _including: tuple[Path, ...] = ()) -> list[str]:
+    if path.resolve() in _including:
+        raise ScenarioError(f"{path} includes itself.", "Remove the -r line that leads back to it.")
+    found, pending = [], ""
+    for number, row in enumerate(read_text(path).split("\n"), 1):
+        pending += re.sub(r"(^|\s)#.*", "", row)
+        if pending.endswith("\\"):
+            pending = pending[:-1]
+            continue
+        line, pending = re.sub(r"\s--hash[=\s]\S+", "", pending).strip(), ""
+        if included := _INCLUDE.fullmatch(line):
+            found += from_file(path.parent / included[1], notices, (*_including, path.resolve()))
+        elif line.startswith(("-", ".")):
+            notices.append(f"{path}:{number}: left out '{re.split('[ =]', line)[0]}': only requirements are read.")
+        elif line:
+            found += _parse_all([line], f"{path}:{number}")
+    return found
+
+
+def from_project(folder: Path, notices: list[str]) -> list[str]:
+    if (listed := folder / "requirements.txt").is_file():
+        return without_tensorflow(from_file(listed, notices), listed.name, notices)
+    if (project := folder / "pyproject.toml").is_file():
+        declared = _toml(read_text(project), project).get("project", {}).get("dependencies", [])
+        return without_tensorflow(_parse_all(declared, str(project)), project.name, notices)
+    return []
+
+
+def from_script(text: str, path: Path, notices: list[str]) -> list[str]:
+    block = _INLINE_BLOCK.search(text)
+    if not block:
+        return []
+    metadata = _toml(re.sub(r"(?m)^# ?", "", block[1]), path)
+    if "requires-python" in metadata:
+        notices.append(f"{path.name}: requires-python is not applied; each release has its own Python. See --python.")
+    return without_tensorflow(_parse_all(metadata.get("dependencies", []), str(path)), path.name, notices)
+
+
+def _toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ScenarioError(f"{path}: not valid TOML: {error}.", "Correct it, and try again.") from None
+
+
+def _parse_all(lines: object, where: str) -> list[str]:
+    if not isinstance(lines, list):
+        raise ScenarioError(f"{where}: 'dependencies' is not a list.", 'Write dependencies = ["name"].')
+    try:
+        return [parsed(str(line)) for line in lines]
+    except ValueError as error:
+        raise ScenarioError(f"{where}: {error}") from None

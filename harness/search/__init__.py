@@ -1,0 +1,1 @@
+"""Pure searches and statistics: no installs, processes or files."""

@@ -1,0 +1,135 @@
+"""A whole bisection as two pure functions: which runs are still wanted, and what the runs show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from harness.model import Observation, Outcome
+from harness.search.evidence import GOOD, OTHER_FAILURE, Criteria, Label, Runs, excuse_too_old, summarise
+from harness.search.flaky import MAX_RUNS, Rate
+from harness.search.probes import Plan, next_probes
+from harness.search.timeline import Labels, Transition, inferred_labels, transitions, witnesses
+from harness.search.tree import Tree
+
+CONFIRMING_RUNS = 2
+# With --flaky and no failure yet: enough passes to catch a bug that shows one time in five, 97 times in 100.
+BLIND_RUNS = 16
+BLIND_RATE = 0.2
+_FLAKY_FIRST_LOOK = 4
+_FAILURES_FOR_A_RATE = 6
+
+Seen = Mapping[str, Runs]
+
+
+@dataclass(frozen=True)
+class Question:
+    tree: Tree
+    plan: Plan = field(default_factory=Plan)
+    criteria: Criteria = field(default_factory=Criteria)
+    flaky: bool = False
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What is known of one release."""
+
+    observation: Observation
+    label: Label
+    measured: bool
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: str
+    transitions: list[Transition]
+    releases: dict[str, Standing]
+    rate: Rate | None = None
+    confidence: float | None = None
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [release for release, standing in self.releases.items() if standing.label.kind == kind]
+
+
+def _fresh(runs: Runs) -> int:
+    return sum(not run.forked for run in runs)
+
+
+def _is_flaky(question: Question, seen: Seen) -> bool:
+    return question.flaky or any(all(question.criteria.tally(runs)) for runs in seen.values())
+
+
+def _sides(question: Question, labels: Labels) -> list[str]:
+    changes = transitions(question.tree, inferred_labels(question.tree, labels))
+    return list(dict.fromkeys(side for change in changes for side in (change.before, change.after) if side in labels))
+
+
+def _load_bearing_goods(question: Question, labels: Labels) -> list[str]:
+    """Good releases on which the answer rests: those beside a change, and those with no good one beyond them."""
+    goods = [release for release, label in labels.items() if label == GOOD]
+    ancestors = {release: set(question.tree.ancestors(release)) for release in goods}
+    enclosed = {r for r in goods if ancestors[r] & {*goods} and any(r in above for above in ancestors.values())}
+    sides = _sides(question, labels)
+    return [release for release in goods if release in sides or release not in enclosed]
+
+
+def _rate(question: Question, seen: Seen, labels: Labels) -> Rate:
+    """From the bad sides of boundaries, since the rate may be another elsewhere."""
+    beside_a_boundary = [release for release in _sides(question, labels) if labels[release].kind == "bad"]
+    return Rate.of(question.criteria.tally(seen[release]) for release in beside_a_boundary or seen)
+
+
+def next_runs(question: Question, seen: Seen) -> dict[str, int]:
+    """How many fresh runs each release should have had before asking again; empty when the search is over."""
+    labels = question.criteria.labels(seen)
+    flaky = _is_flaky(question, seen)
+
+    def short_of(releases: list[str], runs: int, step: int = MAX_RUNS) -> dict[str, int]:
+        return {r: min(runs, _fresh(seen[r]) + step) for r in releases if _fresh(seen[r]) < runs}
+
+    goods = [release for release, label in labels.items() if label == GOOD]
+    if flaky and (wanted := short_of([r for r in goods if r not in question.plan.free], _FLAKY_FIRST_LOOK, 2)):
+        return wanted
+    if probes := next_probes(question.tree, labels, question.plan):
+        return dict.fromkeys(probes, 1)
+    sides = _sides(question, labels)
+    if (wanted := short_of(sides, CONFIRMING_RUNS)) or not flaky:
+        return wanted
+    rate = _rate(question, seen, labels)
+    if not rate.failures:
+        return short_of(goods, BLIND_RUNS, 4)
+    relied_on = _load_bearing_goods(question, labels)
+    # Cheap passes come first: one failure among them moves the boundary, and the rate is measured there.
+    if wanted := short_of(relied_on, 2 * _FLAKY_FIRST_LOOK, 2):
+        return wanted
+    bad_sides = [release for release in sides if labels[release].kind == "bad"]
+    if rate.failures - rate.releases < _FAILURES_FOR_A_RATE and (wanted := short_of(bad_sides, MAX_RUNS // 2, 2)):
+        return wanted
+    return short_of(relied_on, rate.passes_needed(len(relied_on)), 2)
+
+
+def conclude(question: Question, seen: Seen) -> Finding:
+    tree, labels = question.tree, question.criteria.labels(seen)
+    outcomes = excuse_too_old({release: summarise(runs) for release, runs in seen.items()})
+    witness = witnesses(tree, labels)
+    releases = {
+        release: Standing(outcomes[witness[release]], labels[witness[release]], release in seen)
+        for release in tree.versions
+        if release in witness
+    }
+    changes = transitions(tree, inferred_labels(tree, labels))
+    status = "changed" if changes else "inconclusive" if _is_blind(tree, labels) else "unchanged"
+    if not _is_flaky(question, seen):
+        return Finding(status, changes, releases)
+    rate = _rate(question, seen, labels)
+    if not rate.failures:
+        return Finding(status, changes, releases, None, 1 - (1 - BLIND_RATE) ** BLIND_RUNS)
+    passes = [question.criteria.tally(seen[release])[1] for release in _load_bearing_goods(question, labels)]
+    return Finding(status, changes, releases, rate, rate.confidence(passes))
+
+
+def _is_blind(tree: Tree, labels: Labels) -> bool:
+    """With no change found: could one be hiding where nothing could be tested?"""
+    kinds = {label.kind for label in labels.values()}
+    if kinds == {"skip"} or (OTHER_FAILURE in labels.values() and "bad" not in kinds):
+        return True
+    obstacles = (Label("skip", Outcome.BROKEN), Label("skip", Outcome.UNAVAILABLE))
+    return any(labels.get(end) in obstacles for end in (tree.spine[0], tree.spine[-1]))

@@ -1,0 +1,130 @@
+"""The numbers in a program's output, without banners, timings, progress bars or formatting."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x08")
+_KERAS_SUMMARY = re.compile(r"(?ms)^Model: \".*?Non-trainable params[^\n]*(\n\s*Optimizer params[^\n]*)?")
+_IGNORED_LINE = re.compile(
+    r"\[[=>.]{5,}\]|━|█|\d%\||\bETA\b|s/(step|epoch|sample)\b|^\s*\d+/(\d+|Unknown) +- |^Epoch \d+/\d+\s*$|^Train (on|for) \d"
+    r"|^(WARNING|INFO)\b|^Downloading data"
+)
+_DECIMAL = r"\d+(?:\.\d+)?(?:e[-+]?\d+)?"
+_IGNORED_TEXT = re.compile(
+    "|".join(
+        [
+            r"\bv?\d+\.\d+\.\d+[\w.+-]*",
+            r"\b(?:tensorflow|tf|keras|numpy|python)(?:[ _]version[ :=]+|[ :=]+v?(?=[123]\.\d\d?\b))\d+\.\d+",
+            r"\b\d{4}-\d\d-\d\d\b|\b\d+:\d\d:\d\d(?:\.\d+)?|\b0x[0-9a-f]+",
+            rf"{_DECIMAL} ?(?:[mnuµ]?s|secs?|(?:milli|micro)?seconds?|minutes?|\w+/s(?:ec)?|[kmg]i?b)\b(?! *[=:])",
+            rf"\b(?:\w+_)?(?:time|took|elapsed|duration|latency|runtime)(?:_\w+| taken| \(\w+\))?[ :=]+{_DECIMAL}",
+            r"\bshape=\([^)]*\)|\bid=\d+|\bdtype=[\w.<>|']+|(?<=\w):0'|(?<!\S)/[\w./:-]+|\bnumpy=",
+            r"\b(?:np|tf|numpy)\.\w+(?=[(:])|\b(?:array|Tensor|ListWrapper|TrackedList)(?=\()",
+        ]
+    ),
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(
+    r"(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|true|false)\b))|(?P<word>[^\W\d]\w*)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Number:
+    text: str
+    # The last word before it, and how many numbers have followed that word so far.
+    label: tuple[str, int]
+    line: str
+
+    @property
+    def value(self) -> float:
+        return float({"true": "1", "false": "0"}.get(self.text.lower(), self.text))
+
+    @property
+    def last_place(self) -> float:
+        """The size of a unit in the last printed digit."""
+        mantissa, _, exponent = self.text.lower().partition("e")
+        return float(f"1e{int(exponent or 0) - len(mantissa.partition('.')[2])}")
+
+    @property
+    def digits(self) -> int:
+        return len(re.sub(r"\D", "", self.text.lower().partition("e")[0]).lstrip("0")) if "." in self.text else 0
+
+
+def numbers_in(output: str) -> list[Number]:
+    found: list[Number] = []
+    word, counts = "", Counter[str]()
+    for line in _KERAS_SUMMARY.sub("", _TERMINAL_CODE.sub("", output)).splitlines():
+        if _IGNORED_LINE.search(line):
+            continue
+        shown = line.strip()[:120]
+        # An indented line continues an array that was wrapped.
+        word = word if line[:1].isspace() else ""
+        for token in _TOKEN.finditer(_IGNORED_TEXT.sub(" ", line)):
+            if token["word"]:
+                word = token["word"].lower()
+            else:
+                found.append(Number(token["number"], (word, counts[word]), shown))
+                counts[word] += 1
+    return found
+
+
+def same(ours: Number, theirs: Number, rtol: float, atol: float) -> bool:
+    a, b = ours.value, theirs.value
+    if not (math.isfinite(a) and math.isfinite(b)):
+        return a == b or (math.isnan(a) and math.isnan(b))
+    if ours.text.lstrip("+-").isdigit() and theirs.text.lstrip("+-").isdigit():
+        return a == b
+    allowed = atol + rtol * abs(b)
+    coarser = max(ours, theirs, key=lambda number: number.last_place)
+    if ours.last_place != theirs.last_place and coarser.digits >= 3:
+        allowed += coarser.last_place / 2
+    elif coarser.digits >= 4 and rtol:
+        # Values that differ by almost nothing can round to neighbouring digits.
+        allowed = max(allowed, coarser.last_place * 1.001)
+    return abs(a - b) <= allowed
+
+
+def _aligned(reference: Sequence[Number], other: Sequence[Number]) -> list[Number | None]:
+    """`other`'s counterpart of each reference number: by position where the counts agree, else by label."""
+    if len(reference) == len(other):
+        return list(other)
+    by_label = {number.label: number for number in other}
+    return [by_label.get(number.label) for number in reference]
+
+
+class PrintedReference:
+    """What two runs of the reference release both printed."""
+
+    def __init__(self, first: str, second: str, rtol: float, atol: float) -> None:
+        self._tolerance = (rtol, atol)
+        self._numbers, again = numbers_in(first), numbers_in(second)
+        twins = _aligned(self._numbers, again)
+        self._repeats = [bool(b and same(b, a, rtol, atol)) for a, b in zip(self._numbers, twins, strict=True)]
+        counts, counts_again = _counts(self._numbers), _counts(again)
+        self._counts = {word: count for word, count in counts.items() if counts_again[word] == count}
+        self.kept = sum(self._repeats)
+        self.left_out = len(self._numbers) - self.kept
+
+    def difference(self, output: str) -> str:
+        printed = numbers_in(output)
+        triples = zip(self._numbers, _aligned(self._numbers, printed), self._repeats, strict=True)
+        differing = [(a, b) for a, b, repeats in triples if repeats and not (b and same(b, a, *self._tolerance))]
+        if differing:
+            expected, got = differing[0]
+            first = f'got {got.text} in "{got.line}"' if got else f'nothing was printed for "{expected.line}"'
+            return f"{len(differing)} of {self.kept} printed numbers differ; first: {first}, expected {expected.text}"
+        for word, count in _counts(printed).items() if len(printed) != len(self._numbers) else ():
+            if count > self._counts.get(word, count):
+                return (
+                    f"{count} numbers were printed{f' after {word!r}' if word else ''}, expected {self._counts[word]}"
+                )
+        return ""
+
+
+def _counts(numbers: Sequence[Number]) -> Counter[str]:
+    return Counter(number.label[0] for number in numbers)

@@ -1,0 +1,42 @@
+"""Finds every step in time or memory along a path of releases, sampling more only where a step may be."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from harness.search.stats import MAX_PROCESSES, Comparison, Metric, Metrics, compare
+
+# Every release gets this many processes before any pair of neighbours is judged flat.
+SCREENING_PROCESSES = 2
+
+Samples = Mapping[str, Sequence[Metrics]]
+
+
+def neighbours(
+    metric: Metric, path: Sequence[str], samples: Samples, min_effect: float
+) -> dict[tuple[str, str], Comparison]:
+    """Each release against the nearest earlier one that has samples."""
+    pairs = pairwise(release for release in path if samples.get(release))
+    compared = {(a, b): compare(metric, samples[a], samples[b], min_effect) for a, b in pairs}
+    return {pair: comparison for pair, comparison in compared.items() if comparison}
+
+
+def may_be_a_step(comparison: Comparison, min_effect: float) -> bool:
+    return comparison.verdict == "unknown" and abs(math.log(comparison.ratio)) >= math.log1p(min_effect)
+
+
+def next_round(metric: Metric, path: Sequence[str], samples: Samples, min_effect: float, settle: bool) -> list[str]:
+    """Releases that need one more process. `samples` is empty for a release that failed, and lacks an untried one.
+
+    With `settle`, sampling goes on until each pair is decided. Without, only while a pair looks like a step.
+    """
+    usable = [release for release in path if release not in samples or samples[release]]
+    if unscreened := [release for release in usable if len(samples.get(release, ())) < SCREENING_PROCESSES]:
+        return unscreened
+    wanted = set()
+    for pair, comparison in neighbours(metric, path, samples, min_effect).items():
+        fewest = min(len(samples[release]) for release in pair)
+        undecided = comparison.verdict == "unknown" if settle else may_be_a_step(comparison, min_effect)
+        if undecided and fewest < MAX_PROCESSES:
+            wanted.update(release for release in pair if len(samples[release]) < MAX_PROCESSES)
+    return [release for release in path if release in wanted]

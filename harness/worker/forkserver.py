@@ -1,0 +1,69 @@
+"""Imports TensorFlow once, then forks a child for each job. Linux and CPU only."""
+
+from __future__ import annotations
+
+import array
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+import tempfile
+
+from . import events, startup, supervise
+
+_MESSAGE_BYTES = 1 << 16
+
+
+def serve(control_fd: int, events_path: str) -> str:
+    """Returns, in each forked child, the path of its job."""
+    control = socket.socket(fileno=control_fd)
+    events.send_to(events_path)
+    startup.watch_import(startup.report)
+    gc.disable()
+    import tensorflow  # noqa: F401
+
+    # Children then neither copy nor collect the parent's objects.
+    gc.freeze()
+    gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    control.send(b"ready")
+    while True:
+        descriptors = array.array("i")
+        message, ancillary, _, _ = control.recvmsg(_MESSAGE_BYTES, socket.CMSG_LEN(3 * descriptors.itemsize))
+        if not message:
+            os._exit(0)
+        descriptors.frombytes(ancillary[0][2])
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if os.fork() == 0:
+            control.close()
+            return _supervised_child(json.loads(message), *descriptors)
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def _supervised_child(request: dict[str, str], link: int, stdout: int, stderr: int) -> str:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    supervise.prepare()
+    child = os.fork()
+    if child:
+        try:
+            os.write(link, b"%d\n" % os.getpid())
+        finally:
+            status = supervise.watch(child, link)
+            try:
+                os.write(link, b"%d\n" % status)
+            finally:
+                os._exit(0)
+    os.setpgid(0, 0)
+    os.dup2(stdout, 1)
+    os.dup2(stderr, 2)
+    for descriptor in (link, stdout, stderr):
+        os.close(descriptor)
+    job = request.pop("job")
+    os.chdir(request.pop("cwd"))
+    os.environ.update(request)
+    tempfile.tempdir = None
+    return job

@@ -1,0 +1,28 @@
+"""Entry point, run by path: `main.py JOB.json`, or `main.py --serve FD EVENTS` for a fork server."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import os
+import sys
+from typing import Any
+
+# A name that no script will import, so that the worker's modules shadow nothing.
+PACKAGE = "_tensorbisect"
+
+
+def load(module: str) -> Any:
+    if PACKAGE not in sys.modules:
+        here = os.path.dirname(os.path.abspath(__file__))
+        spec: Any = importlib.util.spec_from_file_location(PACKAGE, os.path.join(here, "__init__.py"))
+        sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+    return importlib.import_module(f"{PACKAGE}.{module}")
+
+
+if __name__ == "__main__":
+    del sys.path[0]
+    target = load("target")
+    # A fork server returns only in its children, each with a job of its own.
+    job_path = load("forkserver").serve(int(sys.argv[2]), sys.argv[3]) if sys.argv[1] == "--serve" else sys.argv[1]
+    sys.exit(target.run(job_path))

@@ -1,0 +1,91 @@
+"""Times a call and watches its memory. The raw samples go to the controller, which does the statistics."""
+
+from __future__ import annotations
+
+import gc
+import os
+import statistics
+import sys
+import time
+from contextlib import suppress
+from typing import Any, Callable
+
+from . import startup
+from .events import emit
+
+WINDOW_SECONDS = 0.05
+WINDOWS = 10
+# A slow call gets fewer windows, down to the minimum, to keep a process within about this long.
+BUDGET_SECONDS = 3.0
+MIN_WINDOWS = 3
+# Resident memory moves in pages and arenas, so less growth than this in one window cannot be told from none.
+RESOLUTION_BYTES = 64 * 1024
+
+
+def calls(work: Callable[[], Any], device: str) -> None:
+    def window(loops: int) -> float:
+        started = time.perf_counter()
+        for _ in range(loops):
+            work()
+        if device == "gpu":
+            from .gpu import wait_for_device
+
+            wait_for_device(sys.modules["tensorflow"])
+        return time.perf_counter() - started
+
+    first_call = window(1)
+    loops, taken = 1, window(1)
+    while taken < WINDOW_SECONDS:
+        loops = int(loops * min(10.0, 1.3 * WINDOW_SECONDS / max(taken, 1e-9))) + 1
+        taken = window(loops)
+    # Collections between windows then skip TensorFlow's own objects, and take no time to speak of.
+    gc.collect()
+    gc.freeze()
+    samples, resident = [], [_settled_memory()]
+    for _ in range(max(MIN_WINDOWS, min(WINDOWS, int(BUDGET_SECONDS / taken)))):
+        samples.append(window(loops) / loops)
+        resident.append(_settled_memory())
+    # The median ignores one-off growth, such as a cache filling or a table doubling.
+    growth = statistics.median(after - before for before, after in zip(resident, resident[1:]))
+    _report(
+        samples,
+        first_call=first_call,
+        loops=loops,
+        growth=round(growth / loops, 1) if resident[0] else None,
+        growth_floor=round(RESOLUTION_BYTES / loops, 1),
+    )
+
+
+def whole_script(started: float) -> None:
+    """A script with no work(): one sample, and all the memory that it kept."""
+    seconds = time.perf_counter() - started
+    kept = _settled_memory() - startup.resident_after_import if resident_bytes() else None
+    _report([seconds], first_call=seconds, loops=1, growth=kept, growth_floor=64 * RESOLUTION_BYTES)
+
+
+def _report(samples: list[float], first_call: float, **rest: Any) -> None:
+    metrics = {
+        "samples": [float(f"{sample:.5g}") for sample in samples],
+        "first_call": float(f"{first_call:.5g}"),
+        "import": round(startup.import_seconds, 4),
+        "peak": _peak_bytes(),
+        "threads": [os.environ.get(f"TF_NUM_{kind}OP_THREADS") for kind in ("INTRA", "INTER")],
+    }
+    emit("metrics", metrics={**metrics, **rest})
+
+
+def _settled_memory() -> int:
+    gc.collect()
+    return resident_bytes()
+
+
+def resident_bytes() -> int:
+    return startup.status_bytes("VmRSS")
+
+
+def _peak_bytes() -> int | None:
+    with suppress(ImportError):
+        import resource
+
+        return startup.status_bytes("VmHWM") or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return None

@@ -1,0 +1,101 @@
+"""Watches TensorFlow's import without causing it, since a script may act before its own import."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+import time
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from typing import Any, Callable
+
+from .events import emit
+
+imported_at = 0.0
+import_seconds = 0.0
+resident_after_import = 0
+
+
+def prepare(job: dict[str, Any]) -> None:
+    """Seeds the generators, and arranges for TensorFlow to be reported and configured once it is imported."""
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        # If memory runs out, the kernel should pick the target and not the controller.
+        score.write("1000")
+    if job["seed"] is not None:
+        random.seed(job["seed"])
+    if "tensorflow" in sys.modules:
+        # Also with no seed: a forked child would otherwise repeat its siblings' numbers.
+        sys.modules["numpy"].random.seed(job["seed"])
+        _configure(sys.modules["tensorflow"], job)
+        return
+    if job["seed"] is not None:
+        import numpy
+
+        numpy.random.seed(job["seed"])
+    watch_import(lambda tf: _configure(tf, job))
+
+
+def watch_import(then: Callable[[Any], None]) -> None:
+    sys.meta_path.insert(0, _ImportWatcher(then))
+
+
+class _ImportWatcher:
+    def __init__(self, then: Callable[[Any], None]) -> None:
+        self._then = then
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        spec: Any = PathFinder.find_spec(name, path) if name == "tensorflow" else None
+        if spec is not None and spec.loader is not None:
+            execute = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: self._import(execute, module)
+        return spec
+
+    def _import(self, execute: Callable[[Any], None], module: Any) -> None:
+        global imported_at, import_seconds, resident_after_import
+        if self not in sys.meta_path:
+            execute(module)
+            return
+        sys.meta_path.remove(self)
+        emit("importing")
+        state, started = random.getstate(), time.perf_counter()
+        try:
+            execute(module)
+        except Exception as error:
+            emit("import_failed", message=f"{type(error).__name__}: {error}")
+            raise
+        imported_at = time.perf_counter()
+        import_seconds = imported_at - started
+        resident_after_import = status_bytes("VmRSS")
+        # Releases differ in how many random numbers their import draws.
+        random.setstate(state)
+        self._then(sys.modules["tensorflow"])
+
+
+def report(tf: Any) -> None:
+    version = getattr(tf, "version", None)
+    emit(
+        "imported",
+        version=getattr(tf, "__version__", None) or getattr(version, "VERSION", ""),
+        git_version=getattr(version, "GIT_VERSION", ""),
+        location=os.path.realpath(tf.__file__),
+        seconds=import_seconds,
+    )
+
+
+def _configure(tf: Any, job: dict[str, Any]) -> None:
+    report(tf)
+    if job["seed"] is not None:
+        tf.random.set_seed(job["seed"])
+    exec(job["after_import"], {"tf": tf})
+    if job["device"] == "gpu":
+        from . import gpu
+
+        gpu.configure(tf, exact=job["kind"] == "checks" and not job["measure"])
+
+
+def status_bytes(field: str) -> int:
+    """A memory figure of this process, or 0 where there is no /proc."""
+    with suppress(OSError), open("/proc/self/status", encoding="utf-8", errors="replace") as status:
+        return next((int(line.split()[1]) * 1024 for line in status if line.startswith(field)), 0)
+    return 0

@@ -1,0 +1,118 @@
+"""Runs a command, and ends its whole process tree when it exits or the controller's lifeline closes."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+PR_SET_CHILD_SUBREAPER = 36
+NOT_FOUND = 127
+
+
+def prepare() -> None:
+    """Adopt orphans, so that even a daemonised grandchild can be found, and write no core files."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":
+        try:
+            import ctypes
+        except ImportError:
+            return
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def watch(child: int, lifeline: int) -> int:
+    """Wait for `child`, a group leader, and return its status as `subprocess` would."""
+    import select
+
+    exited, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    while True:
+        finished, status = os.waitpid(child, os.WNOHANG)
+        if finished:
+            break
+        if lifeline in select.select([lifeline, exited], [], [])[0]:
+            _kill(child)
+            status = os.waitpid(child, 0)[1]
+            break
+        os.read(exited, 512)
+    _kill(-child)
+    _end_orphans()
+    return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+
+
+def _kill(pid: int) -> None:
+    try:  # noqa: SIM105 (contextlib would slow the start of every process)
+        os.kill(pid, signal.SIGKILL)
+    except OSError:
+        pass
+
+
+def _end_orphans() -> None:
+    while True:
+        try:
+            if os.waitpid(-1, os.WNOHANG)[0]:
+                continue
+        except ChildProcessError:
+            return
+        orphans = _children()
+        if not orphans:
+            return
+        for pid in orphans:
+            _kill(pid)
+        os.waitpid(-1, 0)
+
+
+def _children() -> list[int]:
+    found = []
+    for name in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
+        try:
+            with open(f"/proc/{name}/stat", "rb") as stat:
+                parent = int(stat.read().rpartition(b")")[2].split()[1])
+        except (OSError, IndexError):
+            continue
+        if parent == os.getpid():
+            found.append(int(name))
+    return found
+
+
+def _run_posix(argv: list[str]) -> int:
+    prepare()
+    child = os.fork()
+    if child == 0:
+        os.setpgid(0, 0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        try:
+            os.execvp(argv[0], argv)
+        except OSError as error:
+            os.write(2, f"cannot start {argv[0]}: {error.strerror}\n".encode())
+            os._exit(NOT_FOUND)
+    status = watch(child, 0)
+    if status < 0:
+        if -status != signal.SIGKILL:
+            signal.signal(-status, signal.SIG_DFL)
+        os.kill(os.getpid(), -status)
+    return status
+
+
+def _run_windows(argv: list[str]) -> int:
+    import subprocess
+    import threading
+
+    child = subprocess.Popen(argv, stdin=subprocess.DEVNULL)
+
+    def end_tree() -> None:
+        os.read(0, 1)
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
+
+    threading.Thread(target=end_tree, daemon=True).start()
+    return child.wait()
+
+
+if __name__ == "__main__":
+    os._exit((_run_posix if os.name == "posix" else _run_windows)(sys.argv[1:]))

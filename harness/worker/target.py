@@ -1,0 +1,159 @@
+"""Runs one job: a script, a pytest file, or a scenario's code and checks."""
+
+from __future__ import annotations
+
+import ast
+import faulthandler
+import json
+import linecache
+import os
+import sys
+import time
+import types
+from typing import Any
+
+from . import events, failures, startup, tools
+
+CANNOT_TEST = 125
+
+
+def run(job_path: str) -> Any:
+    """Returns what to exit with."""
+    with open(job_path, encoding="utf-8") as file:
+        job = json.load(file)
+    events.send_to(job["events"])
+    events.emit("started")
+    faulthandler.enable()
+    tools.device = job["device"]
+    sys.modules["tensorbisect"] = tools
+    sys.path.insert(0, os.getcwd())
+    target = _Target(job)
+    try:
+        startup.prepare(job)
+        getattr(target, job["kind"])()
+    except SystemExit as exit:
+        if exit.code == CANNOT_TEST:
+            events.emit("unsupported", reason="")
+        return exit.code
+    except (failures.Unsupported, failures.Unavailable) as reason:
+        events.emit(type(reason).__name__.lower(), reason=str(reason))
+        return CANNOT_TEST
+    except BaseException as error:
+        failures.report(error, target.stage)
+        failures.show(error)
+        return 1
+    finally:
+        if job["device"] == "gpu" and "tensorflow" in sys.modules:
+            from . import gpu
+
+            gpu.report_use(sys.modules["tensorflow"])
+    events.emit("finished")
+    return 0
+
+
+class _Target:
+    def __init__(self, job: dict[str, Any]) -> None:
+        self.job = job
+        self.stage = ""
+
+    def _main_module(self) -> dict[str, Any]:
+        module = types.ModuleType("__main__")
+        module.__file__ = os.path.abspath(self.job["sources"][0]["name"]) if self.job["sources"] else "scenario"
+        # The old __main__ is kept alive, because this code was called from it.
+        self._worker_main, sys.modules["__main__"] = sys.modules["__main__"], module
+        sys.argv = [module.__file__]
+        return vars(module)
+
+    def script(self) -> None:
+        namespace = self._main_module()
+        tree = ast.parse(self.job["sources"][0]["text"], namespace["__file__"])
+        _override_constants(tree, self.job["params"])
+        started = time.perf_counter()
+        try:
+            exec(compile(tree, namespace["__file__"], "exec", dont_inherit=True), namespace)
+        except SystemExit as exit:
+            if exit.code:
+                raise
+        work = namespace.get("work")
+        if self.job["measure"]:
+            from . import measure
+
+            if callable(work):
+                measure.calls(work, self.job["device"])
+            else:
+                measure.whole_script(max(started, startup.imported_at))
+        if self.job["keep_values"] and callable(work):
+            from . import arrays
+
+            arrays.save(os.path.join(self.job["artifacts"], "values.npz"), {"work()": work()})
+
+    def pytest(self) -> None:
+        import pytest
+
+        arguments = ["-q", "-rfE", "-p", "no:cacheprovider", "--rootdir", ".", "-c", os.devnull]
+        sys.exit(int(pytest.main([*arguments, *["-s"] * self.job["keep_values"], self.job["sources"][0]["name"]])))
+
+    def _scenario_namespace(self, namespace: dict[str, Any]) -> dict[str, Any]:
+        namespace.update(self.job["params"])
+        for source in self.job["sources"]:
+            # Padding keeps line numbers those of the YAML file, and AutoGraph reads the source from linecache.
+            text = "\n" * (source["first_line"] - 1) + source["text"]
+            name = os.path.abspath(source["name"])
+            known = linecache.cache.get(name)
+            lines = text.splitlines(True)
+            if known and len(known) == 4:
+                earlier = [line if line.strip() else "" for line in known[2]]
+                lines = [
+                    "".join(earlier[n : n + 1]) or "".join(lines[n : n + 1]) or "\n"
+                    for n in range(max(len(earlier), len(lines)))
+                ]
+            linecache.cache[name] = (len(text), None, lines, name)
+            exec(compile(text, name, "exec", dont_inherit=True), namespace)
+        import numpy
+        import tensorflow
+
+        for alias, module in (("tf", tensorflow), ("np", numpy), ("tb", tools)):
+            namespace.setdefault(alias, module)
+        return namespace
+
+    def _replay(self) -> dict[str, Any]:
+        startup.prepare(self.job)
+        return self._scenario_namespace({"__name__": "__main__", "__file__": sys.argv[0]})
+
+    def checks(self) -> None:
+        self.stage = "the code"
+        namespace = self._scenario_namespace(self._main_module())
+        from . import arrays, checks, measure
+
+        job, artifacts = self.job, self.job["artifacts"]
+        checker = checks.Checker(namespace, self._replay)
+        if job["write"]:
+            namespace["folder"] = os.path.join(artifacts, "folder")
+            os.makedirs(namespace["folder"], exist_ok=True)
+            if job["phase"] != "read":
+                self.stage = "write"
+                arrays.save_json(os.path.join(artifacts, "written.json"), checker.evaluate(job["write"]))
+            if job["phase"] == "write":
+                return
+            namespace["written"] = arrays.load_json(os.path.join(artifacts, "written.json"))
+        if job["benchmark"]:
+            self.stage = "the benchmark"
+            work = checker.evaluate(f"lambda: ({job['benchmark']['call']}\n)")
+            if job["measure"]:
+                measure.calls(work, job["device"])
+            else:
+                work()
+        for number, check in enumerate(job["checks"], 1):
+            self.stage = f"check {number}"
+            checker.run(check)
+        if job["keep_values"]:
+            arrays.save(os.path.join(artifacts, "values.npz"), checker.values)
+
+
+def _override_constants(tree: ast.Module, params: dict[str, Any]) -> None:
+    pending = dict(params)
+    for node in tree.body:
+        if isinstance(node, (ast.Assign, ast.AnnAssign)):
+            name = getattr(node.targets[0] if isinstance(node, ast.Assign) else node.target, "id", "")
+            if name in pending:
+                node.value = ast.parse(repr(pending.pop(name)), mode="eval").body

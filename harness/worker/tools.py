@@ -1,0 +1,59 @@
+"""What a scenario gets from `import tensorbisect as tb`."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any, Callable, NoReturn
+
+from .events import emit
+from .failures import Unsupported
+
+# "cpu" or "gpu": the device that this run is for.
+device = "cpu"
+
+
+def unsupported(reason: str) -> NoReturn:
+    """Stop with no verdict: the scenario does not apply to this release."""
+    raise Unsupported(reason)
+
+
+def note(**facts: Any) -> None:
+    """Keep small facts with the result."""
+    emit("note", facts=facts)
+
+
+def xla(function: Callable[..., Any]) -> Any:
+    """`tf.function` compiled by XLA, under whichever name this release has for the switch."""
+    import tensorflow as tf
+
+    for switch in ("jit_compile", "experimental_compile"):
+        if switch in inspect.signature(tf.function).parameters:
+            return tf.function(function, **{switch: True})
+    unsupported("tf.function cannot ask for XLA yet")
+
+
+def keras_layer(name: str) -> Any:
+    """A Keras layer class, also from the experimental module where it began."""
+    import tensorflow as tf
+
+    old_home = getattr(getattr(tf.keras.layers, "experimental", None), "preprocessing", None)
+    return getattr(tf.keras.layers, name, None) or getattr(old_home, name, None) or unsupported(f"no {name} layer")
+
+
+def mirrored_strategy(replicas: int = 2) -> Any:
+    """A MirroredStrategy over the GPUs, or over logical CPUs. Call it before any op runs."""
+    import tensorflow as tf
+
+    if device == "gpu":
+        return tf.distribute.MirroredStrategy()
+    config = tf.config.experimental
+    parts = [config.VirtualDeviceConfiguration() for _ in range(replicas)]
+    config.set_virtual_device_configuration(config.list_physical_devices("CPU")[0], parts)
+    return tf.distribute.MirroredStrategy([f"/cpu:{number}" for number in range(replicas)])
+
+
+def predict_with_saved_model(path: str) -> Any:
+    """Load a .keras file, an .h5 file or a SavedModel, and predict on fixed inputs."""
+    from .saved_models import predict
+
+    return predict(path)
