@@ -117,7 +117,7 @@ def answer_with(
     if shared.scheduler:
         from harness.execute.cluster import ClusterExecutor
 
-        executor = ClusterExecutor(shared.scheduler, cancel, terminal)
+        executor = ClusterExecutor(shared.scheduler, terminal)
     else:
         executor = LocalExecutor(Builder(uv, terminal), jobs, cancel, terminal)
     store = Store(shared.results, terminal.warn)

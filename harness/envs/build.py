@@ -66,7 +66,7 @@ class Builder:
                 with self._progress.activity(f"Preparing {' and '.join(packages.system)}"):
                     system_prefix = conda.ensure(self.cache, packages.system, self._uv.cancel)
             environment = Environment(packages, folder, system_prefix)
-            with self.cache.lock(name):
+            with self.cache.turn(name, self._uv.cancel):
                 if not self.is_built(packages):
                     self._build(environment)
             yield environment

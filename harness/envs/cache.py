@@ -6,22 +6,24 @@ unpacked wheels that no environment links to any more.
 
 import os
 import shutil
+import threading
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
-from harness.errors import UsageError
+from harness.errors import CancelledError, UsageError
 from harness.files import read_json, write_json, writing
 
 GB = 10**9
 DEFAULT_CAP_GB = 25.0
 STAMP = "tensorbisect-ready.json"
 UV = "uv"
+_BUSY = "busy"
 # Folders whose children are each built, leased and evicted as one.
 EVICTABLE = ("envs", "conda", "downloads", "artifacts")
 _OWN = (*EVICTABLE, UV, "resolutions", "index")
@@ -82,10 +84,41 @@ class Cache:
         return FileLock(folder / f"{name.replace('/', '+')}.lock", thread_local=False)
 
     @contextmanager
+    def turn(self, name: str, cancel: threading.Event) -> Iterator[None]:
+        """A lock that may be held for minutes, so waiting for it must yield to Ctrl-C."""
+        lock = self.lock(name)
+        while not lock.is_locked:
+            if cancel.is_set():
+                raise CancelledError
+            with writing(self.root), suppress(Timeout):
+                lock.acquire(timeout=0.2, poll_interval=0.005)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def machine_shared(self, cancel: threading.Event) -> Iterator[None]:
+        """Held by every install and ordinary run of every command on this cache."""
+        with ExitStack() as stack:
+            with self.turn("timing", cancel):
+                stack.enter_context(self.lease(_BUSY))
+            yield
+
+    @contextmanager
+    def machine_alone(self, cancel: threading.Event) -> Iterator[None]:
+        """Held by timings: waits for those installs and runs to end, and lets no new one start."""
+        with self.turn("timing", cancel):
+            while self._in_use(_BUSY):
+                if cancel.wait(0.2):
+                    raise CancelledError
+            yield
+
+    @contextmanager
     def lease(self, name: str) -> Iterator[Path]:
         """Keeps an entry from eviction. The lock dies with the process, so a killed command holds nothing."""
         lock = self.lock(f"{name}.lease-{uuid.uuid4().hex}")
-        with writing(self.root), self.lock("cache"):
+        with writing(self.root), nullcontext() if name == _BUSY else self.lock("cache"):
             lock.acquire()
         try:
             yield self.root / name

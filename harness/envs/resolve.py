@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from harness.envs.interpreters import interpreter
 from harness.envs.uv import Uv
-from harness.errors import ConflictError, UsageError
+from harness.errors import BuildError, ConflictError, UsageError
 from harness.files import read_json, write_json
 from harness.model import Device, Needs, PackageSet, digest
 from harness.progress import Progress
@@ -34,13 +34,18 @@ class Resolver:
     def __init__(self, uv: Uv, progress: Progress) -> None:
         self._uv = uv
         self._progress = progress
-        self._known: dict[tuple[str, Device, Needs], PackageSet] = {}
+        self._known: dict[tuple[str, Device, Needs], PackageSet | BuildError] = {}
 
     def resolve(self, release: Release, device: Device, needs: Needs) -> PackageSet:
         key = (release.version, device, needs)
         if key not in self._known:
-            self._known[key] = self._resolve(release, device, needs)
-        return self._known[key]
+            try:
+                self._known[key] = self._resolve(release, device, needs)
+            except BuildError as error:
+                self._known[key] = error
+        if isinstance(known := self._known[key], BuildError):
+            raise known
+        return known
 
     def _resolve(self, release: Release, device: Device, needs: Needs) -> PackageSet:
         distribution = release.distribution(device, needs.python)
@@ -50,23 +55,24 @@ class Resolver:
         python = needs.python or release.default_python(distribution)
         distribution = needs.distribution or distribution
         lock = shipped_lock(release.version) if this_platform() == LOCKED_PLATFORM else ()
-        roots, system = [f"{distribution}=={release.version}"], ()
+        roots = [f"{distribution}=={release.version}"]
+        system: tuple[str, ...] = ()
         if device is Device.GPU:
             recipe = gpu_recipe(release.version)
             extra = f"[{recipe.extra}]" if recipe.extra else ""
             roots = [f"{distribution}{extra}=={release.version}", *(recipe.packages or ())]
-            system = tuple(recipe.system or ())  # type: ignore[assignment]
+            system = tuple(recipe.system or ())
         is_plain = needs in (Needs(), Needs(python=release.default_python(distribution)))
         if is_plain and set(roots) <= set(lock):
             return PackageSet(release.version, distribution, python, lock, system)
 
         question = [roots, python, vars(needs), lock, this_platform()]
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
-        pins = read_json(remembered)
-        if not pins:
-            with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
-                pins = self._first_that_resolves(release, distribution, python, roots, needs, lock)
-            write_json(remembered, pins)
+        with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
+            if not (pins := read_json(remembered)):
+                with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
+                    pins = self._first_that_resolves(release, distribution, python, roots, needs, lock)
+                write_json(remembered, pins)
         return PackageSet(release.version, distribution, python, tuple(pins), system)
 
     def _first_that_resolves(

@@ -28,7 +28,7 @@ class Uv:
     def __call__(self, *arguments: str | Path) -> str:
         from uv import find_uv_bin
 
-        with self.cache.lease(UV):
+        with self.cache.machine_shared(self.cancel), self.cache.lease(UV):
             done = run_quietly([find_uv_bin(), *arguments], self.cancel, self._environment())
         if done.returncode == 0:
             return done.stdout

@@ -50,6 +50,9 @@ class LocalExecutor:
                 self._free_gpus.put(gpu)
         return machine.gpu_machine(machine.gpus()[0]) if machine.gpus() else None
 
+    def machines(self, device: Device) -> list[Machine]:
+        return list(filter(None, [self.machine(device)]))
+
     def is_built(self, packages: PackageSet) -> bool:
         return self._builder.is_built(packages)
 
@@ -127,9 +130,10 @@ class LocalExecutor:
 
     def _start_server(self, runner: Runner, stack: ExitStack) -> ForkServer | None:
         """None if TensorFlow does not import: fresh runs then each say why."""
-        server = ForkServer(runner.environment, stack.enter_context(sandbox(runner.downloads)))
-        stack.callback(server.close)
-        return server if server.wait_until_ready(self._cancel) else None
+        with self._builder.cache.machine_shared(self._cancel):
+            server = ForkServer(runner.environment, stack.enter_context(sandbox(runner.downloads)))
+            stack.callback(server.close)
+            return server if server.wait_until_ready(self._cancel) else None
 
     def _run_timings(self, timings: Batch, on_result: OnResult) -> None:
         """Alone on the machine: every install is over before the first clock starts."""
@@ -142,7 +146,7 @@ class LocalExecutor:
                     runners[packages] = stack.enter_context(self._runner(packages))
                 except BuildError as error:
                     runners[packages] = error
-            stack.enter_context(self._builder.cache.lock("timing"))
+            stack.enter_context(self._builder.cache.machine_alone(self._cancel))
             for index, run in timings:
                 runner = runners[run.packages]
                 if isinstance(runner, BuildError):
@@ -156,6 +160,7 @@ class LocalExecutor:
             raise CancelledError
         with (
             self._project if run.case.kind == "command" else nullcontext(),
+            nullcontext() if run.measure else self._builder.cache.machine_shared(self._cancel),
             self._progress.activity(f"Running {run.case.label} on {run.packages.release}"),
         ):
             if run.case.kind == "command":
@@ -164,16 +169,17 @@ class LocalExecutor:
 
     def _run_on_gpu(self, runner: Runner, run: Run) -> Finished:
         assert self._free_gpus is not None
-        gpu = self._free_gpus.get()
-        try:
+        with ExitStack() as stack:
+            gpu = self._free_gpus.get()
+            stack.callback(self._free_gpus.put, gpu)
+            # Other commands and workers on this cache may want the same card.
+            stack.enter_context(self._builder.cache.turn(gpu.address, self._cancel))
             variables = cuda.variables(runner.environment, gpu.address)
             if run.packages.id not in self._gpu_refusals:
                 proof = runner.run(gpuproof.proof_run(run), variables=variables)
                 self._gpu_refusals[run.packages.id] = gpuproof.refusal(proof.observation)
             refusal = self._gpu_refusals[run.packages.id]
             return Finished(refusal) if refusal else runner.run(run, variables=variables)
-        finally:
-            self._free_gpus.put(gpu)
 
 
 def _can_fork(run: Run) -> bool:

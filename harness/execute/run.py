@@ -13,6 +13,8 @@ class Run:
     case: Case
     device: Device
     packages: PackageSet
+    # Which kind of machine, where the executor has several.
+    machine: Machine | None = None
     may_fork: bool = False
     measure: bool = False
     show_output: bool = False
@@ -35,6 +37,9 @@ OnResult = Callable[[int, Finished], None]
 class Executor(Protocol):
     def machine(self, device: Device) -> Machine | None:
         """The kind of machine on which runs for this device happen; None if there is no such device."""
+
+    def machines(self, device: Device) -> list[Machine]:
+        """Every kind that a matrix should cover. A cluster may have several kinds of GPU."""
 
     def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
         """Calls `on_result(index, result)` as each finishes. Timings happen one at a time, in the order given."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from harness.progress import Progress
 from harness.scenario.case import Case, Source
 
 DEFAULT_MEMORY_SHARE = 0.5
+# A shutdown or a batch system sends these, so they are the target's own only if they happen twice.
+_SENT_FROM_OUTSIDE = ("crash SIGKILL", "crash SIGTERM", "crash SIGHUP", "crash SIGINT")
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,11 @@ class Runner:
     progress: Progress
 
     def run(self, run: Run, server: ForkServer | None = None, variables: Mapping[str, str] | None = None) -> Finished:
-        try:
-            return self._run(run, server, variables or {})
-        except ForkLostError:
-            return self._run(run, None, variables or {})
+        with suppress(ForkLostError):
+            result = self._run(run, server, variables or {})
+            if result.observation.signature not in _SENT_FROM_OUTSIDE:
+                return result
+        return self._run(run, None, variables or {})
 
     def warm_up(self, run: Run) -> None:
         """Import TensorFlow once in a new environment, so that compiling its bytecode is not part of a measurement."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -25,11 +26,13 @@ _PASSED_ON = (
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 # Places in a home folder where libraries keep what they download. These last from run to run.
 _DOWNLOADS = (".keras/datasets", ".keras/models", ".cache", "tensorflow_datasets")
+# Terraform and Azure Pipelines also start their variables with TF_.
+_CONFIGURES_TENSORFLOW = re.compile(r"XLA_|KERAS_|TF_(?!CLI_|VAR_|LOG|TOKEN_|PLUGIN_|WORKSPACE|IN_AUTO|DATA_DIR|BUILD)")
 MAX_TIMING_THREADS = 4
 
 
 def withheld_variables() -> list[str]:
-    return sorted(name for name in os.environ if name.startswith(("TF_", "XLA_", "KERAS_")))
+    return sorted(name for name in os.environ if _CONFIGURES_TENSORFLOW.match(name))
 
 
 class Sandbox:

@@ -99,17 +99,14 @@ def measure_in_context(lab: Lab, asks: Sequence[Ask]) -> list[Cell]:
     Telling "not yet" from "removed" takes another release, so the newest is consulted where nothing else settles it.
     """
     cells = lab.measure(asks)
-    groups: dict[tuple[str, Device], list[Cell]] = defaultdict(list)
+    groups: dict[object, list[Cell]] = defaultdict(list)
     for cell in cells:
-        groups[cell.ask.case.hash, cell.ask.device].append(cell)
-    readings: dict[tuple[str, Device], dict[str, Observation]] = {}
+        groups[cell.ask.series].append(cell)
+    readings: dict[object, dict[str, Observation]] = {}
     for key, group in groups.items():
         if any(may_be_too_old(cell.observation) for cell in group):
             readings[key] = _read_together(lab, group)
-    return [
-        replace(cell, reading=readings.get((cell.ask.case.hash, cell.ask.device), {}).get(cell.ask.release))
-        for cell in cells
-    ]
+    return [replace(cell, reading=readings.get(cell.ask.series, {}).get(cell.ask.release)) for cell in cells]
 
 
 def _read_together(lab: Lab, cells: Sequence[Cell]) -> dict[str, Observation]:

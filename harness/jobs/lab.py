@@ -14,7 +14,7 @@ from harness.envs.resolve import Resolver
 from harness.errors import BuildError, ConflictError, NoAnswerError, UsageError
 from harness.execute.run import Executor, Finished, Run
 from harness.jobs.companions import Companions
-from harness.model import Device, Needs, Observation, Outcome, PackageSet
+from harness.model import Device, Machine, Needs, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.releases.catalogue import Catalogue
 from harness.scenario.adjust import overlay
@@ -40,6 +40,13 @@ class Ask:
     # Names the interleaved group, for a timing.
     group: str = ""
     show_output: bool = False
+    # Which kind of machine, where the executor has several.
+    machine: Machine | None = None
+
+    @property
+    def series(self) -> tuple[object, ...]:
+        """Equal for asks that differ only in the release."""
+        return self.case.hash, self.device, self.machine
 
 
 @dataclass(frozen=True)
@@ -108,15 +115,20 @@ class Lab:
         except BuildError as error:
             return Observation(Outcome.BROKEN, f"{error.message} {error.advice}".strip())
 
+    def _machine(self, ask: Ask) -> Machine:
+        machine = ask.machine or self.executor.machine(ask.device) or self.executor.machine(Device.CPU)
+        assert machine
+        return machine
+
     def _key(self, ask: Ask, setting: PackageSet | Observation) -> Key:
-        machine = self.executor.machine(ask.device) or self.executor.machine(Device.CPU)
+        machine = self._machine(ask)
         environment = setting.id if isinstance(setting, PackageSet) else ""
         return Key(
             ask.case.hash,
             ask.release,
             ask.device,
             environment,
-            machine.id if machine else "",
+            machine.id,
             worker.VERSION,
             swapped=ask.swap is not None,
             group=ask.group,
@@ -192,6 +204,7 @@ class Lab:
             ask.case,
             ask.device,
             packages,
+            ask.machine,
             may_fork=not (ask.fresh or ask.group),
             measure=bool(ask.group),
             show_output=ask.show_output,
@@ -209,9 +222,7 @@ class Lab:
 
     def _record(self, ask: Ask, setting: PackageSet | Observation, observation: Observation) -> None:
         key, case = self._key(ask, setting), ask.case
-        machine = self.executor.machine(ask.device) or self.executor.machine(Device.CPU)
-        if machine:
-            self.store.add_machine(machine)
+        self.store.add_machine(self._machine(ask))
         if isinstance(setting, PackageSet):
             self.store.add_environment(setting)
         is_first_of_rerun = self.rerun and not any(r.observation.outcome.is_verdict for r in self._records(ask, key))

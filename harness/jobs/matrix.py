@@ -56,12 +56,13 @@ def matrix(
     confirm: bool = False,
 ) -> Matrix:
     asks = [
-        Ask(case, release, on, fresh=not fork, show_output=show_output)
+        Ask(case, release, on, fresh=not fork, show_output=show_output, machine=kind)
         for scenario in scenarios
         for release in releases or default_releases(lab, scenario)
         if shard is None or shard.holds(release)
         for case in scenario.cases
         for on in present_devices(lab, case, device)
+        for kind in lab.executor.machines(on)
     ]
     for scenario in scenarios:
         register(lab, scenario)
@@ -78,19 +79,19 @@ def matrix(
 
 def sample_benchmarks(lab: Lab, cells: Sequence[Cell]) -> None:
     """Time and memory of each benchmark, on the releases where it is correct."""
-    paths: dict[tuple[str, Device], list[Ask]] = {}
+    paths: dict[object, list[Ask]] = {}
     for cell in sorted(cells, key=lambda cell: Version(cell.ask.release)):
         if cell.ask.case.benchmark and cell.outcome is Outcome.PASS:
-            paths.setdefault((cell.ask.case.hash, cell.ask.device), []).append(cell.ask)
+            paths.setdefault(cell.ask.series, []).append(cell.ask)
     for asks in paths.values():
         case = asks[0].case
         scan(lab, asks, Gauge(Metric((case.benchmark or {})["metric"])).for_case(case))
 
 
 def _forked_beside_a_change(cells: Sequence[Cell]) -> list[Ask]:
-    series: dict[tuple[str, Device], dict[str, Cell]] = {}
+    series: dict[object, dict[str, Cell]] = {}
     for cell in cells:
-        series.setdefault((cell.ask.case.hash, cell.ask.device), {})[cell.ask.release] = cell
+        series.setdefault(cell.ask.series, {})[cell.ask.release] = cell
     wanted = []
     for by_release in series.values():
         labels = {release: Criteria().label(cell.observation) for release, cell in by_release.items()}

@@ -82,6 +82,10 @@ def _load(path: Path) -> list[Release]:
     return [Release(**entry) for entry in read_json(path) or []]
 
 
+def shipped_versions() -> list[str]:
+    return [release.version for release in _load(SHIPPED)]
+
+
 class Catalogue:
     """The shipped releases, plus those that the index has gained since. The index is asked at most once a day."""
 

@@ -16,7 +16,7 @@ from harness.scenario.case import Case, SameAs, Scenario
 
 # Values of other variables may be secrets, so they are never stored or printed.
 _PUBLIC_VARIABLE = re.compile(r"(TF|XLA|KERAS|OMP|MKL|KMP|ONEDNN|DNNL|CUDA|CUDNN|OPENBLAS|NVIDIA|PROTOCOL_BUFFERS)_\w*")
-_SECRET_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY")
+_SECRET_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY|^TF_VAR_")
 
 
 def is_public(variable: str) -> bool:

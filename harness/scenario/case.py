@@ -84,18 +84,21 @@ class Case:
     @cached_property
     def hash(self) -> str:
         """Covers all that can change an outcome, and no prose."""
-        return digest(
-            {
-                "kind": self.kind,
-                "label": [self.variant, self.params, self.context],
-                "code": [source.text for source in self.sources],
-                "command": self.command,
-                "files": {name: file.digest for name, file in self.files.items()},
-                "checks": [self.checks, self.write, self.writer, self.benchmark, self.same_as and vars(self.same_as)],
-                "packages": [self.releases, [vars(extra) for extra in self.extras], vars(self.needs)],
-                "run": [self.env, self.after_import, self.seed, self.timeout, self.memory_gb],
-            }
-        )
+        plain = ("kind", "variant", "params", "context", "command", "checks", "write", "writer", "benchmark")
+        parts = {
+            **{
+                name: getattr(self, name)
+                for name in (*plain, "releases", "env", "after_import", "timeout", "memory_gb")
+            },
+            **vars(self.needs),
+            "seed": self.seed is not None and [self.seed],
+            "code": [source.text for source in self.sources],
+            "files": {name: file.digest for name, file in self.files.items()},
+            "same_as": self.same_as and vars(self.same_as),
+            "extras": [vars(extra) for extra in self.extras if extra.install],
+        }
+        # Empty parts are left out, so that adding a feature does not retire every stored result.
+        return digest({name: part for name, part in parts.items() if part})
 
     @property
     def label(self) -> str:

@@ -147,7 +147,8 @@ class _Variant:
                     beside = [path.name for path in self.folder.glob("*.py")]
                     advice = did_you_mean(layer.file, beside) or "The path is relative to the scenario."
                     raise self.document.error((*location, "file"), f"there is no file '{layer.file}'.", advice)
-                yield Source(layer.file, read_text(self.folder / layer.file))
+                name = Path(layer.file).name if Path(layer.file).is_absolute() else layer.file
+                yield Source(name, read_text(self.folder / layer.file))
             if layer.code:
                 yield Source(self.document.path.name, layer.code, self.document.text_line((*location, "code")))
 

@@ -46,10 +46,10 @@ class Store:
         if not self._prepared:
             write_atomically(self.root / MARKER, MARKER_TEXT)
             write_atomically(self.root / ".local" / ".gitignore", "*\n")
-            with writing(self.root), self._file_lock():
+            with writing(self.root), self.file_lock():
                 self._prepared = True
 
-    def _file_lock(self) -> FileLock:
+    def file_lock(self) -> FileLock:
         return FileLock(self.root / ".local" / "lock")
 
     @cached_property
@@ -64,7 +64,7 @@ class Store:
     def add(self, record: Record, *, measured_here: bool = True) -> None:
         self.prepare()
         path = self._path(record.scenario, record.key.release)
-        with self._lock, writing(path), self._file_lock():
+        with self._lock, writing(path), self.file_lock():
             known = self._read(path)
             if measured_here:
                 self._written_here.add(record.id)
@@ -140,7 +140,7 @@ class Store:
     def describe(self, about: Mapping[str, Any]) -> None:
         """Keep what reports need to know of a scenario. Cases of its earlier texts stop being shown."""
         self.prepare()
-        with self._lock, writing(self.root), self._file_lock():
+        with self._lock, writing(self.root), self.file_lock():
             stored = self.about(about["name"])
             earlier = stored.get("cases", {}) if stored.get("revision") == about["revision"] else {}
             earlier = {key: case for key, case in earlier.items() if case.get("adjusted")}

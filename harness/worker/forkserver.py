@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import array
+import atexit
+import ctypes
 import gc
 import json
 import os
@@ -10,6 +12,9 @@ import signal
 import socket
 import sys
 import tempfile
+import threading
+from contextlib import suppress
+from typing import Any
 
 from . import events, startup, supervise
 
@@ -67,3 +72,28 @@ def _supervised_child(request: dict[str, str], link: int, stdout: int, stderr: i
     os.environ.update(request)
     tempfile.tempdir = None
     return job
+
+
+def leave(code: Any) -> None:
+    """Shuts down all that the target made, as the interpreter would, so that a crash at exit still shows.
+
+    The thousands of modules that came from the parent are left standing: freeing them takes longer than most targets.
+    """
+    if code is not None and not isinstance(code, int):
+        print(code, file=sys.stderr)
+        code = 1
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    del sys.modules["__main__"]
+    gc.collect()
+    context = sys.modules.get("tensorflow.python.eager.context") or sys.modules.get(
+        "tensorflow_core.python.eager.context"
+    )
+    if context:
+        context._context = None  # type: ignore[attr-defined]
+    gc.collect()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(Exception):
+            stream.flush()
+    # C's exit, unlike os._exit, runs the destructors of TensorFlow's libraries.
+    ctypes.PyDLL(None).exit(code or 0)

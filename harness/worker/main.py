@@ -23,6 +23,8 @@ def load(module: str) -> Any:
 if __name__ == "__main__":
     del sys.path[0]
     target = load("target")
+    if sys.argv[1] != "--serve":
+        sys.exit(target.run(sys.argv[1]))
     # A fork server returns only in its children, each with a job of its own.
-    job_path = load("forkserver").serve(int(sys.argv[2]), sys.argv[3]) if sys.argv[1] == "--serve" else sys.argv[1]
-    sys.exit(target.run(job_path))
+    server = load("forkserver")
+    server.leave(target.run(server.serve(int(sys.argv[2]), sys.argv[3])))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import faulthandler
 import json
-import linecache
 import os
 import sys
 import time
@@ -95,19 +94,15 @@ class _Target:
 
     def _scenario_namespace(self, namespace: dict[str, Any]) -> dict[str, Any]:
         namespace.update(self.job["params"])
-        for source in self.job["sources"]:
-            # Padding keeps line numbers those of the YAML file, and AutoGraph reads the source from linecache.
+        for number, source in enumerate(self.job["sources"], 1):
+            # AutoGraph and the debugger read source from .py files. Padding keeps the YAML file's line numbers.
             text = "\n" * (source["first_line"] - 1) + source["text"]
-            name = os.path.abspath(source["name"])
-            known = linecache.cache.get(name)
-            lines = text.splitlines(True)
-            if known and len(known) == 4:
-                earlier = [line if line.strip() else "" for line in known[2]]
-                lines = [
-                    "".join(earlier[n : n + 1]) or "".join(lines[n : n + 1]) or "\n"
-                    for n in range(max(len(earlier), len(lines)))
-                ]
-            linecache.cache[name] = (len(text), None, lines, name)
+            name = os.path.abspath(
+                source["name"] if source["name"].endswith(".py") else f"{source['name']}.{number}.py"
+            )
+            os.makedirs(os.path.dirname(name), exist_ok=True)
+            with open(name, "w", encoding="utf-8") as file:
+                file.write(text)
             exec(compile(text, name, "exec", dont_inherit=True), namespace)
         import numpy
         import tensorflow

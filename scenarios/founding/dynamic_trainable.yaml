@@ -5,7 +5,6 @@ summary: >
   of variables, but since 2.11 one Keras optimizer refuses a second list, and a layer that is frozen after `compile`
   goes on training.
 why: In each phase, exactly the variables chosen for it should move.
-source: https://www.tensorflow.org/guide/keras/transfer_learning
 tags: [keras, optimizer, variables, graph-mode]
 claim: Variable.trainable cannot be set, but two minimize ops with different var_lists can alternate every five steps.
 workaround: Use one optimizer or `minimize` op for each list of variables, and compile again after freezing a layer.

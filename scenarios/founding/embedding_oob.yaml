@@ -28,7 +28,9 @@ code: |
 
   def what_came_back(rows, table):
       """Names the stand-in for the missing row, which the result then records."""
-      row = np.asarray(rows)[0, 0]
+      rows = np.asarray(rows)
+      # Under a strategy, Keras 3.0 hands back each replica's part unjoined.
+      row = np.asarray(rows if rows.ndim else rows.item().values[0])[0, 0]
       if not row.any():
           return "zeros"
       return "the last row" if len(table) and np.array_equal(row, table[-1]) else "another value"

@@ -4,7 +4,6 @@ summary: >
   A 128-tap LMS filter trained by gradient descent diverges at step size 1. That is the filter's fault and not
   TensorFlow's; what is tested is that the first bad tensor can be found, with no interactive debugger.
 why: Training should stay finite, and each debugging tool should stop at the op that first overflows.
-source: https://www.tensorflow.org/api_docs/python/tf/debugging/enable_check_numerics
 tags: [numerics, debugging, tfdbg]
 claim: tfdbg's has_inf_or_nan filter stops at an L2Loss output some 30 runs in. The filter converges at step size 0.01.
 cause: LMS is stable only for step sizes below about 2 / taps, which is 0.016 here.
@@ -96,8 +95,9 @@ variants:
           for n in range(200):
               dumping.run([loss, update], dict(zip((window, wanted), sample(n))))
               dump = tfdbg.DebugDumpDir(glob.glob(f"dumps/run_*_{n}")[0], validate=False)
-              for bad in dump.find(tfdbg.has_inf_or_nan, first_n=1):
-                  op = session.graph.get_operation_by_name(bad.node_name)
+              bad = {tensor.node_name for tensor in dump.find(tfdbg.has_inf_or_nan)}
+              # In the graph's order, since ops that run in parallel are dumped in any order.
+              for op in (op for op in session.graph.get_operations() if op.name in bad):
                   tb.note(step=n, op=op.type, inputs=list(back_to_the_weights(dump, op)))
                   return op.type
     checks:

@@ -25,14 +25,17 @@ code: |
   # With one relevant item in each list, the ideal DCG is 1.
   mean_ndcg = (1 / np.log2(1 + ranks)).mean()
 
+  optimizers = tf.keras.optimizers
+
   def batch_error(labels, scores):
       return tf.reduce_mean(tf.abs(scores - labels))
 
   def reported(*metrics):
       """The first metric of one epoch, for a model that passes its scores through."""
       inputs = tf.keras.Input((5,))
-      model = tf.keras.Model(inputs, tf.keras.layers.Dense(5, kernel_initializer="identity")(inputs))
-      model.compile(tf.keras.optimizers.SGD(0.0), "mse", metrics=list(metrics))
+      model = tf.keras.Model(inputs, tf.keras.layers.Dense(5)(inputs))
+      model.set_weights([np.eye(5), np.zeros(5)])
+      model.compile(optimizers.SGD(0.0), "mse", metrics=list(metrics))
       history = model.fit(scores, labels, batch_size=4, shuffle=False, verbose=0).history
       return next(values[-1] for name, values in history.items() if name != "loss")
 
@@ -61,6 +64,8 @@ variants:
       import tensorflow_ranking as tfr
 
       tf.compat.v1.disable_eager_execution()
+      # The optimizers of 2.11 and later do not run in graph mode at all.
+      optimizers = getattr(optimizers, "legacy", optimizers)
       total, batches = 0.0, 0
 
       def running_error(labels, scores):

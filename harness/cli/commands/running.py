@@ -52,6 +52,7 @@ def matrix(
     from harness.cli.session import answer_with
     from harness.jobs import matrix as job
     from harness.report.folder import claim_folder
+    from harness.report.fresh import refresh_reports
 
     share = parsing.shard(shard)
 
@@ -62,9 +63,7 @@ def matrix(
         result = job.matrix(lab, session.scenarios, releases, shared.device, shard=share, fork=fork, confirm=confirm)
         if timings:
             job.sample_benchmarks(lab, result.cells)
-        from harness.report.pages import write_reports
-
-        return matrix_answer(result, str(write_reports(lab.store, shared.reports)))
+        return matrix_answer(result, str(refresh_reports(lab.store, shared.reports)))
 
     return answer_with(shared, targets or (), work)
 

@@ -44,6 +44,7 @@ def cell_json(cell: Cell) -> dict[str, Any]:
         "context": case.context,
         "python": cell.packages and cell.packages.python,
         "source": cell.source,
+        "machine": cell.records[-1].key.machine,
     }
 
 
@@ -58,7 +59,8 @@ def not_measured_text(devices: Sequence[Device]) -> str:
 
 
 def _label(cell: Cell) -> str:
-    return cell.ask.case.label + (" [gpu]" if cell.ask.device is Device.GPU else "")
+    card = cell.ask.machine.gpu if cell.ask.machine else "gpu"
+    return cell.ask.case.label + (f" [{card}]" if cell.ask.device is Device.GPU else "")
 
 
 def _hints(cells: Sequence[Cell]) -> list[str]:

@@ -1,0 +1,96 @@
+"""Sessions that call the same code as the `tensorbisect` command, and pass its exit status through."""
+
+import hashlib
+import importlib.metadata
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import nox
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+CATALOGUE = json.loads((ROOT / "harness/releases/data/catalogue.json").read_text())
+LINES = dict.fromkeys(".".join(release["version"].split(".")[:2]) for release in CATALOGUE)
+COMMANDS = {
+    "matrix": "Run scenarios on many releases, then write the reports.",
+    "bisect": "Find the releases in which a target's behaviour changed.",
+    "report": "Build the reports from results/.",
+}
+
+# A bare `nox` lists the sessions instead of downloading every release.
+nox.options.sessions = []
+
+
+def _is_installed(text: str) -> bool:
+    requirement = Requirement(text)
+    try:
+        return requirement.specifier.contains(importlib.metadata.version(requirement.name), prereleases=True)
+    except importlib.metadata.PackageNotFoundError:
+        return False
+
+
+def _python(session: nox.Session, requirements: list[str]) -> str:
+    """This Python if it has the requirements; otherwise one environment, which all sessions share."""
+    if all(map(_is_installed, requirements)):
+        return sys.executable
+    folder = ROOT / ".nox" / hashlib.sha256(repr([requirements, sys.version]).encode()).hexdigest()[:12]
+    python, stamp = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), folder / "ready"
+    if not (stamp.exists() and python.exists()):
+        # pip fetches uv, so that nothing else need be installed. uv then gets the index that pip would use.
+        sys.path.insert(0, str(ROOT))
+        from harness.releases.index import configured_index
+
+        index = {"UV_DEFAULT_INDEX": address} if (address := configured_index()) else {}
+        session.run(sys.executable, "-m", "venv", "--clear", str(folder))
+        session.run(str(python), "-m", "pip", "install", "--quiet", "uv", silent=True)
+        install = ("pip", "install", "--quiet", "--compile-bytecode", "--python", str(python))
+        session.run(str(python), "-m", "uv", *install, *requirements, env=index)
+        stamp.touch()
+    return str(python)
+
+
+def _run_module(session: nox.Session, *arguments: str, extras: tuple[str, ...] = ()) -> None:
+    requirements = [*PROJECT["dependencies"], *(r for name in extras for r in PROJECT["optional-dependencies"][name])]
+    command = [_python(session, requirements), "-P", "-m", *arguments, *session.posargs]
+    # session.run would turn every failure into exit status 1.
+    with subprocess.Popen(command, cwd=session.invoked_from, env={**os.environ, "PYTHONPATH": str(ROOT)}) as child:
+        while child.returncode is None:
+            try:
+                child.wait()
+            except KeyboardInterrupt:
+                child.terminate()
+    if child.returncode:
+        sys.exit(child.returncode)
+
+
+def _add_session(name: str, description: str, *arguments: str) -> None:
+    def run(session: nox.Session) -> None:
+        _run_module(session, "harness", *arguments)
+
+    run.__doc__ = description
+    nox.session(name=name, python=False)(run)
+
+
+for _command, _description in COMMANDS.items():
+    _add_session(_command, _description, _command)
+
+# Not tf(2.10): nox would read that as 2.1 too.
+for _line in LINES:
+    _add_session(f"tf-{_line.replace('.', '-')}", f"Run the scenarios on TensorFlow {_line}.", "matrix", "--tf", _line)
+
+
+@nox.session(python=False)
+def lock(session: nox.Session) -> None:
+    """Add new releases to the shipped catalogue and locks. `-- --all` resolves the existing locks again."""
+    _run_module(session, "harness.envs.relock")
+
+
+@nox.session(python=False)
+def tests(session: nox.Session) -> None:
+    """Run the tests. `-- -m "not real"` leaves out those that install TensorFlow."""
+    _run_module(session, "pytest", extras=("dev", "cluster"))

@@ -1,0 +1,51 @@
+title: A checkpoint restores on another release
+kind: compatibility
+summary: >
+  `tf.train.Checkpoint` is written on one release and restored on another. A restore that matches nothing is silent,
+  so the check is on the predictions.
+why: Restored weights should predict what they did when they were saved.
+tags: [checkpoint, keras, saving]
+workaround: Across the change to Keras 3, move the weights with `get_weights` and `set_weights`.
+
+code: |
+  import os
+
+  import numpy as np
+  import tensorflow as tf
+
+  x = np.linspace(-1, 1, 12, dtype="float32").reshape(4, 3)
+
+  def save(folder):
+      model = build()
+      for weight in model.variables:
+          weight.assign(np.random.uniform(1, 2, tuple(weight.shape)).astype("float32"))
+      tf.train.Checkpoint(model=model).write(os.path.join(folder, "weights"))
+      return model(x)
+
+  def restore_and_predict(folder):
+      model = build()
+      tf.train.Checkpoint(model=model).restore(os.path.join(folder, "weights")).expect_partial()
+      return model(x)
+
+write: save(folder)
+checks:
+  - close: {actual: restore_and_predict(folder), reference: written, atol: 1e-6}
+
+variants:
+  keras_model:
+    description: The weights of a one-layer Sequential.
+    code: |
+      def build():
+          return tf.keras.Sequential([tf.keras.layers.Dense(2, input_shape=(3,))])
+  plain_module:
+    role: control
+    description: The variables of a `tf.Module`, with no Keras.
+    code: |
+      class Linear(tf.Module):
+          def __init__(self):
+              self.kernel = tf.Variable(tf.zeros([3, 2]))
+
+          def __call__(self, x):
+              return tf.matmul(x, self.kernel)
+
+      build = Linear
