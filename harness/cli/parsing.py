@@ -4,10 +4,10 @@ import math
 import os
 import re
 import sys
-from contextlib import suppress
-from pathlib import Path
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from harness.cli.options import Shared

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -92,8 +91,8 @@ class Builder:
         write_json(environment.folder / STAMP, {"folder": str(environment.folder), "python": packages.python})
 
     def _install(self, environment: Environment) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            pins = Path(scratch) / "pins.txt"
+        with self.cache.scratch() as scratch:
+            pins = scratch / "pins.txt"
             pins.write_text("\n".join(environment.packages.pins), encoding="utf-8")
             install = ("pip", "install", "--no-deps", "--python", environment.python, "--requirements", pins)
             try:

@@ -6,6 +6,7 @@ unpacked wheels that no environment links to any more.
 
 import os
 import shutil
+import tempfile
 import threading
 import uuid
 from collections import Counter
@@ -57,6 +58,13 @@ def inodes(folder: Path) -> dict[int, int]:
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
     return found
+
+
+def _remove_scratch(note: Path) -> None:
+    folder = read_json(note)
+    if isinstance(folder, str) and Path(folder).name == note.name:
+        shutil.rmtree(folder, ignore_errors=True)
+    note.unlink(missing_ok=True)
 
 
 class Cache:
@@ -128,6 +136,23 @@ class Cache:
             lock.release()
             Path(lock.lock_file).unlink(missing_ok=True)
 
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A temporary folder, with a note in the cache by which a later command removes it if this one is killed.
+
+        The folder itself is not in the cache, because a socket's path must be short.
+        """
+        name = f"tensorbisect-{uuid.uuid4().hex[:12]}"
+        folder = Path(tempfile.gettempdir()).resolve() / name
+        with self.lease(f"scratch/{name}") as note:
+            write_json(note, str(folder))
+            try:
+                with writing(folder):
+                    folder.mkdir(mode=0o700)
+                yield folder
+            finally:
+                _remove_scratch(note)
+
     def _in_use(self, name: str) -> bool:
         for path in (self.root / "locks").glob(f"{name.replace('/', '+')}.lease-*"):
             try:
@@ -162,6 +187,9 @@ class Cache:
     def trim(self, room: int = 0) -> None:
         """Evict until `room` more bytes fit under the cap and on the disk."""
         with self.lock("cache"):
+            for note in self.root.glob("scratch/tensorbisect-*"):
+                if not self._in_use(f"scratch/{note.name}"):
+                    _remove_scratch(note)
             short_of_disk = room + _LOW_DISK - shutil.disk_usage(self.root).free if room else 0
             if short_of_disk <= 0 and self._size_bound() + room <= self.cap:
                 return

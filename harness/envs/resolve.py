@@ -1,10 +1,8 @@
 """Decides the exact packages for a release: its lock, or the dependencies of its day."""
 
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -66,6 +64,9 @@ class Resolver:
         if is_plain and set(roots) <= set(lock):
             return PackageSet(release.version, distribution, python, lock, system)
 
+        if not lock and needs != Needs() and not needs.as_of:
+            # With no shipped lock, the release's own packages are still what additions should stay close to.
+            lock = self.resolve(release, Device.CPU, Needs()).pins
         question = [roots, python, vars(needs), lock, this_platform()]
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
         with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
@@ -80,6 +81,10 @@ class Resolver:
     ) -> list[str]:
         wanted = [*roots, *needs.requirements, *needs.forced]
         conflict = ""
+        if not (lock or needs.as_of or cut_off(release, distribution)):
+            self._progress.warn(
+                f"The index gives no upload dates and {release.version} has no lock, so it gets today's dependencies."
+            )
         for before, preferred, constraints in _attempts(cut_off(release, distribution), needs, lock):
             try:
                 return self.compile(python, distribution, wanted, before, preferred, constraints, needs.forced)
@@ -105,12 +110,12 @@ class Resolver:
         rivals = [name for name in TENSORFLOW_DISTRIBUTIONS if name not in (distribution, "tensorflow-macos")]
         overrides = [*forced, *(pin for pin in wanted[:1] if "[" not in pin)]
         with (
-            tempfile.TemporaryDirectory() as scratch,
+            self._uv.cache.scratch() as scratch,
             interpreter(python, self._uv.cache, self._uv.cancel, self._progress) as executable,
         ):
 
             def listing(name: str, lines: Iterable[str]) -> str:
-                (Path(scratch) / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+                (scratch / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
                 # Some of uv's options split a path at spaces, so name files from inside the folder.
                 return name
 
@@ -124,7 +129,7 @@ class Resolver:
                 *("--no-header", "--no-annotate", "--quiet"),
                 *(("--exclude-newer", before) if before else ()),
             )
-            lines = (Path(scratch) / "pins.txt").read_text(encoding="utf-8").splitlines()
+            lines = (scratch / "pins.txt").read_text(encoding="utf-8").splitlines()
         return sorted(line for line in lines if line and not line.startswith(("#", "-")))
 
 

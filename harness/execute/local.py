@@ -19,7 +19,6 @@ from harness.model import Device, Machine, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.scenario.analysis import safe_to_fork
 
-_DOWNLOADS = "downloads/kept"
 # Prefetching builds environments that may go unused, so it needs a roomy cache.
 _PREFETCH_ROOM = 8
 
@@ -104,8 +103,8 @@ class LocalExecutor:
     def _runner(self, packages: PackageSet) -> Iterator[Runner]:
         if self._cancel.is_set():
             raise CancelledError
-        with self._builder.use(packages) as environment, self._builder.cache.lease(_DOWNLOADS) as downloads:
-            yield Runner(environment, downloads, self._cancel, self._progress)
+        with self._builder.use(packages) as environment:
+            yield Runner(environment, self._builder.cache, self._cancel, self._progress)
 
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
         def run_one(index: int, run: Run, server: ForkServer | None) -> None:
@@ -131,7 +130,7 @@ class LocalExecutor:
     def _start_server(self, runner: Runner, stack: ExitStack) -> ForkServer | None:
         """None if TensorFlow does not import: fresh runs then each say why."""
         with self._builder.cache.machine_shared(self._cancel):
-            server = ForkServer(runner.environment, stack.enter_context(sandbox(runner.downloads)))
+            server = ForkServer(runner.environment, stack.enter_context(sandbox(runner.cache)))
             stack.callback(server.close)
             return server if server.wait_until_ready(self._cancel) else None
 

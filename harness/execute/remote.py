@@ -1,7 +1,6 @@
 """What runs on a Dask worker: the local executor, on that worker's own cache."""
 
 import pickle
-import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -72,7 +71,9 @@ def _movable(run: Run) -> dict[str, UsedFile]:
 
 
 def inventory() -> Inventory:
-    machines = {Device.CPU: machine.cpu_machine()} | {Device.GPU: machine.gpu_machine(g) for g in machine.gpus()[:1]}
+    machines = {Device.CPU: machine.cpu_machine()}
+    if cards := machine.gpus():
+        machines[Device.GPU] = machine.gpu_machine(cards[0])
     return Inventory(machines, frozenset(Cache(cache_folder(), cache_cap()).entries()), worker.VERSION)
 
 
@@ -92,9 +93,9 @@ def run_parcel(parcel: Parcel, topic: str) -> dict[int, Finished]:
             host.log_event(topic, (index, pickle.dumps(result)))
 
     executor = LocalExecutor(Builder(Uv(cache, cancel), progress), host.state.nthreads, cancel, progress)
-    with _ONE_BATCH, tempfile.TemporaryDirectory(prefix="tensorbisect-") as root:
+    with _ONE_BATCH, cache.scratch() as root:
         try:
-            executor.run(parcel.unpack(Path(root)), on_result)
+            executor.run(parcel.unpack(root), on_result)
         finally:
             executor.close()
             cache.trim()

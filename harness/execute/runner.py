@@ -4,10 +4,9 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from harness.envs.build import Environment
-from harness.envs.cache import GB
+from harness.envs.cache import GB, Cache
 from harness.execute.launch import MAIN, ForkLostError, ForkServer, FreshWorker, Worker
 from harness.execute.machine import memory_bytes
 from harness.execute.run import Finished, Run
@@ -28,7 +27,7 @@ _SENT_FROM_OUTSIDE = ("crash SIGKILL", "crash SIGTERM", "crash SIGHUP", "crash S
 @dataclass(frozen=True)
 class Runner:
     environment: Environment
-    downloads: Path
+    cache: Cache
     cancel: threading.Event
     progress: Progress
 
@@ -49,7 +48,7 @@ class Runner:
 
     def _run(self, run: Run, server: ForkServer | None, variables: Mapping[str, str]) -> Finished:
         case = run.case
-        with sandbox(self.downloads, run) as box:
+        with sandbox(self.cache, run) as box:
             worker: Worker
             if server:
                 worker = server.fork(box)
@@ -67,7 +66,7 @@ class Runner:
             )
             places = {
                 self.environment.folder: "<environment>/",
-                self.downloads: "<downloads>/",
+                box.downloads: "<downloads>/",
                 WORKER: "_tensorbisect/",
                 box.root: "<scratch>/",
                 box.cwd: "",

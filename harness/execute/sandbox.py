@@ -4,13 +4,13 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from harness.envs.build import Environment
+from harness.envs.cache import Cache
 from harness.execute.machine import cores
 from harness.execute.run import Run
 from harness.files import writing
@@ -38,6 +38,7 @@ def withheld_variables() -> list[str]:
 class Sandbox:
     def __init__(self, root: Path, downloads: Path) -> None:
         self.root = root
+        self.downloads = downloads
         self.events = root / "events.jsonl"
         self.artifacts = root / "artifacts"
         self.job = root / "job.json"
@@ -141,10 +142,10 @@ class Sandbox:
 
 
 @contextmanager
-def sandbox(downloads: Path, run: Run | None = None) -> Iterator[Sandbox]:
-    with tempfile.TemporaryDirectory(prefix="tensorbisect-", ignore_cleanup_errors=True) as root:
-        with writing(Path(root)):
-            box = Sandbox(Path(root).resolve(), downloads)
+def sandbox(cache: Cache, run: Run | None = None) -> Iterator[Sandbox]:
+    with cache.scratch() as root, cache.lease("downloads/kept") as downloads:
+        with writing(root):
+            box = Sandbox(root, downloads)
             if run:
                 box.prepare(run)
         yield box

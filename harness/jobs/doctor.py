@@ -80,7 +80,7 @@ def check_cuda(cache: Cache, releases: str, progress: Progress) -> list[CudaChec
     for release in selector.many(releases, catalogue):
         try:
             packages = resolver.resolve(catalogue[release], Device.GPU, Needs())
-            with builder.use(packages) as environment, sandbox(cache.root / "downloads/kept") as box:
+            with builder.use(packages) as environment, sandbox(cache) as box:
                 env = box.variables(environment) | cuda.variables(environment, "-1")
                 done = run_quietly([environment.python, "-I", WORKER / "cuda_libraries.py"], uv.cancel, env)
             if done.returncode:

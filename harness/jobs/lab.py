@@ -46,7 +46,7 @@ class Ask:
     @property
     def series(self) -> tuple[object, ...]:
         """Equal for asks that differ only in the release."""
-        return self.case.hash, self.device, self.machine
+        return self.case.scenario, self.case.hash, self.device, self.machine
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,8 @@ class Lab:
                 self.executor.close()
                 raise
         pending: list[tuple[Ask, Run]] = []
-        for ask, setting in {self._key(*pair): pair for pair in zip(asks, settings, strict=True)}.values():
+        pairs = zip(asks, settings, strict=True)
+        for ask, setting in {(pair[0].case.scenario, self._key(*pair)): pair for pair in pairs}.values():
             missing = self._shortfall(ask, self._records(ask, self._key(ask, setting)))
             if missing <= 0:
                 continue

@@ -7,12 +7,12 @@ from packaging.version import Version
 
 from harness.jobs.common import absent_devices, measure_in_context, present_devices, register
 from harness.jobs.lab import Ask, Cell, Lab
-from harness.model import Device, Outcome, digest
 from harness.jobs.timing import Gauge, scan
-from harness.search.stats import Metric
+from harness.model import Device, Outcome, digest
 from harness.releases.selector import find_version, last_patches
 from harness.scenario.case import Scenario
 from harness.search.evidence import Criteria
+from harness.search.stats import Metric
 from harness.search.timeline import transitions
 from harness.search.tree import Tree
 

@@ -55,8 +55,13 @@ def one(text: str, catalogue: Catalogue) -> str:
     if wanted.is_prerelease:
         pool = catalogue.nightlies() if wanted.dev else catalogue.candidates()
     else:
-        catalogue.refresh()
+        is_reachable = catalogue.refresh()
         pool = catalogue.installable
+        if not is_reachable and wanted > Version(pool[-1]):
+            raise UsageError(
+                f"TensorFlow {wanted} is not in the catalogue, and the package index could not be reached to look for it.",
+                f"Check the network and your index settings. The newest known release is {pool[-1]}.",
+            )
     if found := find_version(text, pool):
         return found
     raise no_such_version(text, pool)

@@ -11,8 +11,8 @@ from pathlib import Path
 from harness.errors import UsageError
 from harness.model import digest
 from harness.scenario import requirements
-from harness.scenario.neighbours import files_below, fingerprints
 from harness.scenario.case import COMMAND_TIMEOUT, Case, Extra, Scenario
+from harness.scenario.neighbours import files_below, fingerprints
 
 
 def load_command(argv: Sequence[str], folder: Path) -> Scenario:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from harness.scenario.neighbours import files_below, fingerprints
 from harness.scenario.case import Case, SameAs, Scenario, Source
+from harness.scenario.neighbours import files_below, fingerprints
 
 SUFFIXES = (".keras", ".h5", ".hdf5")
 # Stands for the oldest release that loads the model, until a job has found it.

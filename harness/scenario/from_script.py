@@ -7,9 +7,9 @@ from pathlib import Path
 
 from harness.errors import ScenarioError
 from harness.scenario import analysis, requirements
+from harness.scenario.case import Case, Extra, Scenario, Source
 from harness.scenario.neighbours import used_files
 from harness.scenario.text import read_text
-from harness.scenario.case import Case, Extra, Scenario, Source
 
 MAX_NOTEBOOK_BYTES = 100 * 2**20
 # Magics that only measure or silence the Python that follows them.

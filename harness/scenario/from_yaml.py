@@ -13,10 +13,10 @@ from pydantic_core import ErrorDetails
 from harness.errors import ScenarioError, did_you_mean
 from harness.model import Device
 from harness.scenario import analysis, schema
+from harness.scenario.case import DEFAULT_TIMEOUT, DEFAULT_VARIANT, Case, Claim, Extra, SameAs, Scenario, Source
 from harness.scenario.fields import UnknownKeyError
 from harness.scenario.neighbours import used_files
 from harness.scenario.text import read_text
-from harness.scenario.case import DEFAULT_TIMEOUT, DEFAULT_VARIANT, Case, Claim, Extra, SameAs, Scenario, Source
 from harness.scenario.yamltree import Document, Location
 
 MAX_CASES = 1000

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from harness.model import Device
+from harness.scenario.case import SameAs
 from harness.scenario.fields import (
     ErrorName,
     Expression,
@@ -21,7 +22,6 @@ from harness.scenario.fields import (
     VariableName,
     VersionText,
 )
-from harness.scenario.case import SameAs
 
 
 class Close(Strict):

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.errors import UsageError, did_you_mean
+from harness.scenario.case import Scenario
 from harness.scenario.from_command import load_command
 from harness.scenario.from_model import is_model, load_model
 from harness.scenario.from_script import load_notebook, load_script
 from harness.scenario.neighbours import files_below
-from harness.scenario.case import Scenario
 
 YAML_SUFFIXES = (".yaml", ".yml")
 _PACKAGE = Path(__file__).parents[1]

@@ -85,6 +85,8 @@ class Document:
         advice = "Check the indentation, and put quotes round text that holds ': ' or starts with one of > [ { * ! %."
         if any(re.match(r" *\t", row) for row in text.split("\n")[line - 1 : line]):
             problem, advice = "this line is indented with a tab", "YAML needs spaces: replace the tabs."
+        elif "nesting depth" in problem:
+            problem, advice = f"nested more than {MAX_DEPTH} deep", "Flatten it."
         elif "single document" in problem:
             advice = "Keep one scenario in each file."
         return self._at(line, f"not valid YAML: {problem}.", advice)

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x08")
 _KERAS_SUMMARY = re.compile(r"(?ms)^Model: \".*?Non-trainable params[^\n]*(\n\s*Optimizer params[^\n]*)?")
 _IGNORED_LINE = re.compile(
-    r"\[[=>.]{5,}\]|━|█|\d%\||\bETA\b|s/(step|epoch|sample)\b|^\s*\d+/(\d+|Unknown) +- |^Epoch \d+/\d+\s*$|^Train (on|for) \d"
-    r"|^(WARNING|INFO)\b|^Downloading data"
+    r"\[[=>.]{5,}\]|━|█|\d%\||\bETA\b|s/(step|epoch|sample)\b|^\s*\d+/(\d+|Unknown) +- "
+    r"|^Epoch \d+/\d+\s*$|^Train (on|for) \d|^(WARNING|INFO)\b|^Downloading data"
 )
 _DECIMAL = r"\d+(?:\.\d+)?(?:e[-+]?\d+)?"
 _IGNORED_TEXT = re.compile(
     "|".join(
         [
             r"\bv?\d+\.\d+\.\d+[\w.+-]*",
-            r"\b(?:tensorflow|tf|keras|numpy|python)(?:[ _]version[ :=]+|[ :=]+v?(?=[123]\.\d\d?\b))\d+\.\d+",
+            r"\b(?:\w+_)?version[ :=]+v?\d[\w.+-]*",
             r"\b\d{4}-\d\d-\d\d\b|\b\d+:\d\d:\d\d(?:\.\d+)?|\b0x[0-9a-f]+",
             rf"{_DECIMAL} ?(?:[mnuµ]?s|secs?|(?:milli|micro)?seconds?|minutes?|\w+/s(?:ec)?|[kmg]i?b)\b(?! *[=:])",
             rf"\b(?:\w+_)?(?:time|took|elapsed|duration|latency|runtime)(?:_\w+| taken| \(\w+\))?[ :=]+{_DECIMAL}",

@@ -15,6 +15,8 @@ MIN_PROCESSES = 3
 MAX_PROCESSES = 12
 # The test is repeated as samples arrive, so each look is held to 99% to keep the whole near 95%.
 LEVEL = 0.99
+# Two one-sided tests at 5% each, the usual test of equivalence.
+_LEVEL_FOR_SAME = 0.90
 # A few processes can agree by luck. No spread is believed to be smaller than this.
 _LEAST_SPREAD = 0.01
 
@@ -107,16 +109,18 @@ def compare(
     floor = floor_of(metric, [*before, *after])
     logs = [[math.log(max(value, floor)) for value in side] for side in sides]
     middles = [statistics.median(side) for side in sides]
-    shift, margin = statistics.fmean(logs[1]) - statistics.fmean(logs[0]), math.inf
+    shift = statistics.fmean(logs[1]) - statistics.fmean(logs[0])
+    margin = margin_for_same = math.inf
     if min(map(len, logs)) > 1:
         (mean_a, error_a, kept_a), (mean_b, error_b, kept_b) = map(_trimmed, logs)
         freedom = (error_a + error_b) ** 2 / (error_a**2 / (kept_a - 1) + error_b**2 / (kept_b - 1))
-        shift, margin = mean_b - mean_a, _t_quantile(LEVEL, freedom) * math.sqrt(error_a + error_b)
+        shift, error = mean_b - mean_a, math.sqrt(error_a + error_b)
+        margin, margin_for_same = (_t_quantile(level, freedom) * error for level in (LEVEL, _LEVEL_FOR_SAME))
     effect = math.log1p(min_effect)
     verdict = "unknown"
     if min(map(len, logs)) >= MIN_PROCESSES and abs(shift) >= effect and abs(shift) > margin:
         verdict = (("smaller", "larger"), ("faster", "slower"))[metric.is_time][shift > 0]
-    elif min(map(len, logs)) >= MIN_PROCESSES and abs(shift) + margin < effect:
+    elif min(map(len, logs)) >= MIN_PROCESSES and abs(shift) + margin_for_same < effect:
         verdict = "same"
     low, high = (math.exp(max(-50, min(50, bound))) for bound in (shift - margin, shift + margin))
     counts = (len(sides[0]), len(sides[1]))

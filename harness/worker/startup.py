@@ -24,16 +24,15 @@ def prepare(job: dict[str, Any]) -> None:
         score.write("1000")
     if job["seed"] is not None:
         random.seed(job["seed"])
-    if "tensorflow" in sys.modules:
-        # Also with no seed: a forked child would otherwise repeat its siblings' numbers.
-        sys.modules["numpy"].random.seed(job["seed"])
-        _configure(sys.modules["tensorflow"], job)
-        return
-    if job["seed"] is not None:
+    # Also with no seed: a forked child would otherwise repeat its siblings' numbers.
+    if job["seed"] is not None or "numpy.random" in sys.modules:
         import numpy
 
         numpy.random.seed(job["seed"])
-    watch_import(lambda tf: _configure(tf, job))
+    if "tensorflow" in sys.modules:
+        _configure(sys.modules["tensorflow"], job)
+    else:
+        watch_import(lambda tf: _configure(tf, job))
 
 
 def watch_import(then: Callable[[Any], None]) -> None:

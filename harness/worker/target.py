@@ -21,14 +21,15 @@ def run(job_path: str) -> Any:
     with open(job_path, encoding="utf-8") as file:
         job = json.load(file)
     events.send_to(job["events"])
-    events.emit("started")
     faulthandler.enable()
     tools.device = job["device"]
     sys.modules["tensorbisect"] = tools
     sys.path.insert(0, os.getcwd())
     target = _Target(job)
+    # Until this event, a failure is the environment's and not the target's.
+    startup.prepare(job)
+    events.emit("started")
     try:
-        startup.prepare(job)
         getattr(target, job["kind"])()
     except SystemExit as exit:
         if exit.code == CANNOT_TEST:

@@ -2,8 +2,6 @@
 
 import re
 import shlex
-from harness.errors import UsageError
-from harness.files import write_atomically
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,6 +9,8 @@ from packaging.version import Version
 
 from harness.cli.present.answer import GATE_FAILED, Answer, paragraphs
 from harness.cli.present.blame import switch_json, switch_text
+from harness.errors import UsageError
+from harness.files import write_atomically
 from harness.jobs.pin import Pin
 from harness.releases.index import this_platform, without_credentials
 from harness.search.tree import in_words

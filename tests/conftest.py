@@ -1,0 +1,137 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from harness.cli.main import execute
+from harness.execute import machine
+from tests.standin.index import Index, build_projects
+
+ROOT = Path(__file__).parents[1]
+CASES = ROOT / "tests" / "cases"
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Reply:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def outcomes(self):
+        return [run["outcome"] for run in self.json["runs"]]
+
+    @property
+    def transitions(self):
+        return [(item["kind"], item["before"], item["after"]) for item in self.json["transitions"]]
+
+
+class User:
+    """Types commands in a folder of their own."""
+
+    def __init__(self, folder, capsys):
+        self.folder = folder
+        self._capsys = capsys
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return name
+
+    def script(self, body, name="repro.py"):
+        return self.write(name, "import tensorflow as tf\n" + textwrap.dedent(body))
+
+    def __call__(self, *arguments, status=0):
+        self._capsys.readouterr()
+        reply = Reply(execute(list(map(str, arguments))), *self._capsys.readouterr())
+        assert status is None or reply.status == status, reply.out[:2000] + reply.err[-2000:]
+        return reply
+
+    def json(self, command, *arguments, status=0):
+        return self(command, "--json", *arguments, status=status)
+
+    def start(self, *arguments, **options):
+        """As a process of its own, for tests that kill it."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
+        env = {**os.environ, "PYTHONPATH": str(ROOT), **options.pop("env", {})}
+        return subprocess.Popen([sys.executable, "-m", "harness", *map(str, arguments)], env=env, **options)
+
+    def records(self, folder="results"):
+        lines = (
+            line for path in (self.folder / folder).glob("runs/*/*.jsonl") for line in path.read_text().splitlines()
+        )
+        return [json.loads(line) for line in lines]
+
+    def everything_written(self):
+        paths = (path for folder in ("results", "reports") for path in (self.folder / folder).rglob("*"))
+        return "".join(path.read_text() for path in paths if path.is_file())
+
+
+@pytest.fixture(scope="session")
+def _index(tmp_path_factory):
+    server = Index(build_projects(tmp_path_factory.mktemp("lent")))
+    yield server
+    server.shutdown()
+
+
+@pytest.fixture
+def index(_index):
+    _index.reset()
+    return _index
+
+
+@pytest.fixture(scope="session")
+def _warm_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def real_user(tmp_path, monkeypatch, capsys):
+    """Uses the real index, and the cache that TENSORBISECT_CACHE names."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    machine.gpus.cache_clear()
+    yield User(folder, capsys)
+    machine.gpus.cache_clear()
+
+
+@pytest.fixture
+def user(real_user, index, _warm_cache, monkeypatch):
+    """Uses the stand-in index, and nothing else on the network."""
+    for name in [name for name in os.environ if name.startswith(("UV_", "TF_", "TENSORBISECT_", "VIRTUAL_ENV"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("UV_NO_CONFIG", "1")
+    monkeypatch.setenv("UV_DEFAULT_INDEX", index.url)
+    monkeypatch.setenv("TENSORBISECT_CACHE", str(_warm_cache))
+    return real_user
+
+
+@pytest.fixture
+def cold_cache(user, tmp_path, monkeypatch):
+    monkeypatch.setenv("TENSORBISECT_CACHE", str(tmp_path / "cold"))
+    return tmp_path / "cold"
+
+
+def pretend_gpus(folder, *cards):
+    """Puts an nvidia-smi in `folder` that lists these cards, and returns a PATH that finds it."""
+    folder.mkdir(exist_ok=True)
+    rows = "".join(f"echo 'GPU-{number}, {card}'\n" for number, card in enumerate(cards))
+    (folder / "nvidia-smi").write_text(f"#!/bin/sh\n{rows}")
+    (folder / "nvidia-smi").chmod(0o755)
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"

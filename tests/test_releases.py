@@ -1,0 +1,106 @@
+"""The catalogue, the locks, the version selector and the user's index settings."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness.errors import UsageError
+from harness.model import Device
+from harness.releases import index, selector
+from harness.releases.catalogue import Catalogue, shipped_versions
+from harness.releases.recipes import gpu_recipe, shipped_lock
+
+VERSIONS = shipped_versions()
+
+
+@pytest.fixture(scope="module")
+def catalogue(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UV_OFFLINE", "1")
+        patch.setattr(index, "this_platform", lambda: "linux-x86_64")
+        yield Catalogue(tmp_path_factory.mktemp("offline"))
+
+
+def test_every_release_has_a_lock_for_its_own_distribution(catalogue):
+    assert len(catalogue.installable) >= 72
+    for version in catalogue.installable:
+        assert f"{catalogue[version].distribution()}=={version}" in shipped_lock(version)
+        assert all("==" in pin and "/" not in pin for pin in shipped_lock(version))
+
+
+@pytest.mark.parametrize(
+    ("version", "cpu", "gpu", "python", "cuda"),
+    [
+        ("2.0.4", "tensorflow", "tensorflow-gpu", "3.7", "10.0"),
+        ("2.11.0", "tensorflow-cpu", "tensorflow", "3.7", "11.2"),
+        ("2.11.1", "tensorflow-cpu", "tensorflow", "3.9", "11.2"),
+        ("2.15.0.post1", "tensorflow-cpu", "tensorflow", "3.11", "12.2"),
+    ],
+)
+def test_recipes(catalogue, version, cpu, gpu, python, cuda):
+    release = catalogue[version]
+    assert (release.distribution(), release.distribution(Device.GPU)) == (cpu, gpu)
+    assert (release.default_python(cpu), gpu_recipe(version).cuda) == (python, cuda)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2.10", ["2.10.1"]),
+        ("2.1", ["2.1.4"]),
+        ("v2.15.0", ["2.15.0"]),
+        ("2.15.0.post1", ["2.15.0.post1"]),
+        ("2.9.0, 2.8,2.8.4", ["2.8.4", "2.9.0"]),
+        (">=2.15,<2.16.2", ["2.15.0", "2.15.0.post1", "2.15.1", "2.16.1"]),
+        ("latest", VERSIONS[-1:]),
+        ("all", VERSIONS),
+    ],
+)
+def test_selector(catalogue, text, expected):
+    assert selector.many(text, catalogue) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("2.16.0", "Nearest: 2.15.1 and 2.16.1"), ("two", "not a version"), (">=99", "No release"), (">>2", "PEP 440")],
+)
+def test_selector_errors(catalogue, text, message):
+    with pytest.raises(UsageError, match=message):
+        selector.many(text, catalogue)
+
+
+@given(st.lists(st.sampled_from(VERSIONS), min_size=1))
+def test_a_list_selects_its_releases_once_and_in_order(catalogue, chosen):
+    assert selector.many(", ".join(chosen), catalogue) == [version for version in VERSIONS if version in chosen]
+
+
+@given(st.text("0123.,<>=!~v* post", max_size=12))
+def test_any_text_selects_releases_or_is_refused(catalogue, text):
+    try:
+        assert set(selector.many(text, catalogue)) <= set(VERSIONS)
+    except UsageError as error:
+        assert error.advice
+
+
+def test_another_platform_uses_the_releases_that_have_wheels(catalogue, monkeypatch):
+    monkeypatch.setattr(index, "this_platform", lambda: "macos-arm64")
+    assert "2.3.0" in catalogue.without_wheels
+    assert catalogue["2.9.0"].distribution() == "tensorflow-macos"
+    assert catalogue["2.9.0"].default_python("tensorflow-macos") == "3.8"
+    with pytest.raises(UsageError, match="has no wheel"):
+        selector.one("2.3", catalogue)
+
+
+def test_the_index_is_uvs_then_pips_then_the_default(tmp_path, monkeypatch):
+    for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_NO_CONFIG", "PIP_INDEX_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("UV_CONFIG_FILE", str(tmp_path / "uv.toml"))
+    monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
+    assert index.configured_index() is None
+    (tmp_path / "pip.conf").write_text("[global]\nindex-url = http://pip.invalid/100%\n")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    assert index.configured_index() == "http://pip.invalid/100%"
+    (tmp_path / "uv.toml").write_text('[[index]]\nurl = "http://uv.invalid"\ndefault = true\n')
+    assert index.configured_index() == "http://uv.invalid"
+    monkeypatch.setenv("UV_DEFAULT_INDEX", "named=http://variable.invalid")
+    assert index.configured_index() == "http://variable.invalid"
