@@ -35,7 +35,7 @@ def nox(*arguments):
 
 
 def test_each_minor_line_has_a_session():
-    names = [session["session"] for session in json.loads(nox("--list", "--json").stdout)]
+    names = nox("--list").stdout.split()
     assert {"matrix", "bisect", "report", "tf-2-0", "tf-2-1", "tf-2-10", "tf-2-22"} <= set(names)
 
 

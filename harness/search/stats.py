@@ -34,7 +34,7 @@ class Metric(StrEnum):
     def is_time(self) -> bool:
         return self not in (Metric.MEMORY, Metric.PEAK)
 
-    def value(self, metrics: Metrics) -> float | None:
+    def figure(self, metrics: Metrics) -> float | None:
         """One process's figure, in seconds or bytes."""
         if self is Metric.TIME:
             return statistics.median(metrics["samples"]) if metrics.get("samples") else None
@@ -90,7 +90,7 @@ def _trimmed(logs: list[float]) -> tuple[float, float, int]:
 
 
 def values(metric: Metric, processes: Sequence[Metrics]) -> list[float]:
-    return [value for value in map(metric.value, processes) if value is not None]
+    return [value for value in map(metric.figure, processes) if value is not None]
 
 
 def floor_of(metric: Metric, processes: Sequence[Metrics]) -> float:
