@@ -71,7 +71,8 @@ def test_forking_changes_no_verdict(user):
     )
     for name in ("one", "two"):
         user.script(
-            "import tensorbisect as tb, numpy\nassert not hasattr(tf, 'used')\ntf.used = 1\ntb.note(n=numpy.random.rand())",
+            "import tensorbisect as tb, numpy\nassert not hasattr(tf, 'used')\n"
+            "tf.used = 1\ntb.note(n=numpy.random.rand())",
             f"all/{name}.py",
         )
     runs = user.json("matrix", "all", "--tf", "9.4").json["runs"]
@@ -97,7 +98,8 @@ def test_a_script_reads_copies_of_its_neighbours(user):
     user.write("my prøject/helper.py", "def read(): return open('../data/value.txt').read()")
     user.write("data/value.txt", "7")
     script = user.script(
-        "import helper\nassert helper.read() == '7'\nopen('../data/value.txt', 'w').write('spoilt')\nopen('litter', 'w')",
+        "import helper\nassert helper.read() == '7'\n"
+        "open('../data/value.txt', 'w').write('spoilt')\nopen('litter', 'w')",
         "my prøject/répro.py",
     )
     assert user.json("run", script, "--tf", "9.4").outcomes == ["pass"]

@@ -22,7 +22,8 @@ def test_a_slowdown_that_was_undone_gives_two_steps_and_a_plot(user):
 def test_flat_data_is_unchanged_and_a_fast_wrong_result_is_no_speed_up(user):
     scenario = user.write(
         "s.yaml",
-        "title: t\ncode: import time\nbenchmark: time.sleep(0.005 * (tf.V[1] != 3))\nchecks: [assert: 'tf.V[1] != 3']\n",
+        "title: t\ncode: import time\nbenchmark: time.sleep(0.005 * (tf.V[1] != 3))\n"
+        "checks: [assert: 'tf.V[1] != 3']\n",
     )
     reply = user.json("bisect", scenario, "--tf", ">=9.2", "--metric", "time", *LARGE_EFFECTS).json
     assert (reply["status"], reply["releases"]["9.3.0"]["outcome"]) == ("unchanged", "wrong")

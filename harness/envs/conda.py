@@ -38,7 +38,7 @@ def ensure(cache: Cache, specs: Sequence[str], cancel: threading.Event) -> Path:
         )
         if done.returncode:
             raise BuildError(
-                f"Could not install {' '.join(specs)} from conda-forge: {without_addresses(done.stderr.strip()[-400:])}",
+                f"Cannot install {' '.join(specs)} from conda-forge: {without_addresses(done.stderr.strip()[-400:])}",
                 "Check the network, or name a mirror in TENSORBISECT_CONDA_CHANNEL.",
             )
         installed = sorted(path.stem for path in prefix.glob("conda-meta/*.json"))

@@ -14,7 +14,7 @@ from harness import worker
 from harness.envs.build import entry_name
 from harness.errors import HarnessError, NoAnswerError, UsageError
 from harness.execute import remote
-from harness.execute.run import OnResult, Run
+from harness.execute.run import Finished, OnResult, Run
 from harness.model import Device, Machine, PackageSet
 from harness.progress import Progress
 from harness.releases.index import this_platform, without_credentials
@@ -156,7 +156,7 @@ class ClusterExecutor:
 
     def _send(self, batch: _Batch, address: str) -> _Flight:
         topic = f"tensorbisect-{uuid.uuid4().hex}"
-        self._client.subscribe_topic(topic, lambda event: self._events.put((topic, *event[1])))
+        self._client.subscribe_topic(topic, lambda event: self._events.put((topic, event[1][0], event[1][1])))
         parcel = remote.Parcel.of(list(batch.runs.values()))
         self._progress.say(f"{len(batch.runs)} runs on {batch.first.packages.release} sent to {address}")
         self._built[address].update(entry_name(run.packages) for run in parcel.runs)
@@ -174,7 +174,7 @@ class ClusterExecutor:
     def _land(self, address: str, flight: _Flight, on_result: OnResult) -> list[_Batch]:
         """Takes in a flight's results, and returns what must be done again."""
         batch, why = flight.batch, "it left the cluster"
-        results = {}
+        results: dict[int, Finished] = {}
         try:
             # The worker may die between finishing and handing over, and then the result never comes.
             results = flight.future.result(timeout=60) if flight.future.done() else {}

@@ -53,7 +53,7 @@ class ForkedWorker:
     def __init__(self, control: socket.socket, box: Sandbox) -> None:
         self._link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         (out, out_end), (err, err_end) = os.pipe(), os.pipe()
-        self.streams = (os.fdopen(out, "rb"), os.fdopen(err, "rb"))
+        self.streams: tuple[IO[bytes], IO[bytes]] = (os.fdopen(out, "rb"), os.fdopen(err, "rb"))
         request = {"job": str(box.job), "cwd": str(box.cwd), **box.own_variables}
         with suppress(OSError):
             socket.send_fds(control, [json.dumps(request).encode()], [theirs.fileno(), out_end, err_end])

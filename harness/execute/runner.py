@@ -14,7 +14,7 @@ from harness.execute.sandbox import sandbox
 from harness.execute.scrub import Scrubber
 from harness.execute.verdict import judge
 from harness.execute.watch import watch
-from harness.model import Device
+from harness.model import Device, Outcome
 from harness.processes import WORKER
 from harness.progress import Progress
 from harness.scenario.case import Case, Source
@@ -34,7 +34,9 @@ class Runner:
     def run(self, run: Run, server: ForkServer | None = None, variables: Mapping[str, str] | None = None) -> Finished:
         with suppress(ForkLostError):
             result = self._run(run, server, variables or {})
-            if result.observation.signature not in _SENT_FROM_OUTSIDE:
+            # A lock that was held at the moment of the fork would hang the child, so a hang is confirmed fresh.
+            hung_in_a_fork = server and result.observation.outcome is Outcome.TIMEOUT
+            if not hung_in_a_fork and result.observation.signature not in _SENT_FROM_OUTSIDE:
                 return result
         return self._run(run, None, variables or {})
 

@@ -80,7 +80,7 @@ class Sandbox:
         }
 
     def variables_for(self, run: Run) -> dict[str, str]:
-        env = {}
+        env: dict[str, str] = {}
         if run.measure:
             threads = str(min(cores(), MAX_TIMING_THREADS))
             env |= dict.fromkeys(("TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), threads)

@@ -99,8 +99,8 @@ def _no_verdict(run: Run, ending: Ending, environment_folder: Path) -> Observati
             where = "" if ours else ", from outside the environment"
             return Observation(Outcome.BROKEN, f"TensorFlow {imported['version']} ran{where}, in place of {release}")
     for outcome in (Outcome.UNAVAILABLE, Outcome.UNSUPPORTED):
-        if said := ending.last(outcome):
-            return Observation(outcome, said["reason"] or f"the target exited {CANNOT_TEST}")
+        if event := ending.last(outcome):
+            return Observation(outcome, event["reason"] or f"the target exited {CANNOT_TEST}")
     if run.case.kind == "command":
         if ending.status == CANNOT_TEST:
             return Observation(Outcome.UNSUPPORTED, f"the command exited {CANNOT_TEST}")

@@ -87,14 +87,14 @@ class Companions:
         for result in results:
             if (failure := result.observation).outcome is not Outcome.PASS:
                 raise NoAnswerError(
-                    f"{release} cannot be the reference, since {case.label} is {failure.outcome} there: {failure.detail}",
+                    f"{release} cannot be the reference: {case.label} is {failure.outcome} there: {failure.detail}",
                     "Name a release on which the target runs to its end.",
                 )
         first, second = (_output(case, result) for result in results)
         reference = Reference(first, second, case.same_as.rtol, case.same_as.atol)
         if not reference.kept:
             raise UsageError(
-                f"{case.label} gave no number on {release} that repeats in a second run, so there is nothing to compare.",
+                f"{case.label} gave no number on {release} that repeats, so there is nothing to compare.",
                 "Print the numbers that matter, or return them from work(). Progress bars and timings are ignored.",
             )
         left_out = f"; {reference.left_out} that did not repeat are left out" if reference.left_out else ""

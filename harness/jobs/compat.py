@@ -58,13 +58,13 @@ def compat(
 
 
 def with_reference(lab: Lab, scenario: Scenario, device: Device | None, prefer: Sequence[str]) -> Scenario:
-    """A saved model's predictions are compared with those of the release that wrote it, or else of one that loads it."""
+    """A saved model's predictions are compared with those of the release that wrote it, or of one that loads it."""
     case = scenario.primary
     if not case.same_as or case.same_as.release != FIRST_THAT_LOADS:
         return scenario
     versions, on = lab.catalogue.installable, one_device(lab, scenario, device)
     written_by = find_version(_version_in_file(case) or "0", versions)
-    candidates = sorted(prefer, key=lambda release: release != written_by) or [
+    candidates: Sequence[str | None] = sorted(prefer, key=lambda release: release != written_by) or [
         written_by,
         *last_patches(versions)[::-1],
     ]

@@ -1,6 +1,7 @@
 """Examines the machine, and checks GPU environments as far as can be done without a card."""
 
 import json
+import os
 import shutil
 import threading
 from dataclasses import dataclass, field
@@ -82,6 +83,7 @@ def check_cuda(cache: Cache, releases: str, progress: Progress) -> list[CudaChec
             packages = resolver.resolve(catalogue[release], Device.GPU, Needs())
             with builder.use(packages) as environment, sandbox(cache) as box:
                 env = box.variables(environment) | cuda.variables(environment, "-1")
+                env["TENSORBISECT_CUDA_FOLDERS"] = os.pathsep.join(map(str, cuda.library_folders(environment)))
                 done = run_quietly([environment.python, "-I", WORKER / "cuda_libraries.py"], uv.cancel, env)
             if done.returncode:
                 raise BuildError(f"the check itself failed: {done.stderr.strip()[-300:]}")

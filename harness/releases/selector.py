@@ -59,7 +59,7 @@ def one(text: str, catalogue: Catalogue) -> str:
         pool = catalogue.installable
         if not is_reachable and wanted > Version(pool[-1]):
             raise UsageError(
-                f"TensorFlow {wanted} is not in the catalogue, and the package index could not be reached to look for it.",
+                f"TensorFlow {wanted} is not in the catalogue, and the package index could not be reached.",
                 f"Check the network and your index settings. The newest known release is {pool[-1]}.",
             )
     if found := find_version(text, pool):

@@ -53,7 +53,10 @@ def load_yaml(path: Path) -> Scenario:
         tags=tuple(file.tags),
         claim=Claim(
             claim.text.strip(),
-            *map(tuple, (claim.bad, claim.good, claim.introduced, claim.fixed)),  # type: ignore[arg-type]
+            bad=tuple(claim.bad),
+            good=tuple(claim.good),
+            introduced=tuple(claim.introduced),
+            fixed=tuple(claim.fixed),
             device=claim.device,
             hardware=claim.hardware.strip(),
         ),

@@ -75,7 +75,7 @@ class Document:
         depth = 0
         for event in yaml.parse(text, Loader=_Loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_DEPTH:
+            if depth > MAX_DEPTH and event.start_mark:
                 raise self._at(event.start_mark.line + 1, f"nested more than {MAX_DEPTH} deep.", "Flatten it.")
 
     def _syntax_error(self, error: yaml.YAMLError, text: str) -> ScenarioError:

@@ -33,7 +33,7 @@ def next_round(metric: Metric, path: Sequence[str], samples: Samples, min_effect
     usable = [release for release in path if release not in samples or samples[release]]
     if unscreened := [release for release in usable if len(samples.get(release, ())) < SCREENING_PROCESSES]:
         return unscreened
-    wanted = set()
+    wanted: set[str] = set()
     for pair, comparison in neighbours(metric, path, samples, min_effect).items():
         fewest = min(len(samples[release]) for release in pair)
         undecided = comparison.verdict == "unknown" if settle else may_be_a_step(comparison, min_effect)

@@ -14,6 +14,7 @@ claim:
 cause: On the CPU, Keras before 3.3.0 clips the ids. The GPU and XLA kernels of `tf.gather` never check them.
 workaround: Check the range of the ids yourself, before the lookup.
 
+timeout: 30
 params:
   vocabulary: 1000
 
@@ -28,9 +29,10 @@ code: |
 
   def what_came_back(rows, table):
       """Names the stand-in for the missing row, which the result then records."""
-      rows = np.asarray(rows)
-      # Under a strategy, Keras 3.0 hands back each replica's part unjoined.
-      row = np.asarray(rows if rows.ndim else rows.item().values[0])[0, 0]
+      if np.ndim(rows) == 0:
+          # Under a strategy, Keras 3.0 averages the whole prediction.
+          return "a single number"
+      row = np.asarray(rows)[0, 0]
       if not row.any():
           return "zeros"
       return "the last row" if len(table) and np.array_equal(row, table[-1]) else "another value"

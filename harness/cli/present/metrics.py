@@ -28,7 +28,7 @@ def _worse_releases(result: MetricBisection) -> list[str]:
     """Those that a step for the worse has left above their earlier level, or that a later step improves on."""
     tree, threshold = result.span.tree, 1 + result.gauge.min_effect
     step_into = {after: found.ratio for (_, after), found in result.steps.items()}
-    level = {}
+    level: dict[str, float] = {}
     for release in tree.versions:
         level[release] = level.get(tree.parent.get(release, ""), 1.0) * step_into.get(release, 1.0)
     measurable = [release for release in tree.versions if usable_samples(result.cells[_witness(result, release)])]

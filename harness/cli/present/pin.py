@@ -62,7 +62,7 @@ def pin_answer(result: Pin, path: Path) -> Answer:
         headline = [
             f"No release passes as it is, but {result.release} does with a switch."
             if result.needs_switch
-            else f"Pin TensorFlow {result.release}: the {which} on which every target passes with Python {request.python}.",
+            else f"Pin TensorFlow {result.release}: the {which} that passes every target on Python {request.python}.",
             f"{listed(untested)} could not be tested, and might also do." if untested else "",
             f"The targets passed again in an environment built from exactly these requirements:\n  {install}",
         ]

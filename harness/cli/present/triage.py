@@ -10,7 +10,7 @@ _REPLIES = {
     "still present": "This is still present in {newest}, the newest release.",
     "fixed only in nightly": "This is fixed only in nightly: {newest}, the newest release, has it; {nightly} does not.",
     "fixed": "This reproduces on {reported}, and is fixed in {newest}, the newest release.",
-    "back in nightly": "This reproduces on {reported} and is gone in {newest}, but it is back in the nightly {nightly}.",
+    "back in nightly": "This reproduces on {reported} and is gone in {newest}, but is back in the nightly {nightly}.",
     "only in nightly": "This reproduces only in the nightly {nightly}, not on {reported} or {newest}.",
     "not reproduced": "This does not reproduce on {reported}, or on {newest}, the newest release.",
     "inconclusive": "This could not be tested on both the reported and the newest release.",
