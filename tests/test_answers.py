@@ -255,6 +255,7 @@ def test_compat_writes_on_one_release_and_reads_on_another(user):
     )
     runs = user.json("compat", scenario, "--writers", "9.1,9.3,9.4", "--readers", "9.1,9.3").json["runs"]
     assert [run["outcome"] for run in runs] == ["pass", "pass", "wrong", "pass", "unsupported", "unsupported"]
+    assert "| 9.3.0 | wrong | pass |" in (user.folder / "reports/scenarios/s.md").read_text()
     assert (runs[2]["writer"], runs[2]["reader"]) == ("9.3.0", "9.1.2")
     assert user.json("bisect", scenario, "--writer", "9.3", *STANDINS).transitions == [("fixed", "9.2.0", "9.3.0")]
 

@@ -187,6 +187,23 @@ def test_a_conflict_is_explained_and_is_no_verdict(user):
     assert "keras<1" in run["detail"]
 
 
+def test_a_companion_package_is_matched_to_the_release_or_conflicts(user):
+    script = user.script("from importlib import metadata\nassert metadata.version('tf-keras') == tf.__version__")
+    assert (
+        user.json("run", script, "--tf", "9.3,9.4", "--with", "tf-keras", "--as-of", "today").outcomes == ["pass"] * 2
+    )
+    assert user.json("run", script, "--tf", "9.4", "--with", "tf-keras==9.3.0").outcomes == ["unsupported"]
+
+
+def test_a_script_that_names_a_gpu_is_told_that_none_was_used(user):
+    assert "GPU was not measured" in user("run", user.script("with tf.device('/GPU:0'): pass")).out
+
+
+def test_arrays_that_only_broadcast_do_not_pass_an_assertion(user):
+    scenario = user.write("s.yaml", "title: t\nchecks: [assert: 'np.ones((3, 1)) == np.ones(3)']\n")
+    assert "only broadcast" in user("run", scenario).out
+
+
 def test_on_a_single_old_release_a_newer_api_is_unsupported_and_a_removed_one_an_error(user):
     assert user.json("run", user.script("tf.added_in_9_2()"), "--tf", "9.1").outcomes == ["unsupported"]
     assert user.json("run", user.script("tf.removed_in_9_3()"), "--tf", "9.3").outcomes == ["error"]

@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.cli import parsing
 from harness.cli.options import Shared
-from harness.cli.present.answer import Answer
+from harness.cli.present.answer import Answer, paragraphs
 from harness.cli.terminal import Terminal
 from harness.envs.build import Builder
 from harness.envs.cache import Cache, cache_cap, cache_folder
@@ -21,7 +21,7 @@ from harness.execute.run import Executor
 from harness.execute.sandbox import withheld_variables
 from harness.jobs.common import NoDeviceError, absent_devices
 from harness.jobs.compat import with_reference
-from harness.jobs.lab import Lab
+from harness.jobs.lab import NO_DEVICE, Lab
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue
 from harness.releases.index import this_platform, without_credentials
@@ -32,6 +32,7 @@ from harness.scenario.targets import load_targets
 from harness.store.results import Store
 from harness.text import counted, listed
 
+GPU_NOT_MEASURED = f"The GPU was not measured: {NO_DEVICE}. What the CPU does says nothing about it."
 SEEDS_DIFFER = (
     "Seeded initialisers and dropout draw other numbers on some releases, so a seeded model can differ with no bug. "
     "To rule that out, set its weights from NumPy."
@@ -125,7 +126,7 @@ def answer_with(
     try:
         answer = work(Session(shared, lab, scenarios, jobs))
     except NoDeviceError as error:
-        answer = Answer(str(error), when_nothing_runs or {})
+        answer = Answer(str(error), when_nothing_runs or {}, covers_devices=True)
     finally:
         executor.close()
         terminal.close()
@@ -133,7 +134,7 @@ def answer_with(
     absent = absent_devices(lab, [case for scenario in scenarios for case in scenario.cases], shared.device)
     runs = {source: len(ids) for source, ids in lab.used.items()}
     return Answer(
-        "\n".join(filter(None, [answer.text, _provenance(runs)])),
+        paragraphs(answer.text, [GPU_NOT_MEASURED if absent and not answer.covers_devices else "", _provenance(runs)]),
         {"not_measured": absent, **answer.data, "run_counts": runs, "without_wheels": catalogue.without_wheels},
         answer.status,
     )
@@ -177,4 +178,4 @@ def _provenance(runs: dict[str, int]) -> str:
         runs["stored"] and f"{counted(runs['stored'], 'run')} reused from earlier on this machine",
         runs["published"] and f"{counted(runs['published'], 'run')} reused from published results, not measured here",
     ]
-    return f"\nBased on {listed(filter(None, parts))}. --rerun measures everything again."
+    return f"Based on {listed(filter(None, parts))}. --rerun measures everything again."

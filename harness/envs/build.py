@@ -5,10 +5,10 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.envs import conda, interpreters
+from harness.envs import bytecode, conda, interpreters
 from harness.envs.cache import GB, STAMP
 from harness.envs.uv import Uv
 from harness.errors import BuildError, ConflictError
@@ -82,6 +82,7 @@ class Builder:
                 shutil.rmtree(environment.folder, ignore_errors=True)
                 self._uv("venv", "--python", python, "--no-project", "--quiet", environment.folder)
                 self._install(environment)
+                self._borrow_bytecode(environment)
         except BaseException:
             shutil.rmtree(environment.folder, ignore_errors=True)
             raise
@@ -89,6 +90,14 @@ class Builder:
             self.cache.note_growth(environment.folder)
         # Written last: an environment without its stamp is never used.
         write_json(environment.folder / STAMP, {"folder": str(environment.folder), "python": packages.python})
+
+    def _borrow_bytecode(self, environment: Environment) -> None:
+        siblings = [name for name in self.cache.entries() if name.startswith(f"envs/{environment.packages.release}-")]
+        for name in reversed(siblings):
+            site_packages = replace(environment, folder=self.cache.root / name).site_packages
+            if (self.cache.root / name / STAMP).exists() and site_packages.exists():
+                bytecode.share(site_packages, environment.site_packages)
+                return
 
     def _install(self, environment: Environment) -> None:
         with self.cache.scratch() as scratch:

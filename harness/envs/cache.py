@@ -191,7 +191,9 @@ class Cache:
                 if not self._in_use(f"scratch/{note.name}"):
                     _remove_scratch(note)
             short_of_disk = room + _LOW_DISK - shutil.disk_usage(self.root).free if room else 0
-            if short_of_disk <= 0 and self._size_bound() + room <= self.cap:
+            # Targets add to the downloads without telling.
+            bound = self._size_bound() + sum(inodes(self.root / "downloads").values())
+            if short_of_disk <= 0 and bound + room <= self.cap:
                 return
             size = self.size()
             target = self.cap - room if short_of_disk <= 0 else min(self.cap - room, size - short_of_disk)

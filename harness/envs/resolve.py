@@ -1,11 +1,14 @@
 """Decides the exact packages for a release: its lock, or the dependencies of its day."""
 
 import re
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from harness.envs.interpreters import interpreter
 from harness.envs.uv import Uv
@@ -105,10 +108,14 @@ class Resolver:
         constraints: Sequence[str] = (),
         forced: Sequence[str] = (),
     ) -> list[str]:
-        """One run of uv's resolver. No other TensorFlow distribution gets in, whatever asks for it."""
+        """One run of uv's resolver. `wanted` starts with TensorFlow, and no other distribution of it gets in."""
+        version = wanted[0].partition("==")[2]
         # On macOS, `tensorflow` may be a stub that needs `tensorflow-macos`.
-        rivals = [name for name in TENSORFLOW_DISTRIBUTIONS if name not in (distribution, "tensorflow-macos")]
-        overrides = [*forced, *(pin for pin in wanted[:1] if "[" not in pin)]
+        excluded = {*TENSORFLOW_DISTRIBUTIONS, *recipes()["never_install"]} - {distribution, "tensorflow-macos"}
+        # A swap overrules every package's wishes, and no package's wishes admit a nightly.
+        overruled = bool(forced) or Version(version).is_prerelease
+        overrides = [*forced, *(pin for pin in wanted[:1] if overruled and "[" not in pin)]
+        needs_stand_in = "tensorflow" in excluded and not overruled and len(wanted) > 1
         with (
             self._uv.cache.scratch() as scratch,
             interpreter(python, self._uv.cache, self._uv.cancel, self._progress) as executable,
@@ -119,18 +126,30 @@ class Resolver:
                 # Some of uv's options split a path at spaces, so name files from inside the folder.
                 return name
 
+            if needs_stand_in:
+                wanted = [*wanted, f"tensorflow @ {_empty_wheel(scratch, 'tensorflow', version).as_uri()}"]
+                excluded.remove("tensorflow")
             self._uv(
                 *("pip", "compile", listing("wanted.in", wanted), "--directory", scratch, "--python", executable),
                 *("--constraints", listing("constraints.txt", constraints)),
                 *("--overrides", listing("overrides.txt", overrides)),
-                *("--excludes", listing("excludes.txt", [*rivals, *recipes()["never_install"]])),
+                *("--excludes", listing("excludes.txt", sorted(excluded))),
                 # uv prefers the versions that its output file already holds.
                 *("--output-file", listing("pins.txt", preferred)),
                 *("--no-header", "--no-annotate", "--quiet"),
                 *(("--exclude-newer", before) if before else ()),
             )
             lines = (scratch / "pins.txt").read_text(encoding="utf-8").splitlines()
-        return sorted(line for line in lines if line and not line.startswith(("#", "-")))
+        return sorted(line for line in lines if line and not line.startswith(("#", "-", "tensorflow @")))
+
+
+def _empty_wheel(folder: Path, name: str, version: str) -> Path:
+    """Lets the resolver hold packages to the `tensorflow` that they ask for, while `tensorflow-cpu` is installed."""
+    path = folder / f"{name}-{version}-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        wheel.writestr(f"{name}-{version}.dist-info/METADATA", metadata)
+    return path
 
 
 def _attempts(release_day: str, needs: Needs, lock: Sequence[str]) -> Iterator[tuple[str, list[str], list[str]]]:

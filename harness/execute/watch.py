@@ -20,6 +20,7 @@ from harness.processes import POLL_SECONDS
 KEPT_BYTES = 8 * 2**20
 TAIL_BYTES = 32 * 2**10
 _FIND_CHILDREN_SECONDS = 0.25
+_START_SECONDS = 10
 
 Event = dict[str, Any]
 
@@ -129,7 +130,8 @@ def watch(
         if time.monotonic() - started < timeout:
             return False
         events = read_events(events_path)
-        return own_seconds(events) > timeout + IMPORT_LIMIT_SECONDS * (is_importing(events) or not events)
+        grace = IMPORT_LIMIT_SECONDS if is_importing(events) else 0 if events else _START_SECONDS
+        return own_seconds(events) > timeout + grace
 
     exceeded = None
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from harness.jobs.common import absent_devices, measure_in_context, present_devices, register
+from harness.jobs.common import measure_in_context, present_devices, register
 from harness.jobs.lab import Ask, Cell, Lab
 from harness.jobs.timing import Gauge, compare_pair
 from harness.model import Device, Outcome
@@ -43,7 +43,6 @@ class Upgrade:
     before: str
     after: str
     rows: list[Row]
-    not_measured: list[Device]
 
 
 def _change(criteria: Criteria, before: Cell, after: Cell) -> str:
@@ -79,7 +78,7 @@ def compare_releases(
         [replace(cell.ask, fresh=True, runs=CONFIRMING_RUNS) for row in differing for cell in (row.before, row.after)]
     )
     measured = [_with_metrics(lab, row, _metrics_for(row.before.ask.case, metrics), min_effect) for row in rows()]
-    return Upgrade(*releases, measured, absent_devices(lab, cases, device))
+    return Upgrade(*releases, measured)
 
 
 def _metrics_for(case: Case, asked: Sequence[Metric] | None) -> Sequence[Metric]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from packaging.version import Version
 
-from harness.jobs.common import absent_devices, measure_in_context, present_devices, register
+from harness.jobs.common import measure_in_context, present_devices, register
 from harness.jobs.lab import Ask, Cell, Lab
 from harness.jobs.timing import Gauge, scan
 from harness.model import Device, Outcome, digest
@@ -25,12 +25,6 @@ class Shard:
     def holds(self, release: str) -> bool:
         """By release, so that each environment is built once. The hash does not depend on what else was chosen."""
         return int(digest(release), 16) % self.count == self.number - 1
-
-
-@dataclass(frozen=True)
-class Matrix:
-    cells: list[Cell]
-    not_measured: list[Device]
 
 
 def claimed_releases(scenario: Scenario, versions: Sequence[str]) -> list[str]:
@@ -54,7 +48,7 @@ def matrix(
     show_output: bool = False,
     fork: bool = True,
     confirm: bool = False,
-) -> Matrix:
+) -> list[Cell]:
     asks = [
         Ask(case, release, on, fresh=not fork, show_output=show_output, machine=kind)
         for scenario in scenarios
@@ -74,7 +68,7 @@ def matrix(
     while confirm and (unconfirmed := _forked_beside_a_change(cells)):
         lab.measure(unconfirmed)
         cells = measure_in_context(lab, asks)
-    return Matrix(cells, absent_devices(lab, (case for scenario in scenarios for case in scenario.cases), device))
+    return cells
 
 
 def sample_benchmarks(lab: Lab, cells: Sequence[Cell]) -> None:

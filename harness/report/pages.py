@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -40,6 +41,7 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(shorten=text.shorten, one_line=text.one_line, counted=text.counted)
     environment.globals.update(marks=MARKS, line_marks=pictures.line_marks, change=_change, status=_status)
+    environment.globals.update(releases_of=_releases)
     return environment
 
 
@@ -81,8 +83,12 @@ def _status(subject: Subject) -> str:
     return found + ("; GPU not measured" if subject.devices_not_measured else "")
 
 
+def _releases(series: Sequence[Series]) -> list[str]:
+    return sorted({release for one in series for release in one.results}, key=Version)
+
+
 def _minor_lines(series: Sequence[Series]) -> list[str]:
-    return sorted({line_of(release) for one in series for release in one.results}, key=Version)
+    return list(dict.fromkeys(map(line_of, _releases(series))))
 
 
 def _legend(series: Sequence[Series]) -> str:
@@ -93,17 +99,17 @@ def _legend(series: Sequence[Series]) -> str:
 def _index(found: list[Subject]) -> dict[str, str]:
     is_small = sum(len(subject.series) for subject in found) <= _MAX_INDEX_ROWS
     rows: list[GridRow] = []
-    for subject in found:
-        if is_small and len(subject.series) > 1:
-            rows += [GridRow(subject.name), *(GridRow(one.label, one) for one in subject.series)]
-        else:
-            rows.append(GridRow(subject.name, subject.series[0]))
+    for area, group in groupby(found, lambda subject: subject.about.get("area")):
+        rows += [GridRow(area)] if area else []
+        for subject in group:
+            shown = subject.series if is_small else subject.series[:1]
+            rows += [GridRow(f"{subject.name}: {one.label}".removesuffix(": default"), one) for one in shown]
     series = [one for subject in found for one in subject.series]
     index = _page(
         "index.md",
         subjects=found,
         minor_lines=_minor_lines(series),
-        releases=sorted({release for one in series for release in one.results}, key=Version),
+        releases=_releases(series),
         machines=sorted({one.machine for one in series}),
         legend=_legend([subject.series[0] for subject in found]),
     )

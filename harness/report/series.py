@@ -93,6 +93,15 @@ class Subject:
         return slug(self.name)
 
     @property
+    def crossings(self) -> dict[str, list[Series]]:
+        """By variant: the series that read what another release wrote, in the order of their writers."""
+        found: dict[str, list[Series]] = {}
+        for one in self.series:
+            if one.case.get("writer"):
+                found.setdefault(one.case["variant"], []).append(one)
+        return found
+
+    @property
     def devices_not_measured(self) -> list[str]:
         wanted = {device for case in self.about["cases"].values() for device in case["devices"]}
         measured = {one.device for one in self.series if any(seen.outcome.is_verdict for seen in one.results.values())}
@@ -105,10 +114,14 @@ def subjects(store: Store, cells: pd.DataFrame, about: dict[str, dict[str, Any]]
     for key, rows in cells.groupby(SERIES, sort=True):
         scenario, case, device, machine = map(str, key)
         found.setdefault(scenario, []).append(_series(about[scenario]["cases"][case], device, machines[machine], rows))
-    for name, series in sorted(found.items(), key=lambda item: (about[item[0]].get("area") or "~", item[0])):
-        series.sort(key=lambda one: (one.case["order"], one.case["variant"], str(one.case), one.device, one.machine))
+    for name, series in sorted(found.items(), key=lambda item: _place(about[item[0]])):
+        series.sort(key=_order)
         _label(series)
         yield Subject(about[name], series)
+
+
+def _place(about: dict[str, Any]) -> tuple[object, ...]:
+    return about.get("kind") == "benchmark", about.get("area") or "~", about["name"]
 
 
 def _series(case: dict[str, Any], device: str, machine: str, rows: pd.DataFrame) -> Series:
@@ -124,6 +137,11 @@ def _series(case: dict[str, Any], device: str, machine: str, rows: pd.DataFrame)
             series.seconds[release] = seconds
     series.results = excuse_too_old({release: summarise(each) for release, each in runs.items()})
     return series
+
+
+def _order(one: Series) -> tuple[object, ...]:
+    case = one.case
+    return case["order"], case["variant"], Version(case.get("writer") or "0"), str(case), one.device, one.machine
 
 
 def _label(series: list[Series]) -> None:

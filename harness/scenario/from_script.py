@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from harness.errors import ScenarioError
+from harness.model import Device
 from harness.scenario import analysis, requirements
 from harness.scenario.case import Case, Extra, Scenario, Source
 from harness.scenario.neighbours import used_files
@@ -76,6 +77,8 @@ def script_scenario(path: Path, source: Source, notices: list[str]) -> Scenario:
         folder,
         sources=(source,),
         files=files,
+        # With no GPU, TensorFlow would run such a script on the CPU without a word.
+        devices=(Device.GPU, Device.CPU) if _names_a_gpu(tree) else (Device.CPU,),
         extras=(Extra((*install, *["pytest"] * is_tests)),),
     )
     origin = re.search(r"(?m)^#\s*Source:[\s#]*(https?://\S+)", source.text)
@@ -88,6 +91,11 @@ def _parse(source: Source, path: Path) -> ast.Module:
     if not tree.body:
         raise ScenarioError(f"{path} holds no code.", "Save the reproduction into it.")
     return tree
+
+
+def _names_a_gpu(tree: ast.Module) -> bool:
+    texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return any(re.fullmatch(r"(?i)/?(device:)?gpu:\d+|/gpu", text) for text in texts)
 
 
 def _only_defines_tests(tree: ast.Module) -> bool:

@@ -117,6 +117,9 @@ class Checker:
         if isinstance(node, ast.Compare) and len(node.ops) == 1:
             # Each side is evaluated once, so that the message shows the values that were compared.
             left, right = (self._evaluate_node(side, self._namespace) for side in (node.left, node.comparators[0]))
+            shapes = [tuple(side.shape) for side in (left, right) if isinstance(side, (np.ndarray, tf.Tensor))]
+            if len({shape for shape in shapes if shape}) > 1:
+                raise CheckFailed(f"{expression} compares shapes {shapes[0]} and {shapes[1]}, which only broadcast")
             names = [ast.Name(name, ast.Load()) for name in ("left", "right")]
             result = self._evaluate_node(ast.Compare(names[0], node.ops, [names[1]]), {"left": left, "right": right})
             operands = f": the left side is {_brief(left)}, the right side {_brief(right)}"

@@ -93,6 +93,7 @@ def build_projects(folder):
         add("helper", version, when, {"helper.py": f"V = {version}\n"})
     add("tf-keras", "9.3.0", 61, {"tf_keras.py": ""}, requires=["tensorflow>=9.3,<9.4"])
     add("late", "1.0", 200, {"late.py": "ANSWER = 42\n"}, requires=["tensorflow"])
+    add("tf-keras", "9.4.0", 71, {"tf_keras.py": ""}, requires=["tensorflow>=9.4,<9.5"])
     add("picky", "1.0", 1, {"picky.py": ""}, requires=["keras<1"])
     add("pytest", "8.0", 1, {"pytest.pth": pytest}, scripts="pytest = pytest:console_main")
     return projects

@@ -60,10 +60,10 @@ def matrix(
         lab, releases = session.lab, session.releases(tf) if tf else None
         claim_folder(shared.reports)
         session.settle_references()
-        result = job.matrix(lab, session.scenarios, releases, shared.device, shard=share, fork=fork, confirm=confirm)
+        cells = job.matrix(lab, session.scenarios, releases, shared.device, shard=share, fork=fork, confirm=confirm)
         if timings:
-            job.sample_benchmarks(lab, result.cells)
-        return matrix_answer(result, str(refresh_reports(lab.store, shared.reports)))
+            job.sample_benchmarks(lab, cells)
+        return matrix_answer(cells, str(refresh_reports(lab.store, shared.reports)))
 
     return answer_with(shared, targets or (), work)
 
@@ -122,13 +122,17 @@ def compat(
     from harness.cli.present.cells import compat_answer
     from harness.cli.session import answer_with
     from harness.jobs import compat as job
+    from harness.report.folder import claim_folder
+    from harness.report.fresh import refresh_reports
 
     def work(session: "Session") -> Answer:
         usual = session.releases(tf) if tf else job.usual_releases(session.lab, session.scenario)
         writing = session.releases(writers or shared.writer) if writers or shared.writer else usual
         reading = session.releases(readers) if readers else usual
+        claim_folder(shared.reports)
         session.settle_references(reading)
-        return compat_answer(job.compat(session.lab, session.scenario, writing, reading, shared.device))
+        result = job.compat(session.lab, session.scenario, writing, reading, shared.device)
+        return compat_answer(result, str(refresh_reports(session.lab.store, shared.reports)))
 
     return answer_with(shared, [target], work, single=True, when_nothing_runs={"runs": []})
 

@@ -1,5 +1,6 @@
 """Commands that choose for themselves what to run."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -74,7 +75,7 @@ def bisect(
         narrowed = narrow_each(lab, result) if nightly else []
         machine, has_gpu = lab.executor.machine(result.device), bool(lab.executor.machine(Device.GPU))
         answer = bisection_answer(result, narrowed, machine, has_gpu, session.command_line)
-        return Answer(answer.text, {**answer.data, **(nightly_json(narrowed) if nightly else {})}, answer.status)
+        return replace(answer, data=answer.data | nightly_json(narrowed)) if nightly else answer
 
     nothing = {"status": "inconclusive", "transitions": [], "releases": {}, "affected": []}
     return answer_with(shared, [target], work, single=True, when_nothing_runs=nothing)

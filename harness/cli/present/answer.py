@@ -12,6 +12,8 @@ class Answer:
     text: str
     data: dict[str, Any]
     status: int = 0
+    # The text already says which devices were not measured.
+    covers_devices: bool = False
 
 
 def paragraphs(*parts: str | list[str]) -> str:

@@ -39,7 +39,7 @@ def bisection_answer(
         "" if status or result.is_control else f"For a bug report:\n\n{_block(result, sentences, nightlies, machine)}",
         f"To repeat: {command()}",
     )
-    return Answer(text, _json(result, nightlies, command), status)
+    return Answer(text, _json(result, nightlies, command), status, covers_devices=result.is_control)
 
 
 def _fixed(result: Bisection) -> str:

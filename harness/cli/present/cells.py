@@ -8,8 +8,7 @@ from packaging.version import Version
 
 from harness.cli.present.answer import NO_ANSWER, Answer, paragraphs
 from harness.jobs.compat import Compatibility
-from harness.jobs.lab import NO_DEVICE, Cell
-from harness.jobs.matrix import Matrix
+from harness.jobs.lab import Cell
 from harness.model import Device, Outcome
 from harness.scenario.analysis import can_fail_by_itself, case_trees
 from harness.scenario.case import Case, case_label
@@ -54,10 +53,6 @@ def _status(cells: Sequence[Cell]) -> int:
     return NO_ANSWER if Outcome.BROKEN in outcomes or outcomes == {Outcome.UNAVAILABLE} else 0
 
 
-def not_measured_text(devices: Sequence[Device]) -> str:
-    return f"Not measured: the GPU, because {NO_DEVICE}. A pass on the CPU says nothing about it." if devices else ""
-
-
 def _label(cell: Cell) -> str:
     card = cell.ask.machine.gpu if cell.ask.machine else "gpu"
     return cell.ask.case.label + (f" [{card}]" if cell.ask.device is Device.GPU else "")
@@ -72,45 +67,44 @@ def _hints(cells: Sequence[Cell]) -> list[str]:
     ]
 
 
-def run_answer(result: Matrix) -> Answer:
+def run_answer(cells: Sequence[Cell]) -> Answer:
     lines = []
-    for cell in result.cells:
+    for cell in cells:
         seen = cell.observation
         source = "" if cell.source == "measured" else f" ({cell.source} result)"
         lines.append(f"{_label(cell)} on {cell.ask.release}: {seen.outcome}{source}")
         lines += [f"  {text}" for text in (seen.detail, *(f"{k}: {v}" for k, v in seen.notes.items())) if text]
         if cell.source != "measured":
             lines += [f"  | {line}" for line in seen.evidence.splitlines()]
-    text = paragraphs(lines, [not_measured_text(result.not_measured), *_hints(result.cells)])
-    return Answer(text, {"runs": list(map(cell_json, result.cells))}, _status(result.cells))
+    text = paragraphs(lines, _hints(cells))
+    return Answer(text, {"runs": list(map(cell_json, cells))}, _status(cells))
 
 
-def matrix_answer(result: Matrix, report: str) -> Answer:
+def matrix_answer(cells: Sequence[Cell], report: str) -> Answer:
     series: dict[str, dict[str, Cell]] = {}
-    for cell in result.cells:
+    for cell in cells:
         series.setdefault(_label(cell), {})[cell.ask.release] = cell
     rows = []
-    for label, cells in series.items():
-        releases = sorted(cells, key=Version)
-        outcomes = dict.fromkeys(cells[release].outcome for release in releases)
-        spans = [f"{o} {in_words(releases, [r for r in releases if cells[r].outcome is o])}" for o in outcomes]
+    for label, row in series.items():
+        releases = sorted(row, key=Version)
+        outcomes = dict.fromkeys(row[release].outcome for release in releases)
+        spans = [f"{o} {in_words(releases, [r for r in releases if row[r].outcome is o])}" for o in outcomes]
         rows.append((label, "; ".join(spans)))
-    broken = {cell.ask.release: cell.observation.detail for cell in result.cells if cell.outcome is Outcome.BROKEN}
-    tried = len({cell.ask.release for cell in result.cells})
+    broken = {cell.ask.release: cell.observation.detail for cell in cells if cell.outcome is Outcome.BROKEN}
+    tried = len({cell.ask.release for cell in cells})
     text = paragraphs(
         columns(rows),
         [f"Broken on {release}: {detail}" for release, detail in broken.items()],
         [
             f"Ranges cover only the {tried} releases that were tried." if tried > 2 else "",
-            not_measured_text(result.not_measured),
-            *_hints(result.cells),
+            *_hints(cells),
             f"Report: {report}",
         ],
     )
-    return Answer(text, {"runs": list(map(cell_json, result.cells)), "report": report}, _status(result.cells))
+    return Answer(text, {"runs": list(map(cell_json, cells)), "report": report}, _status(cells))
 
 
-def compat_answer(result: Compatibility) -> Answer:
+def compat_answer(result: Compatibility, report: str) -> Answer:
     tables: dict[str, dict[str, list[Cell]]] = {}
     for cell in result.cells:
         case = cell.ask.case
@@ -133,8 +127,8 @@ def compat_answer(result: Compatibility) -> Answer:
             rows = [(cell.ask.release, _loading(cell), _brief(cell)) for cell in by_writer[""]]
             parts.append(f"{label}\n" + columns(rows, "  "))
     runs = [{**cell_json(c), "writer": c.ask.case.writer or None, "reader": c.ask.release} for c in result.cells]
-    data = {"writers": result.writers, "readers": result.readers, "runs": runs}
-    return Answer(paragraphs(*parts), data, _status(result.cells))
+    data = {"writers": result.writers, "readers": result.readers, "runs": runs, "report": report}
+    return Answer(paragraphs(*parts, f"Report: {report}"), data, _status(result.cells))
 
 
 def _brief(cell: Cell) -> str:

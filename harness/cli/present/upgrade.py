@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree import ElementTree
 
 from harness.cli.present.answer import GATE_FAILED, NO_ANSWER, Answer, paragraphs
-from harness.cli.present.cells import SUGGEST_SAME_AS, cell_json, checks_nothing, not_measured_text
+from harness.cli.present.cells import SUGGEST_SAME_AS, cell_json, checks_nothing
 from harness.cli.present.metrics import change_in_words, comparison_json
 from harness.jobs.compare import CHANGES, Row, Upgrade
 from harness.jobs.judge import in_words
@@ -45,7 +45,7 @@ def upgrade_answer(result: Upgrade, check: bool) -> Answer:
     text = paragraphs(
         f"{result.before} -> {result.after}: {summary}.",
         *sections,
-        [not_measured_text(result.not_measured), SUGGEST_SAME_AS if unchecked and result.rows else ""],
+        SUGGEST_SAME_AS if unchecked and result.rows else "",
     )
     data = {
         "before": result.before,
