@@ -46,6 +46,8 @@ class CudaCheck:
     cuda: str
     loaded: list[str] = field(default_factory=list)
     problem: str = ""
+    # Present, but not loadable here, because they link to the NVIDIA driver.
+    need_driver: list[str] = field(default_factory=list)
 
 
 def examine(cache: Cache) -> Examination:
@@ -88,7 +90,8 @@ def check_cuda(cache: Cache, releases: str, progress: Progress) -> list[CudaChec
             if done.returncode:
                 raise BuildError(f"the check itself failed: {done.stderr.strip()[-300:]}")
             found = json.loads(done.stdout.splitlines()[-1])
-            checks.append(CudaCheck(release, gpu_recipe(release).cuda, found["loaded"], "; ".join(found["problems"])))
+            problem = "; ".join(found["problems"])
+            checks.append(CudaCheck(release, gpu_recipe(release).cuda, found["loaded"], problem, found["need_driver"]))
         except BuildError as error:
             checks.append(CudaCheck(release, gpu_recipe(release).cuda, problem=error.message))
         progress.say(f"{release}: {checks[-1].problem or 'ok'}")

@@ -68,13 +68,15 @@ def main() -> None:
     libraries += sorted(map(os.path.basename, _in_our_folders(f"libcudnn_*.so.{cudnn_major}")))
     problems = {library: _problem_with(library) for library in libraries}
     loaded = [library for library in libraries if not problems[library]]
-    found = list(filter(None, problems.values()))
+    # A few of cuDNN's parts link to the driver, which a machine with no card lacks.
+    need_driver = [library for library in libraries if "libcuda.so.1" in problems[library]]
+    found = [problem for library, problem in problems.items() if problem and library not in need_driver]
     if not tf.test.is_built_with_cuda():
         found.append("this wheel was built without CUDA")
     if tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 11):
         found += _compiler_problems()
         loaded += [] if found else ["ptxas", "libdevice"]
-    print(json.dumps({"loaded": loaded, "problems": found}))
+    print(json.dumps({"loaded": loaded, "need_driver": need_driver, "problems": found}))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from harness.cli.present.answer import NO_ANSWER, Answer, paragraphs
 from harness.envs.cache import GB
 from harness.jobs.doctor import CudaCheck, Examination
 from harness.search.tree import in_words
-from harness.text import columns
+from harness.text import columns, listed
 
 
 def doctor_answer(found: Examination) -> Answer:
@@ -33,16 +33,13 @@ def doctor_answer(found: Examination) -> Answer:
     return Answer(paragraphs(columns(rows), found.problems), asdict(found))
 
 
+def _found(check: CudaCheck) -> str:
+    waiting = f"; {listed(check.need_driver)} is present, and needs the driver to load" if check.need_driver else ""
+    return f"FAILED: {check.problem}" if check.problem else f"ok: {' '.join(check.loaded)}{waiting}"
+
+
 def cuda_answer(checks: Sequence[CudaCheck]) -> Answer:
-    rows = [
-        (
-            check.release,
-            f"CUDA {check.cuda}",
-            "FAILED" if check.problem else "ok",
-            check.problem or " ".join(check.loaded),
-        )
-        for check in checks
-    ]
+    rows = [(check.release, f"CUDA {check.cuda}", _found(check)) for check in checks]
     text = paragraphs(
         columns(rows), "This shows that the libraries load. It does not show that they compute on a card."
     )
