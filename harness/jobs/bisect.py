@@ -132,7 +132,7 @@ def _claimed_boundary(scenario: Scenario, tree: Tree) -> tuple[str, ...]:
     edges = [
         side for after in found(claim.introduced + claim.fixed) for side in (tree.parent.get(after), after) if side
     ]
-    return tuple(edges or found(claim.bad)[:1] + found(claim.good)[:1])
+    return tuple(edges or found(claim.bad + claim.related)[:1] + found(claim.good)[:1])
 
 
 class _Search:

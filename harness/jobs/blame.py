@@ -138,7 +138,7 @@ class _Mixer:
         # Where the lead package is only one suspect among several, its own versions would prove nothing.
         if first and last and "+direct" not in first + last and not self._is_a_guess(culprit):
             path = self._versions_of(package, first, last, base["python"])
-            self._lab.progress.say(f"{package} flips it. Trying its {len(path) - 2} versions in between.")
+            self._lab.progress.say(f"{package} flips it, with {len(path) - 2} of its versions in between.")
             step = narrow(path, lambda version: self._judge.side(ask_with(version)))
         if self._is_a_guess(culprit):
             self._judge.confirm(self._ends[0], ask_with(last))

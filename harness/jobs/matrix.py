@@ -29,8 +29,8 @@ class Shard:
 
 def claimed_releases(scenario: Scenario, versions: Sequence[str]) -> list[str]:
     claim = scenario.claim
-    named = (find_version(text, versions) for text in (*claim.introduced, *claim.fixed, *claim.bad, *claim.good))
-    return list(filter(None, named))
+    named = (*claim.introduced, *claim.fixed, *claim.bad, *claim.good, *claim.related)
+    return list(filter(None, (find_version(text, versions) for text in named)))
 
 
 def default_releases(lab: Lab, scenario: Scenario) -> list[str]:

@@ -23,7 +23,8 @@ from harness.search.tree import Tree, line_of
 from harness.store.results import Store
 
 # Beyond this many rows the index shows each scenario's primary variant alone.
-_MAX_INDEX_ROWS = 60
+_MAX_INDEX_ROWS = 64
+_HEADINGS = {"benchmarks": "benchmarks: correctness, not speed"}
 
 
 @cache
@@ -71,16 +72,38 @@ def _change(transition: Transition) -> str:
 def _status(subject: Subject) -> str:
     primary = subject.series[0]
     verdicts = [release for release in primary.releases if primary.results[release].outcome.is_verdict]
-    scope = " on CPU" if subject.devices_not_measured else ""
+    is_benchmark = bool(primary.case.get("benchmark"))
     if not verdicts:
         found = "no verdict"
-    elif not primary.bad:
-        found = (
-            f"passes{scope} on all {len(verdicts)} measured" if len(verdicts) > 1 else f"passes{scope} on {verdicts[0]}"
-        )
+    elif primary.bad:
+        found = f"bad on {primary.words(primary.bad)}"
     else:
-        found = f"bad{scope} on {primary.words(primary.bad)}"
-    return found + ("; GPU not measured" if subject.devices_not_measured else "")
+        where = f"all {len(verdicts)} measured" if len(verdicts) > 1 else verdicts[0]
+        found = f"{'correct' if is_benchmark else 'passes'} on {where}"
+    crossed = [
+        seen.outcome for one in subject.crossings.get(primary.case["variant"], ()) for seen in one.results.values()
+    ]
+    parts = [
+        found,
+        crossed and f"{sum(outcome.is_bad for outcome in crossed)} of {len(crossed)} writer and reader pairs fail",
+        _largest_steps(primary) if primary.timings else is_benchmark and "not timed",
+        subject.devices_not_measured and "CPU only, GPU not measured",
+    ]
+    return "; ".join(part for part in parts if isinstance(part, str))
+
+
+def _largest_steps(series: Series) -> str:
+    steps = series.steps(series.metric)
+    largest = sorted(steps, key=lambda pair: -max(steps[pair].ratio, 1 / steps[pair].ratio))[:2]
+    words = [
+        f"{found.verdict} by {pair[1]} (ratio {found.ratio:.3g})" for pair, found in steps.items() if pair in largest
+    ]
+    return ", ".join(words) or f"no step in {series.metric}"
+
+
+def _row_label(subject: Subject, series: Series) -> str:
+    """A row of passes must not be read as the GPU's."""
+    return f"{subject.name}: {series.label}".removesuffix(": default") + " [CPU]" * bool(subject.devices_not_measured)
 
 
 def _releases(series: Sequence[Series]) -> list[str]:
@@ -97,13 +120,14 @@ def _legend(series: Sequence[Series]) -> str:
 
 
 def _index(found: list[Subject]) -> dict[str, str]:
-    is_small = sum(len(subject.series) for subject in found) <= _MAX_INDEX_ROWS
+    own = {subject.name: [one for one in subject.series if not one.case.get("writer")] for subject in found}
+    is_small = sum(map(len, own.values())) <= _MAX_INDEX_ROWS
     rows: list[GridRow] = []
     for area, group in groupby(found, lambda subject: subject.about.get("area")):
-        rows += [GridRow(area)] if area else []
+        rows += [GridRow(_HEADINGS.get(area, area))] if area else []
         for subject in group:
-            shown = subject.series if is_small else subject.series[:1]
-            rows += [GridRow(f"{subject.name}: {one.label}".removesuffix(": default"), one) for one in shown]
+            shown = (is_small and own[subject.name]) or subject.series[:1]
+            rows += [GridRow(_row_label(subject, one), one) for one in shown]
     series = [one for subject in found for one in subject.series]
     index = _page(
         "index.md",

@@ -134,6 +134,7 @@ class Claim:
     good: tuple[str, ...] = ()
     introduced: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
     device: Device | None = None
     hardware: str = ""
 

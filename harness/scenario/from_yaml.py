@@ -57,6 +57,7 @@ def load_yaml(path: Path) -> Scenario:
             good=tuple(claim.good),
             introduced=tuple(claim.introduced),
             fixed=tuple(claim.fixed),
+            related=tuple(claim.related),
             device=claim.device,
             hardware=claim.hardware.strip(),
         ),

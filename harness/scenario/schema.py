@@ -139,6 +139,8 @@ class Claim(Strict):
     fixed: Many[VersionText] = Field(default=[])
     bad: Many[VersionText] = Field(default=[])
     good: Many[VersionText] = Field(default=[])
+    related: Many[VersionText] = Field(default=[])
+    """Other releases that bear on the claim, which `matrix` should also try."""
     device: Device | None = None
     hardware: str = ""
     """What it takes to see the bug."""

@@ -6,7 +6,9 @@ summary: >
   goes on training.
 why: In each phase, exactly the variables chosen for it should move.
 tags: [keras, optimizer, variables, graph-mode]
-claim: Variable.trainable cannot be set, but two minimize ops with different var_lists can alternate every five steps.
+claim:
+  text: Variable.trainable cannot be set, but two minimize ops with different var_lists can alternate every five steps.
+  related: 2.16.1  # The first release with Keras 3.
 workaround: Use one optimizer or `minimize` op for each list of variables, and compile again after freezing a layer.
 primary: one_optimizer
 

@@ -10,7 +10,7 @@ tags: [keras, embedding, gather, distribute, xla, silent]
 devices: [cpu, gpu]
 claim:
   text: raises InvalidArgumentError by itself, but trains with no error inside MirroredStrategy's scope on a GPU.
-  bad: 2.16.1
+  related: 2.16.1  # The first release with Keras 3.
 cause: On the CPU, Keras before 3.3.0 clips the ids. The GPU and XLA kernels of `tf.gather` never check them.
 workaround: Check the range of the ids yourself, before the lookup.
 

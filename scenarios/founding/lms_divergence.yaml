@@ -5,7 +5,9 @@ summary: >
   TensorFlow's; what is tested is that the first bad tensor can be found, with no interactive debugger.
 why: Training should stay finite, and each debugging tool should stop at the op that first overflows.
 tags: [numerics, debugging, tfdbg]
-claim: tfdbg's has_inf_or_nan filter stops at an L2Loss output some 30 runs in. The filter converges at step size 0.01.
+claim:
+  text: tfdbg's has_inf_or_nan filter stops at an L2Loss output some 30 runs in. The filter converges at step size 0.01.
+  related: 2.16.1
 cause: LMS is stable only for step sizes below about 2 / taps, which is 0.016 here.
 workaround: Use a step size of 0.01.
 

@@ -11,6 +11,7 @@ devices: [gpu, cpu]
 claim:
   text: wrong on GPU in 2.0, which is built on CUDA 10.0; right on CPU; fixed in 2.1.0.
   fixed: 2.1.0
+  related: [2.0.0, 2.16.1]
   device: gpu
   hardware: an NVIDIA card that CUDA 10.0 can drive, so Turing (RTX 20, T4) or older. Reports name a GTX 1080 Ti and an RTX 2070S.
 workaround: Multiply in chunks of fewer than 65,536 matrices, or in float64, or on the CPU.

@@ -6,9 +6,11 @@ summary: >
 why: Each variant computes a mean over the data, which NumPy gives directly.
 source: https://github.com/tensorflow/ranking
 tags: [keras, metrics, tensorflow-ranking]
-claim: >
-  A Python global raises TypeError; with eager execution off, FailedPreconditionError; and the tensorflow-ranking
-  functions raise ValueError, because `tf.compat.v1.metrics.mean` creates variables on a later call.
+claim:
+  text: >
+    A Python global raises TypeError; with eager execution off, FailedPreconditionError; and the tensorflow-ranking
+    functions raise ValueError, because `tf.compat.v1.metrics.mean` creates variables on a later call.
+  related: 2.16.1  # The first release with Keras 3.
 cause: Keras wraps a metric function in a `Mean` and calls it inside a `tf.function`, where it may hold no state.
 workaround: Return the batch's own value and let Keras average it, or build a metric object once, such as `tfr.keras.metrics.NDCGMetric`.
 

@@ -19,29 +19,29 @@ gpu:
   - releases: "<2.1"
     cuda: "10.0"
     distribution: tensorflow-gpu
-    system: ["cudatoolkit=10.0", "cudnn=7.6"]
+    system: ["cudatoolkit=10.0.130", "cudnn=7.6.5.32"]
     driver: "410"
     capability: ["3.5", "7.5"]
   - releases: "<2.4"
     cuda: "10.1"
-    system: ["cudatoolkit=10.1", "cudnn=7.6"]
+    system: ["cudatoolkit=10.1.243", "cudnn=7.6.5.32"]
     driver: "418"
     capability: ["3.5", "7.5"]
   - releases: "<2.5"
     cuda: "11.0"
-    system: ["cudatoolkit=11.0", "cudnn=8.0"]
+    system: ["cudatoolkit=11.0.3", "cudnn=8.0.5.39"]
     driver: "450"
     capability: ["3.5", "9.0"]
   - releases: "<2.12"
     cuda: "11.2"
-    system: ["cudatoolkit=11.2", "cudnn=8.1"]
+    system: ["cudatoolkit=11.2.2", "cudnn=8.1.0.77"]
     # From 2.11, Keras optimizers need ptxas and libdevice, which cudatoolkit does not lay out for XLA.
     packages: ["nvidia-cuda-nvcc-cu11==11.8.89"]
     driver: "450.80.02"
     capability: ["3.5", "9.0"]
   - releases: "<2.14"
     cuda: "11.8"
-    system: ["cudatoolkit=11.8", "cudnn=8"]
+    system: ["cudatoolkit=11.8.0", "cudnn=8.9.7.29"]
     packages: ["nvidia-cuda-nvcc-cu11==11.8.89"]
     driver: "450.80.02"
     capability: ["3.5", "9.0"]
