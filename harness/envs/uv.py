@@ -52,5 +52,5 @@ class Uv:
 def _explanation(lines: Sequence[str]) -> str:
     noise = ("Downloading", "Downloaded", "Using ", "Resolved", "Building", "Built", "warning:")
     words = " ".join(line.strip(" \u00d7╰─▶├│") for line in lines if not line.strip().startswith(noise)).split()
-    text = without_addresses(" ".join(words))
+    text = without_addresses(" ".join(words)).removeprefix("error: ").replace(" cause: ", ": ")
     return text if len(text) <= 1200 else f"{text[:700]} [...] {text[-500:]}"

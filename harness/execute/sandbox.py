@@ -87,8 +87,13 @@ class Sandbox:
             env["TF_NUM_INTEROP_THREADS"] = "2"
         if run.case.kind == "command":
             search_path = [str(WORKER / "site"), *filter(None, [run.case.env.get("PYTHONPATH")])]
+            # What an editable install would do, without writing into the project.
+            if any((self.cwd / name).is_file() for name in ("pyproject.toml", "setup.py")):
+                search_path += [str(folder) for folder in (self.cwd / "src", self.cwd) if folder.is_dir()]
             return {
                 **env,
+                # Old pytests name the failed tests only when asked.
+                "PYTEST_ADDOPTS": "-rfE",
                 **run.case.env,
                 "PYTHONPATH": os.pathsep.join(search_path),
                 "TENSORBISECT_JOB": str(self.job),

@@ -220,6 +220,8 @@ class Lab:
     def _announce(self, ask: Ask, observation: Observation, count: str) -> None:
         where = ask.release + " (swapped)" * bool(ask.swap) + " gpu" * (ask.device is Device.GPU)
         self.progress.say(f"{count}{where:<8} {observation.outcome:<11} {ask.case.label}")
+        if observation.outcome is Outcome.TIMEOUT:
+            self.progress.warn(f"Each hang costs {ask.case.timeout:g} s. --timeout sets the limit.")
 
     def _record(self, ask: Ask, setting: PackageSet | Observation, observation: Observation) -> None:
         key, case = self._key(ask, setting), ask.case

@@ -108,11 +108,20 @@ def _texts(tree: ast.AST, folder: Path) -> list[str]:
             found += [node.value, _PLACEHOLDER.sub("*", node.value)] if node.value.strip("*") else []
         elif isinstance(node, ast.JoinedStr):
             found.append("".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in node.values))
+    wants_everything = words(tree) & _LISTS_FOLDERS or any(
+        getattr(node, "value", "") == "*" for node in _glob_arguments(tree)
+    )
     # "{}" and the like would match everything.
     found = [text for text in found if len(text) < 256 and re.search(r"\w", text)]
-    if words(tree) & {*_LISTS_FOLDERS, "glob", "rglob"}:
+    if wants_everything:
         found += [path.name for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
     return found
+
+
+def _glob_arguments(tree: ast.AST) -> Iterator[ast.AST]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and words(node.func) & {"glob", "rglob", "list_files"}:
+            yield from (part for argument in node.args for part in ast.walk(argument))
 
 
 def _named(name: str, folder: Path) -> Iterator[Path]:

@@ -15,6 +15,13 @@ from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS
 from harness.scenario.text import read_text
 
 _INLINE_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$")
+_COME_WITH_TENSORFLOW = (
+    "tensorflow-estimator",
+    "tensorflow-intel",
+    "tensorboard-data-server",
+    "tensorboard-plugin-wit",
+)
+_IN_STEP = ("keras", "tf-keras", "tensorboard", "tensorflow-text")
 _INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
 
 
@@ -41,13 +48,26 @@ def checked_requirement(text: str) -> str:
 
 
 def without_tensorflow(requirements: Iterable[str], origin: str, notices: list[str]) -> list[str]:
-    kept = []
-    for requirement in requirements:
-        if not is_tensorflow(requirement):
-            kept.append(requirement)
-        elif Requirement(requirement).specifier:
-            notices.append(f"{origin} asks for {requirement}; the release under test takes its place.")
+    """Drops a pin of TensorFlow, and frees the packages that are released in step with it."""
+    listed = list(map(Requirement, requirements))
+    pins = [item for item in listed if is_tensorflow(str(item)) and item.specifier]
+    notices += [f"{origin} asks for {pin}; the release under test takes its place." for pin in pins]
+    lines = {line for pin in pins for line in _exact_lines(pin)}
+    kept, freed = [], []
+    for item in (item for item in listed if not is_tensorflow(str(item))):
+        name = canonicalize_name(item.name)
+        if lines and (name in _COME_WITH_TENSORFLOW or (name in _IN_STEP and lines & _exact_lines(item))):
+            freed.append(name)
+            kept += [] if name in _COME_WITH_TENSORFLOW else [name]
+        else:
+            kept.append(str(item))
+    notices += [f"{origin}: the versions of {', '.join(freed)} follow the release too."] if freed else []
     return kept
+
+
+def _exact_lines(requirement: Requirement) -> set[str]:
+    exact = (clause.version for clause in requirement.specifier if clause.operator in ("==", "~="))
+    return {".".join(version.split(".")[:2]) for version in exact}
 
 
 def from_file(path: Path, notices: list[str], _including: tuple[Path, ...] = ()) -> list[str]:
@@ -74,7 +94,9 @@ def from_project(folder: Path, notices: list[str]) -> list[str]:
         return without_tensorflow(from_file(listed, notices), listed.name, notices)
     if (project := folder / "pyproject.toml").is_file():
         declared = _toml(read_text(project), project).get("project", {}).get("dependencies", [])
-        return without_tensorflow(_parse_all(declared, str(project)), project.name, notices)
+        if declared:
+            return without_tensorflow(_parse_all(declared, str(project)), project.name, notices)
+    notices.append("No requirements.txt, and no dependencies in pyproject.toml. -r and --with add packages.")
     return []
 
 
