@@ -6,6 +6,7 @@ import os
 import random
 import signal
 import socket
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -13,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from harness.envs.cache import STAMP, Cache, inodes
+from harness.envs.cache import STAMP, Cache
 from harness.store.results import Store
 from tests.standin.index import RELEASES
 
@@ -31,6 +32,10 @@ def survivors(tmp_path):
         if not found or time.monotonic() > deadline:
             return found
         time.sleep(0.05)
+
+
+def disk_used(folder):
+    return int(subprocess.check_output(["du", "-sB1", folder]).split()[0])
 
 
 def wait_for(condition):
@@ -104,10 +109,11 @@ def test_the_cap_is_kept_by_dropping_the_least_recently_used(user, cold_cache, m
     user("matrix", script, "--tf", "9.0,9.1,9.2,9.3,9.4", "--jobs", 1)
     for release in ("9.0", "9.3"):
         user("run", script, "--tf", release, "--rerun")
-    full = sum(inodes(cold_cache).values())
+    full = disk_used(cold_cache)
+    assert user.json("cache").json["bytes"] == pytest.approx(full, rel=0.05)
     monkeypatch.setenv("TENSORBISECT_CACHE_GB", str((full - 2_800_000) / 1e9))
     user("cache", "trim")
-    assert sum(inodes(cold_cache).values()) <= full - 2_800_000
+    assert disk_used(cold_cache) <= full - 2_800_000
     assert sorted(path.name[:3] for path in cold_cache.glob("envs/*")) == ["9.0", "9.3"]
     assert user.json("run", script, "--tf", "9.1", "--rerun").outcomes == ["pass"]
 

@@ -130,7 +130,8 @@ def answer_with(
     finally:
         executor.close()
         terminal.close()
-        cache.trim()
+        if lab.used["measured"]:
+            cache.trim()
     absent = absent_devices(lab, [case for scenario in scenarios for case in scenario.cases], shared.device)
     runs = {source: len(ids) for source, ids in lab.used.items()}
     return Answer(

@@ -86,8 +86,7 @@ class Builder:
         except BaseException:
             shutil.rmtree(environment.folder, ignore_errors=True)
             raise
-        finally:
-            self.cache.note_growth(environment.folder)
+        self.cache.rebuilt(entry_name(packages))
         # Written last: an environment without its stamp is never used.
         write_json(environment.folder / STAMP, {"folder": str(environment.folder), "python": packages.python})
 

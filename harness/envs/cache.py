@@ -1,22 +1,23 @@
 """The cache folder: who is using what, how big it is, and what to drop.
 
-Environments are hard links into uv's cache, so size is counted by inode, and an eviction also removes the
-unpacked wheels that no environment links to any more.
+Environments are hard links into uv's cache, so deleting one frees little by itself. An eviction also removes
+the unpacked wheels that no environment links to any more.
 """
 
 import os
 import shutil
 import tempfile
 import threading
+import time
 import uuid
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
+from harness.envs.usage import UNPACKED_WHEELS, Usage, is_unlinked
 from harness.errors import CancelledError, UsageError
 from harness.files import read_json, write_json, writing
 
@@ -27,9 +28,7 @@ UV = "uv"
 _BUSY = "busy"
 # Folders whose children are each built, leased and evicted as one.
 EVICTABLE = ("envs", "conda", "downloads", "artifacts")
-_OWN = (*EVICTABLE, UV, "resolutions", "index")
-# Bytecode is written later, and where hard links fail every file is held twice.
-_GROWTH_BOUND = 2.3
+_INSTALL_WAIT_SECONDS = 120
 _LOW_DISK = 2 * GB
 
 
@@ -44,20 +43,6 @@ def cache_cap() -> int:
         if (cap := int(float(text) * GB)) > 0:
             return cap
     raise UsageError(f"TENSORBISECT_CACHE_GB is '{text}'.", "Set it to a positive number of gigabytes, such as 25.")
-
-
-def inodes(folder: Path) -> dict[int, int]:
-    """Bytes on disk by inode, for everything below a folder."""
-    found, pending = {}, [str(folder)]
-    while pending:
-        with suppress(OSError), os.scandir(pending.pop()) as entries:
-            for entry in entries:
-                with suppress(OSError):
-                    stat = entry.stat(follow_symlinks=False)
-                    found[entry.inode()] = stat.st_blocks * 512 if os.name == "posix" else stat.st_size
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
-    return found
 
 
 def _remove_scratch(note: Path) -> None:
@@ -78,7 +63,7 @@ class Cache:
         tag = self.root / "tensorbisect-cache.json"
         if tag.exists():
             return
-        if any((self.root / name).exists() for name in (*EVICTABLE, UV)) and not tag.exists():
+        if any((self.root / name).exists() for name in (*EVICTABLE, UV, "resolutions", "index")) and not tag.exists():
             raise UsageError(
                 f"{self.root} holds other files, which cleaning the cache could delete.",
                 "Set TENSORBISECT_CACHE to a new or empty folder.",
@@ -172,17 +157,13 @@ class Cache:
         return sorted(used, key=used.__getitem__)
 
     def size(self) -> int:
-        return sum(inodes(self.root).values())
-
-    def note_growth(self, folder: Path) -> None:
-        """Keeps an upper bound on the size, so that the slow exact count is needed only near the cap."""
-        added = int(sum(inodes(folder).values()) * _GROWTH_BOUND)
         with self.lock("cache"):
-            write_json(self.root / "size.json", self._size_bound() + added)
+            return Usage(self.root).total(self.entries())
 
-    def _size_bound(self) -> int:
-        bound = read_json(self.root / "size.json")
-        return bound if isinstance(bound, int) else self.size()
+    def rebuilt(self, name: str) -> None:
+        """Its size may have been taken while it was half built."""
+        with self.lock("cache"):
+            Usage(self.root).forget(name)
 
     def trim(self, room: int = 0) -> None:
         """Evict until `room` more bytes fit under the cap and on the disk."""
@@ -190,33 +171,32 @@ class Cache:
             for note in self.root.glob("scratch/tensorbisect-*"):
                 if not self._in_use(f"scratch/{note.name}"):
                     _remove_scratch(note)
-            short_of_disk = room + _LOW_DISK - shutil.disk_usage(self.root).free if room else 0
-            # Targets add to the downloads without telling.
-            bound = self._size_bound() + sum(inodes(self.root / "downloads").values())
-            if short_of_disk <= 0 and bound + room <= self.cap:
-                return
-            size = self.size()
-            target = self.cap - room if short_of_disk <= 0 else min(self.cap - room, size - short_of_disk)
-            if size > target:
-                size = self._evict(size, target)
-            # Trimming before an install leaves that install's growth to be added, so the count stays a bound.
-            write_json(self.root / "size.json", size if room else int(size * 1.1))
+            usage = Usage(self.root)
 
-    def _evict(self, size: int, target: int) -> int:
-        held = {name: inodes(self.root / name) for name in self.entries()}
-        holders = Counter(inode for files in held.values() for inode in files)
-        for name, files in held.items():
-            if size <= target:
-                break
-            if self._remove(name):
-                holders.subtract(files.keys())
-                size -= sum(length for inode, length in files.items() if not holders[inode])
+            def is_full(roughly: bool = False) -> bool:
+                low_on_disk = room > 0 and shutil.disk_usage(self.root).free < room + _LOW_DISK
+                return low_on_disk or usage.total(self.entries(), roughly=roughly) + room > self.cap
+
+            if is_full(roughly=True) and is_full():
+                self._evict(is_full)
+
+    def _evict(self, is_full: Callable[[], bool]) -> None:
+        # No install can start while the cache is locked, and a running one's wheels are not linked yet.
+        deadline = time.monotonic() + _INSTALL_WAIT_SECONDS
+        while self._in_use(UV):
+            if time.monotonic() > deadline:
+                return
+            time.sleep(0.1)
         self._remove_unlinked_wheels()
-        size = self.size()
-        # Dropping uv's cache is always safe, since environments keep their own links to the files.
-        if size > target and self._remove(UV):
-            size = self.size()
-        return size
+        for name in self.entries():
+            if not is_full():
+                return
+            if self._remove(name):
+                self._remove_unlinked_wheels()
+        # What is left of uv's cache is listings and build trees, which it can make again.
+        for folder in self.root.glob(f"{UV}/*") if is_full() else ():
+            if not folder.name.startswith("archive-v"):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def _remove(self, name: str) -> bool:
         if self._in_use(name):
@@ -226,19 +206,18 @@ class Cache:
         return True
 
     def _remove_unlinked_wheels(self) -> None:
-        if self._in_use(UV):
-            return
+        for wheel in filter(is_unlinked, list(self.root.glob(UNPACKED_WHEELS))):
+            # Renamed first: uv trusts a wheel's folder if it exists, so it must never see half of one.
+            wheel.rename(self.root / UV / f".tmp{uuid.uuid4().hex}")
         for leftover in self.root.glob(f"{UV}/.tmp*"):
             shutil.rmtree(leftover, ignore_errors=True)
-        for metadata in list(self.root.glob(f"{UV}/archive-v*/*/*.dist-info/METADATA")):
-            if metadata.exists() and metadata.stat().st_nlink == 1:
-                # Renamed first: uv trusts an archive that exists, so it must never see half of one.
-                doomed = metadata.parents[1].rename(self.root / UV / f".tmp{uuid.uuid4().hex}")
-                shutil.rmtree(doomed, ignore_errors=True)
 
     def clear(self) -> None:
         """Remove everything that no running command is using."""
         with self.lock("cache"):
-            for name in (*self.entries(), *(name for name in _OWN if name not in EVICTABLE)):
+            for name in (*self.entries(), "resolutions", "index"):
                 self._remove(name)
-            (self.root / "size.json").unlink(missing_ok=True)
+            if not self._in_use(UV):
+                self._remove_unlinked_wheels()
+                if not any(self.root.glob(UNPACKED_WHEELS)):
+                    self._remove(UV)

@@ -43,7 +43,7 @@ def ensure(cache: Cache, specs: Sequence[str], cancel: threading.Event) -> Path:
             )
         installed = sorted(path.stem for path in prefix.glob("conda-meta/*.json"))
         write_json(prefix / STAMP, {"packages": installed})
-    cache.note_growth(prefix)
+    cache.rebuilt(name)
     return prefix
 
 

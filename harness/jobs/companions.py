@@ -115,7 +115,6 @@ class Companions:
             if all(result.observation.outcome is Outcome.PASS for result in results.values()):
                 for index, path in enumerate(paths):
                     write_atomically(path, _zipped(results[index].artifacts))
-                self._cache.note_growth(folder)
             return [results[index] for index in range(len(runs))]
 
 
