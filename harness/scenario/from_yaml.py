@@ -79,9 +79,11 @@ def _explain(document: Document, error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return document.error(location, f"'{keys[-1]}' is missing. Add it.").message
     problem = str(cause) if cause else f"{error['msg'].replace('Input should', 'should')}."
-    if error["type"] in ("model_type", "dict_type"):
+    if error["input"] is None:
+        problem = "is empty. Give it a value, or remove the key."
+    elif error["type"] in ("model_type", "dict_type"):
         problem = "should be a mapping of 'key: value' lines."
-    elif error["type"] == "string_type" and error["input"] is not None:
+    elif error["type"] == "string_type":
         problem = "should be text. Put quotes round it if it holds ': ' or starts with [ or {."
     elif error["type"] in ("literal_error", "enum"):
         choices = str(error["ctx"]["expected"]).split("'")[1::2]

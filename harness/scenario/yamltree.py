@@ -85,6 +85,11 @@ class Document:
         advice = "Check the indentation, and put quotes round text that holds ': ' or starts with one of > [ { * ! %."
         if any(re.match(r" *\t", row) for row in text.split("\n")[line - 1 : line]):
             problem, advice = "this line is indented with a tab", "YAML needs spaces: replace the tabs."
+        elif re.search(r"(?m)^```", text):
+            problem, advice = "the file is wrapped in a Markdown fence", "Remove the ``` lines."
+        elif spaced := re.search(r"(?m)^ *\xa0|[:-]\xa0", text):
+            line = text.count("\n", 0, spaced.start()) + 1
+            problem, advice = "a no-break space stands where YAML needs a plain one", "Retype the spaces on this line."
         elif "nesting depth" in problem:
             problem, advice = f"nested more than {MAX_DEPTH} deep", "Flatten it."
         elif "single document" in problem:

@@ -16,7 +16,7 @@ from .events import emit
 WINDOW_SECONDS = 0.05
 WINDOWS = 10
 # A slow call gets fewer windows, down to the minimum, to keep a process within about this long.
-BUDGET_SECONDS = 3.0
+BUDGET_SECONDS = 1.5
 MIN_WINDOWS = 3
 # Resident memory moves in pages and arenas, so less growth than this in one window cannot be told from none.
 RESOLUTION_BYTES = 64 * 1024
