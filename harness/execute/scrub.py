@@ -35,6 +35,8 @@ class Scrubber:
 
     def __call__(self, text: str) -> str:
         text = _STANDARD_LIBRARY.sub("", without_credentials(printable(text)))
+        # A host name of two letters cannot be replaced everywhere, but this message of TensorFlow's is known to hold it.
+        text = re.sub(r"(?<=in binary running on )\S+(?=\. )", "<host>", text)
         for private, public in self._replacements:
             text = text.replace(private, public)
         for name, public in self._names.items():

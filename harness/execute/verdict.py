@@ -171,7 +171,9 @@ def _exception(case: Case, raised: Event, cwd: Path) -> Observation:
         return Observation(Outcome.OOM, f"MemoryError: {message}", "oom")
     place, line = (f"in {raised['stage']}", 0) if raised["stage"] else _place(case, raised["frames"], cwd)
     if "AssertionError" in ancestry:
-        return Observation(Outcome.WRONG, message or f"assertion failed {place}", f"wrong {place}".strip(), line)
+        # A bare value, as in `assert total == 3, total`, does not say what failed.
+        detail = message if re.search(r"[^\W\d]{2}", message) else f"assertion failed {place}: {message}".rstrip(": ")
+        return Observation(Outcome.WRONG, detail, f"wrong {place}".strip(), line)
     signature = f"error {raised['type']} {place}".strip()
     return Observation(Outcome.ERROR, f"{raised['type']}: {message}", signature, line, _lack(case, raised))
 
