@@ -37,7 +37,8 @@ class Metric(StrEnum):
     def figure(self, metrics: Metrics) -> float | None:
         """One process's figure, in seconds or bytes."""
         if self is Metric.TIME:
-            return statistics.median(metrics["samples"]) if metrics.get("samples") else None
+            # Whatever else the machine does can only add time, so the quickest window repeats best.
+            return min(metrics["samples"]) if metrics.get("samples") else None
         value: float | None = metrics.get("growth" if self is Metric.MEMORY else self)
         return value
 

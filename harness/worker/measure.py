@@ -14,7 +14,7 @@ from . import startup
 from .events import emit
 
 WINDOW_SECONDS = 0.05
-WINDOWS = 10
+WINDOWS = 20
 # A slow call gets fewer windows, down to the minimum, to keep a process within about this long.
 BUDGET_SECONDS = 1.5
 MIN_WINDOWS = 3
