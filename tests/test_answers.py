@@ -1,6 +1,7 @@
 """bisect, blame, pin, threshold, compare, compat and triage, end to end on the stand-in."""
 
 import shlex
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -23,6 +24,9 @@ def test_bisect_follows_a_backport_and_says_what_it_inferred(user):
     text = user("bisect", script, *STANDINS).out
     assert "Fixed in 9.3.0, and in the patch releases 9.1.2 and 9.2.1." in text
     assert "To repeat: tensorbisect bisect repro.py --tf '>=9'" in text
+    shutil.rmtree(user.folder / "results/.local")
+    text = user("bisect", script, *STANDINS).out
+    assert "From published results, not run here: 9.0.0" in text and "Measured:" not in text
 
 
 def test_bisect_names_the_release_to_pin_and_offers_a_blame_that_works(user):

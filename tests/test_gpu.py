@@ -4,6 +4,8 @@ import pytest
 
 from harness.execute import cuda, machine
 from harness.execute.machine import Gpu
+from harness.jobs import blame
+from harness.releases.recipes import gpu_recipe
 from tests.conftest import pretend_gpus
 
 A100 = "NVIDIA A100, 550.54, 8.0"
@@ -106,3 +108,17 @@ def test_which_releases_a_card_can_run(driver, capability, release, reason):
 def test_doctor_says_why_not(user, cards):
     cards(A100)
     assert "2.0.0 to 2.0.4: NVIDIA A100 (compute capability 8.0) is too new" in user("doctor").out
+
+
+def test_a_check_compares_the_gpu_with_the_cpu(user, cards):
+    scenario = user.write("s.yaml", "title: t\nchecks: [equal: {call: abs, args: [-1], ways: [cpu, gpu]}]\n")
+    assert user.json("run", scenario, status=3).outcomes == ["unavailable"]
+    cards(A100)
+    assert user.json("run", scenario, "--device", "gpu").outcomes == ["pass"]
+
+
+def test_blame_says_when_cuda_changes(user, cards, monkeypatch):
+    cards(A100)
+    monkeypatch.setattr(blame, "gpu_recipe", lambda release: gpu_recipe("2.0.0" if release < "9.3" else "2.1.0"))
+    text = user("blame", user.write("s.yaml", GPU_BUG), "--between", "9.2.0", "9.3.0", "--no-switches").out
+    assert "CUDA 10.0 -> 10.1" in text

@@ -53,3 +53,9 @@ def test_compare_blame_and_pin_take_a_metric(user):
 def test_a_scenario_with_nothing_to_time_is_refused(user):
     scenario = user.write("s.yaml", "title: t\nchecks: [runs: tf.V]\n")
     assert "marks nothing to measure" in user("bisect", scenario, "--metric", "time", status=2).err
+
+
+def test_a_matrix_can_sample_its_benchmarks(user):
+    scenario = user.write("s.yaml", "title: t\ncode: import time\nbenchmark: time.sleep(0.002 * 10 ** (tf.V[1] - 3))\n")
+    user("matrix", scenario, "--tf", "9.3,9.4", "--timings")
+    assert "slower in 9.4.0 than in 9.3.0" in (user.folder / "reports/README.md").read_text()

@@ -95,9 +95,7 @@ def _status(subject: Subject) -> str:
 def _largest_steps(series: Series) -> str:
     steps = series.steps(series.metric)
     largest = sorted(steps, key=lambda pair: -max(steps[pair].ratio, 1 / steps[pair].ratio))[:2]
-    words = [
-        f"{found.verdict} by {pair[1]} (ratio {found.ratio:.3g})" for pair, found in steps.items() if pair in largest
-    ]
+    words = [f"{found.verdict} in {pair[1]} than in {pair[0]}" for pair, found in steps.items() if pair in largest]
     return ", ".join(words) or f"no step in {series.metric}"
 
 

@@ -10,7 +10,7 @@ from packaging.version import Version
 from harness.model import Outcome
 from harness.report.series import Series
 from harness.search import stats
-from harness.search.stats import Metric
+from harness.search.stats import Comparison, Metric
 from harness.search.tree import line_of, lines
 from harness.text import one_line, shorten
 
@@ -88,7 +88,7 @@ def plot(series: Series, metric: Metric, pythons: dict[str, str]) -> dict[str, A
             (
                 x[after],
                 y(points[after][0]),
-                f"\u00d7{found.ratio:.2g}" if found.ratio > 1 else f"÷{1 / found.ratio:.2g}",
+                _factor(found),
             )
             for (_, after), found in series.steps(metric).items()
         ],
@@ -98,6 +98,11 @@ def plot(series: Series, metric: Metric, pythons: dict[str, str]) -> dict[str, A
             if pythons.get(release) and (previous is None or pythons.get(previous) != pythons[release])
         ],
     }
+
+
+def _factor(found: Comparison) -> str:
+    size = max(found.ratio, 1 / found.ratio)
+    return ("\u00d7" if found.ratio > 1 else "÷") + f"{size:.{int(size < 10)}f}" + "+" * found.bounded
 
 
 def _ticks(low: float, high: float, base: int) -> Iterable[float]:

@@ -71,6 +71,13 @@ class Comparison:
         return self.verdict not in ("same", "unknown")
 
     @property
+    def ratio_in_words(self) -> str:
+        if self.bounded:
+            bound = f"at most {self.high:.3g}" if self.ratio < 1 else f"at least {self.low:.3g}"
+            return f"{bound}, since one side is too small to measure"
+        return f"{self.ratio:.3g}, 99% interval {self.low:.3g} to {self.high:.3g}"
+
+    @property
     def is_worse(self) -> bool:
         return self.verdict in ("slower", "larger")
 

@@ -186,9 +186,15 @@ def _what_else_changed(result: Bisection, command: CommandLine) -> list[str]:
 
 def _basis(result: Bisection) -> list[str]:
     finding = result.finding
-    measured = [release for release in finding.releases if release in result.cells]
+    tried = [release for release in finding.releases if release in result.cells]
+    published = [release for release in tried if result.cells[release].source == "published"]
+    groups = {"Measured": [r for r in tried if r not in published], "From published results, not run here": published}
     inferred = sum(not standing.measured for standing in finding.releases.values())
-    lines = [f"Measured: {', '.join(measured)}." if len(measured) < 25 else f"Measured: {len(measured)} releases."]
+    lines = [
+        f"{heading}: {', '.join(group) if len(group) < 22 else counted(len(group), 'release')}."
+        for heading, group in groups.items()
+        if group
+    ]
     if finding.rate and finding.confidence is not None:
         rate = finding.rate
         shown = f"{rate.failures} of {rate.failures + rate.passes} runs ({rate.estimate:.0%})"

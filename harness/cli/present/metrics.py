@@ -20,8 +20,7 @@ def change_in_words(metric: Metric, found: Comparison) -> str:
     values = f"{metric.shown(found.before)} -> {metric.shown(found.after)}"
     if found.bounded and not found.is_step:
         return f"{found.verdict}: {values}, near or below what can be measured"
-    size = f"ratio {found.ratio:.3g}, 99% interval {found.low:.3g} to {found.high:.3g}"
-    return f"{found.verdict}: {values} ({size}{'; the smaller side is below what can be measured' * found.bounded})"
+    return f"{found.verdict}: {values} (ratio {found.ratio_in_words})"
 
 
 def _worse_releases(result: MetricBisection) -> list[str]:
