@@ -35,7 +35,7 @@ class Scrubber:
 
     def __call__(self, text: str) -> str:
         text = _STANDARD_LIBRARY.sub("", without_credentials(printable(text)))
-        # A host name of two letters cannot be replaced everywhere, but this message of TensorFlow's is known to hold it.
+        # A very short host name cannot be replaced everywhere, but this message is known to hold it.
         text = re.sub(r"(?<=in binary running on )\S+(?=\. )", "<host>", text)
         for private, public in self._replacements:
             text = text.replace(private, public)

@@ -138,6 +138,17 @@ def _index(found: list[Subject]) -> dict[str, str]:
     return {INDEX: index, "matrix.svg": _page("grid.svg", title="Scenarios by release", **pictures.grid(rows))}
 
 
+def _command(subject: Subject) -> str:
+    target, primary = subject.about.get("target"), subject.series[0]
+    if not target:
+        return ""
+    target = f"./{target}" if target.startswith("-") else target
+    if subject.crossings:
+        return shlex.join(["tensorbisect", "compat", target])
+    is_timed = primary.case.get("benchmark") or primary.timings
+    return shlex.join(["tensorbisect", "bisect", target, *(["--metric", primary.metric] if is_timed else [])])
+
+
 def _scenario(subject: Subject, python_of: dict[str, str]) -> dict[str, str]:
     rows = [GridRow(one.label, one) for one in subject.series]
     pages = {f"{subject.slug}.svg": _page("grid.svg", title=subject.name, **pictures.grid(rows))}
@@ -148,7 +159,6 @@ def _scenario(subject: Subject, python_of: dict[str, str]) -> dict[str, str]:
             name = f"{subject.slug}.{number}.svg"
             pages[name] = _page("plot.svg", title=f"{subject.name}: {one.metric}", **layout)
             plots.append({"series": one, "file": name, "pythons": pythons})
-    target = subject.about.get("target")
     pages[f"{subject.slug}.md"] = _page(
         "scenario.md",
         subject=subject,
@@ -156,7 +166,7 @@ def _scenario(subject: Subject, python_of: dict[str, str]) -> dict[str, str]:
         plots=plots,
         python_of=python_of,
         releases=sorted({release for one in subject.series for release in one.seconds}, key=Version),
-        command=shlex.join(["tensorbisect", "bisect", f"./{target}" if target[0] == "-" else target]) if target else "",
+        command=_command(subject),
     )
     return {f"scenarios/{name}": content for name, content in pages.items()}
 
