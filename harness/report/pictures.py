@@ -87,7 +87,7 @@ def plot(series: Series, metric: Metric, pythons: dict[str, str]) -> dict[str, A
         "steps": [
             (
                 x[after],
-                y(points[after][0]),
+                y(points[after][2]),
                 _factor(found),
             )
             for (_, after), found in series.steps(metric).items()

@@ -53,7 +53,8 @@ def without_tensorflow(requirements: Iterable[str], origin: str, notices: list[s
     pins = [item for item in listed if is_tensorflow(str(item)) and item.specifier]
     notices += [f"{origin} asks for {pin}; the release under test takes its place." for pin in pins]
     lines = {line for pin in pins for line in _exact_lines(pin)}
-    kept, freed = [], []
+    kept: list[str] = []
+    freed: list[str] = []
     for item in (item for item in listed if not is_tensorflow(str(item))):
         name = canonicalize_name(item.name)
         if lines and (name in _COME_WITH_TENSORFLOW or (name in _IN_STEP and lines & _exact_lines(item))):

@@ -47,12 +47,14 @@ def blame_answer(result: Blame, names: tuple[str, str], command: str) -> Answer:
             else "",
             "With every other package held fixed, both versions were confirmed by a second run.",
         ]
-    swaps = [_swap_row(swap, len(result.changed), set(changes), names) for swap in result.swaps]
+    # Releases that lie apart were narrowed to neighbours before anything was swapped.
+    sides = names if result.before.swap or result.after.swap else (result.before.release, result.after.release)
+    swaps = [_swap_row(swap, len(result.changed), set(changes), sides) for swap in result.swaps]
     text = paragraphs(
         [*verdict, f"CUDA also changes here, {result.cuda}: it cannot be swapped alone." if result.cuda else ""],
         switch_text(result.switch),
         ends,
-        f"{counted(len(result.changed), 'package')} differ between {result.before.release} and {result.after.release}."
+        f"{counted(len(result.changed), 'package')} differ between {' and '.join(sides)}."
         f" Taking from the second into the first:\n{columns(swaps, '  ')}"
         if swaps
         else "",
