@@ -235,6 +235,12 @@ def test_same_as_compares_what_is_printed_or_returned(user):
     assert "nothing to compare" in user("run", user.script("print('hi')"), "--same-as", "9.0", status=2).err
 
 
+def test_a_switch_is_not_applied_to_the_reference(user):
+    script = user.script("import os\nlegacy = bool(os.getenv('TF_USE_LEGACY_KERAS'))\nprint((tf.V > (9, 3)) != legacy)")
+    reply = user.json("blame", script, "--between", "9.2.0", "9.3", "--same-as", "9.0")
+    assert reply.json["switch"]["name"] == "legacy Keras"
+
+
 def test_same_as_in_a_scenario(user):
     scenario = user.write("s.yaml", "title: t\nchecks: [same_as: {value: 'tf.V[1] // 2', release: 9.0}]\n")
     assert user.json("matrix", scenario, "--tf", "9.1,9.2").outcomes == ["pass", "wrong"]

@@ -59,8 +59,10 @@ def test_fifty_kills_at_random_moments_lose_nothing_and_leave_no_process(user, c
             user("cache", "clean")
         # With --rerun, there is always work in progress to be killed.
         with user.start(*command, "--rerun", env=env) as controller:
-            controller.stderr.readline()
-            time.sleep(dice.uniform(0, 0.7))
+            # Counted in lines of progress, so that the kills reach every stage on a slow machine too.
+            for _ in range(dice.randint(1, 22)):
+                controller.stderr.readline()
+            time.sleep(dice.uniform(0, 0.1))
             controller.send_signal(signal.SIGKILL if attempt % 3 else signal.SIGINT)
             controller.communicate()
         assert controller.returncode in (-signal.SIGKILL, 130)

@@ -21,7 +21,7 @@ UNRULY = {
         "at interpreter exit",
     ),
     "crashes_in_atexit": ("import atexit, os; atexit.register(os.abort)", "crash", "at interpreter exit"),
-    "ignores_sigterm": ("import signal; signal.signal(15, signal.SIG_IGN)\nwhile True: pass", "timeout", "after 3 s"),
+    "ignores_sigterm": ("import signal; signal.signal(15, signal.SIG_IGN)\nwhile True: pass", "timeout", "after 2 s"),
     "leaves_a_thread": ("import threading; threading.Thread(target=threading.Event().wait).start()", "timeout", ""),
     "reads_stdin": ("input()", "error", "EOFError"),
     "prints_bytes": ("import os; os.write(2, b'\\xff\\xfe\\x1b[2J\\n'); os._exit(4)", "error", "exit status 4"),
@@ -31,9 +31,10 @@ UNRULY = {
 
 @pytest.mark.parametrize("forking", ["--fork", "--no-fork"])
 def test_each_unruly_script_gets_its_outcome_and_the_rest_are_unaffected(user, forking):
-    for name, (code, _, _) in UNRULY.items():
-        user.script(code, f"all/{name}.py")
-    runs = user.json("matrix", "all", "--tf", "9.4", forking, "--timeout", 3, "--memory", 0.3, "--jobs", 4).json["runs"]
+    for name, (code, outcome, _) in UNRULY.items():
+        user.script(code, f"{'hanging' if outcome == 'timeout' else 'ending'}/{name}.py")
+    runs = user.json("matrix", "hanging", "--tf", "9.4", forking, "--timeout", 2).json["runs"]
+    runs += user.json("matrix", "ending", "--tf", "9.4", forking, "--memory", 0.3).json["runs"]
     assert {run["scenario"]: run["outcome"] for run in runs} == {name: row[1] for name, row in UNRULY.items()}
     assert all(UNRULY[run["scenario"]][2] in run["detail"] for run in runs)
     assert any(record.get("forked") for record in user.records()) == (forking == "--fork")

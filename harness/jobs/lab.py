@@ -100,6 +100,11 @@ class Lab:
         )
 
     def _plain_run(self, case: Case, release: str, device: Device) -> Run:
+        """A run on a reference or writer release, which may be too old for the Python that was asked for."""
+        case = case.baseline or case
+        if not self.catalogue[release].distribution(device, case.needs.python):
+            self.progress.warn(f"{release} has no wheel for Python {case.needs.python}, so it runs on its usual one.")
+            case = replace(case, needs=replace(case.needs, python=""))
         return Run(case, device, self.packages(Ask(case, release, device)))
 
     def _setting(self, ask: Ask) -> PackageSet | Observation:

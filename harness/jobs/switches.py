@@ -21,7 +21,8 @@ class Switch:
 
     def applied(self, ask: Ask) -> Ask:
         case = adjust_case(ask.case, Adjustments(self.requirements, env=self.env))
-        case = replace(case, after_import=self.code, context=(*ask.case.context, self.name))
+        context = (*ask.case.context, self.name)
+        case = replace(case, after_import=self.code, context=context, baseline=ask.case.baseline or ask.case)
         swap = ask.swap and replace(ask.swap, requirements=overlay(ask.swap.requirements, self.requirements))
         return replace(ask, case=case, swap=swap)
 

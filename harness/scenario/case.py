@@ -78,6 +78,8 @@ class Case:
     seed: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     memory_gb: float | None = None
+    # What a --same-as reference or a writer runs, where this case has changes meant for the release under test alone.
+    baseline: "Case | None" = None
     # How the command line changed this case, in words: ("with numpy<2", "Python 3.9").
     context: tuple[str, ...] = ()
 

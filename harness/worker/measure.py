@@ -59,7 +59,7 @@ def calls(work: Callable[[], Any], device: str) -> None:
 def whole_script(started: float) -> None:
     """A script with no work(): one sample, and all the memory that it kept."""
     seconds = time.perf_counter() - started
-    kept = _settled_memory() - startup.resident_after_import if resident_bytes() else None
+    kept = _settled_memory() - startup.resident_after_import if startup.resident_bytes() else None
     _report([seconds], first_call=seconds, loops=1, growth=kept, growth_floor=64 * RESOLUTION_BYTES)
 
 
@@ -76,11 +76,7 @@ def _report(samples: list[float], first_call: float, **rest: Any) -> None:
 
 def _settled_memory() -> int:
     gc.collect()
-    return resident_bytes()
-
-
-def resident_bytes() -> int:
-    return startup.status_bytes("VmRSS")
+    return startup.resident_bytes()
 
 
 def _peak_bytes() -> int | None:

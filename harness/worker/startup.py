@@ -65,7 +65,7 @@ class _ImportWatcher:
             raise
         imported_at = time.perf_counter()
         import_seconds = imported_at - started
-        resident_after_import = status_bytes("VmRSS")
+        resident_after_import = resident_bytes()
         # Releases differ in how many random numbers their import draws.
         random.setstate(state)
         self._then(sys.modules["tensorflow"])
@@ -91,6 +91,11 @@ def _configure(tf: Any, job: dict[str, Any]) -> None:
         from . import gpu
 
         gpu.configure(tf, exact=job["kind"] == "checks" and not job["measure"])
+
+
+def resident_bytes() -> int:
+    """Without mapped files where the kernel tells them apart, since it may drop their pages at any time."""
+    return status_bytes("RssAnon") or status_bytes("VmRSS")
 
 
 def status_bytes(field: str) -> int:
