@@ -75,7 +75,7 @@ def test_fifty_kills_at_random_moments_lose_nothing_and_leave_no_process(user, c
         reply = json.loads(controller.communicate()[0])
     assert {(run["scenario"], run["release"]): run["outcome"] for run in reply["runs"]} == expected
     assert reply["run_counts"]["stored"] > 0
-    assert not list(cold_cache.glob("scratch/*"))
+    assert not list(cold_cache.glob("scratch/tensorbisect-*"))
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])

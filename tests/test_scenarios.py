@@ -190,6 +190,14 @@ def test_only_listing_a_whole_folder_uses_all_of_it(load, tmp_path):
     assert list(load("import glob\nglob.glob('*')\n", "s.py").primary.files) == ["data.bin"]
 
 
+def test_naming_the_folder_above_takes_its_imported_modules_and_no_more(load, tmp_path):
+    for name in ("helper.py", "unrelated.py"):
+        (tmp_path / name).touch()
+    script = load("import sys\nsys.path.append('..')\nimport helper\n", "inner/s.py")
+    assert list(script.primary.files) == ["../helper.py"]
+    assert not load("title: t\nparams: {p: ['..', '../inner/..']}\nchecks: [runs: p]\n", "inner/s.yaml").primary.files
+
+
 def test_a_notebook_loses_only_its_magics(load):
     cells = [
         "!pip install \\\n tensorflow==2.3\nx = (7\n% 4)",

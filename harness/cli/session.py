@@ -132,6 +132,8 @@ def answer_with(
         terminal.close()
         if lab.used["measured"]:
             cache.trim()
+        else:
+            cache.sweep()
     absent = absent_devices(lab, [case for scenario in scenarios for case in scenario.cases], shared.device)
     runs = {source: len(ids) for source, ids in lab.used.items()}
     return Answer(

@@ -165,12 +165,17 @@ class Cache:
         with self.lock("cache"):
             Usage(self.root).forget(name)
 
-    def trim(self, room: int = 0) -> None:
-        """Evict until `room` more bytes fit under the cap and on the disk."""
+    def sweep(self) -> None:
+        """Remove the scratch folders of commands that were killed."""
         with self.lock("cache"):
             for note in self.root.glob("scratch/tensorbisect-*"):
                 if not self._in_use(f"scratch/{note.name}"):
                     _remove_scratch(note)
+
+    def trim(self, room: int = 0) -> None:
+        """Evict until `room` more bytes fit under the cap and on the disk."""
+        self.sweep()
+        with self.lock("cache"):
             usage = Usage(self.root)
 
             def is_full(roughly: bool = False) -> bool:
@@ -214,6 +219,7 @@ class Cache:
 
     def clear(self) -> None:
         """Remove everything that no running command is using."""
+        self.sweep()
         with self.lock("cache"):
             for name in (*self.entries(), "resolutions", "index"):
                 self._remove(name)

@@ -119,7 +119,9 @@ class _Variant:
         self._check_names(sources, checks)
         layers = [layer for _, layer in self.layers]
         expressions = [text for check in checks for _, text in _expressions(check, ())]
-        named = [value for values in choices.values() for value in values if isinstance(value, str) and value]
+        named = [
+            value for values in choices.values() for value in values if isinstance(value, str) and value.strip("./*?")
+        ]
         shared: dict[str, Any] = {
             "variant": self.name,
             "role": _role(self.name, self.own),

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from harness.errors import ScenarioError
@@ -59,34 +59,40 @@ def fingerprints(paths: Iterable[Path], folder: Path) -> dict[str, UsedFile]:
 
 
 def used_files(texts: Iterable[str], folder: Path, patterns: Iterable[str] = ()) -> dict[str, UsedFile]:
+    folder = Path(os.path.normpath(folder))
     found: dict[Path, None] = {}
     outside: dict[str, UsedFile] = {}
     names = list(patterns)
     pending = [(text, folder) for text in texts]
     seen_names = set()
 
-    def add(paths: Iterable[Path], *, is_code: bool) -> None:
-        for path in islice(paths, MAX_FILES + 1):
-            if path not in found and path.stat().st_size < 2**20:
-                if path.suffix == ".py" and is_code:
-                    pending.append((path.read_text("utf-8", "replace"), path.parent))
-                elif path.suffix in _NAMES_OTHER_FILES:
-                    names.extend(re.findall(r"[\w./-]+\.[A-Za-z]\w*", path.read_text("utf-8", "replace"))[:1000])
-            found[path] = None
+    def add(path: Path) -> None:
+        """A file is read for what it uses in turn. A folder is taken as it is."""
+        if path not in found and path.is_file() and path.stat().st_size < 2**20:
+            if path.suffix == ".py":
+                pending.append((path.read_text("utf-8", "replace"), path.parent))
+            elif path.suffix in _NAMES_OTHER_FILES:
+                names.extend(re.findall(r"[\w./-]+\.[A-Za-z]\w*", path.read_text("utf-8", "replace"))[:1000])
+        found.update(dict.fromkeys(islice(files_below(path), MAX_FILES + 1)))
 
     while pending or names:
         if pending:
             text, package = pending.pop()
             tree = tree_of(text)
-            for module in imports(tree):
-                add(_module_files(module, folder, package), is_code=True)
+            # Code that changes sys.path most often adds the folder above.
+            roots = [folder, folder.parent] if {"sys", "path"} <= words(tree) else [folder]
+            for module, root in product(imports(tree), roots):
+                for path in _module_files(module, root, package):
+                    add(path)
             names += _texts(tree, folder)
         elif (name := names.pop()) not in seen_names:
             seen_names.add(name)
             # Most strings are not paths, and some are not even legal as one.
             with suppress(OSError, ValueError, NotImplementedError, IndexError):
                 if not os.path.isabs(name):
-                    add((file for path in _named(name, folder) for file in files_below(path)), is_code=True)
+                    # "." and ".." are in much code that has no use for a whole folder.
+                    for path in (path for path in _named(name, folder) if not folder.is_relative_to(path)):
+                        add(path)
                 elif Path(name).is_file() and not name.startswith(("/proc/", "/sys/", "/dev/")):
                     outside[name] = fingerprint(Path(name))
     return {**fingerprints(found, folder), **outside}
