@@ -84,5 +84,6 @@ def _version_in_file(case: Case) -> str:
         with suppress(KeyError, ValueError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
             return "".join(re.findall(r"^2\.\d+\.\d+", str(json.loads(archive.read("metadata.json"))["keras_version"])))
     with path.open("rb") as file:
-        found = re.search(rb"(?<![\d.])2\.\d\d?\.\d(?![\d.])", file.read(_SNIFFED_BYTES))
+        # In a SavedModel, the tag of the next field happens to be the character "2".
+        found = re.search(rb"(?<![\d.])2\.\d\d?\.\d(?:(?![\d.])|(?=2.v))", file.read(_SNIFFED_BYTES))
     return found[0].decode() if found else ""
