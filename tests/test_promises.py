@@ -1,0 +1,130 @@
+"""What released versions answered and stored. Keys may be added to an answer; nothing in it may change."""
+
+import json
+import os
+import shlex
+import shutil
+
+import pytest
+
+from harness.atlas import dataframe
+from harness.scenario.targets import load_file
+from harness.store.results import Store
+from tests.conftest import ROOT
+from tests.standin.index import PYTHON
+
+RELEASED = ROOT / "tests/fixtures/9b063e7"
+# Each depends on the machine or the moment, so only its type is held.
+VARYING = {
+    *("seconds", "machine", "reply", "ratio", "interval", "values", "processes", "samples", "python", "pythons"),
+    *("index", "cache", "cap", "free", "folder", "bytes", "entries", "problems", "schema"),
+}
+STORED = "--results stored/results"
+COMMANDS = [
+    "run regression.py --tf 9.3",
+    "run answer --tf 9.1.0 --set size=2",
+    "run checks.py --tf 9.3",
+    "run --tf 9.3 -- python regression.py",
+    "run regression.py --tf 9.3 --env STANDIN_IMPORT=raises",
+    "run regression.py --device gpu",
+    "run nothing.py",
+    "matrix answer crashes.py --tf 9.1.0,9.3",
+    "matrix on_gpu.yaml",
+    "bisect regression.py --tf '>=9'",
+    "bisect answer --all --tf '>=9'",
+    "bisect crashes.py --good 9.3 --bad 9.2.0 --nightly",
+    "bisect regression.py --good 9.3 --bad 9.4",
+    "bisect regression.py --package keras --tf 9.0.0",
+    "bisect slow.py --metric time --min-effect 1 --tf '>=9.3'",
+    "bisect on_gpu.yaml",
+    "blame regression.py --between 9.2.0 9.3.0",
+    "blame regression.py --between 9.0.0 9.1.0",
+    "blame prints.py --between 9.0.0 9.4.0 --no-switches --same-as 9.0",
+    "blame on_gpu.yaml --between 9.0.0 9.1.0",
+    "pin regression.py --near 9.3 --tf '>=9,<9.4'",
+    "pin regression.py --near 9.3 --tf 9.3",
+    "pin on_gpu.yaml",
+    "threshold answer --param size --range 96 104 --tf 9.4",
+    "threshold answer --param size --range 1 2 --tf 9.4",
+    "threshold on_gpu.yaml --param size --range 1 2",
+    "compare 9.2 9.3 regression.py crashes.py --check",
+    "compare 9.3 9.4 slow.py --metric time --min-effect 1",
+    "compat saved.yaml --tf 9.1,9.3",
+    "compat on_gpu.yaml",
+    "triage crashes.py --tf 9.1",
+    "triage on_gpu.yaml --tf 9.1",
+    "known 9.1.0 --reports stored/reports",
+    "known tf.math.answer --reports stored/reports",
+    "known 9.9 --reports stored/reports",
+    f"report {STORED}",
+    f"report {STORED} --check",
+    "merge stored/results",
+    f"pack {STORED} --prune",
+    "list --tag golden",
+    "new mine",
+    "validate answer regression.py",
+    "validate --schema",
+    "releases --tf 2.15,9.4",
+    "doctor",
+    "cache",
+]
+
+
+@pytest.fixture
+def project(user):
+    shutil.copytree(RELEASED / "project", user.folder, dirs_exist_ok=True)
+    shutil.copytree(RELEASED / "stored", user.folder / "stored")
+    return user
+
+
+def steady(value, key=""):
+    if key in VARYING:
+        return "number" if isinstance(value, int | float) else type(value).__name__
+    if isinstance(value, dict):
+        return {name: steady(item, name) for name, item in value.items()}
+    if isinstance(value, str):
+        return value.replace(f"Python {PYTHON}", "Python")
+    return list(map(steady, value)) if isinstance(value, list) else value
+
+
+def without_added_keys(new, old):
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: without_added_keys(new[key], old[key]) for key in old if key in new}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(without_added_keys, new, old))
+    return new
+
+
+@pytest.mark.parametrize("line", COMMANDS)
+def test_a_command_answers_as_it_did(project, line):
+    reply = project.json(*shlex.split(line), status=None)
+    answer = {"status": reply.status, "json": steady(reply.json)}
+    if line == "doctor":
+        # It lists the catalogue, which grows.
+        answer["json"]["releases"] = answer["json"]["releases"][:3]
+    path = RELEASED / "answers.json"
+    golden = json.loads(path.read_text())
+    if os.environ.get("RECORD_NEW_ANSWERS") and line not in golden:
+        golden[line] = answer
+        rows = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in golden.items())
+        path.write_text(f"{{\n{rows}\n}}\n")
+    assert without_added_keys(answer, golden[line]) == golden[line]
+
+
+def test_stored_results_open_whole_and_give_the_same_table(project):
+    lines = [line for path in RELEASED.glob("stored/results/runs/*/*.jsonl") for line in path.read_text().splitlines()]
+    warnings = []
+    records = {
+        record.id: record.to_json() for record in Store(RELEASED / "stored/results", warnings.append).everything()
+    }
+    assert json.loads(json.dumps(records)) == {line["id"]: line for line in map(json.loads, lines)}
+    assert warnings == []
+    project("report", *STORED.split())
+    assert dataframe("reports").equals(dataframe("stored/reports"))
+
+
+@pytest.mark.parametrize("name", ["scenarios/maths/answer.yaml", "saved.yaml", "regression.py", "checks.py"])
+def test_a_stored_target_still_matches_its_results(name):
+    scenario = load_file(RELEASED / "project" / name)
+    stored = Store(RELEASED / "stored/results").about(scenario.name)
+    assert {case.hash for case in scenario.cases} <= set(stored["cases"])
