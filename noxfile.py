@@ -88,9 +88,10 @@ for _line in LINES:
 def atlas(session: nox.Session) -> None:
     """Measure what the published results lack, and write the reports. Takes scenarios' names, and matrix's flags."""
     scope = ("--tf", "all", "--lean", "--missing", "--confirm", "--timings", "--min-effect", "0.5")
-    _run_module(session, "harness", "matrix", *scope, *session.posargs)
-    _run_module(session, "harness", "pack", "--prune")
-    _run_module(session, "harness", "report")
+    published = ("--results", "results", "--reports", "reports")
+    _run_module(session, "harness", "matrix", *scope, *published, *session.posargs)
+    _run_module(session, "harness", "pack", "--prune", *published[:2])
+    _run_module(session, "harness", "report", *published)
 
 
 @nox.session(python=False)

@@ -7,16 +7,18 @@ Both sides of every comparison are one release. The planted side makes five call
 
 import sys
 import tempfile
+import threading
 from collections import Counter
 from pathlib import Path
 
-from harness.cli.options import Invocation, Shared
-from harness.cli.present.answer import Answer
-from harness.cli.session import Session, answer_with
-from harness.jobs.lab import Ask
-from harness.jobs.timing import Gauge, compare_pair
-from harness.scenario.adjust import with_params
+from harness.command_line import CommandLine
+from harness.measure.timing import Gauge, compare_pair
+from harness.measure.trial import Trial
+from harness.progress import Progress
 from harness.search.stats import Metric
+from harness.session.parsing import flags
+from harness.session.workbench import workbench
+from harness.targets.adjust import with_params
 
 SCRIPT = """\
 import tensorflow as tf
@@ -32,22 +34,17 @@ def work():
 
 
 def compare_once(release: str, calls: int) -> str:
-    def work(session: Session) -> Answer:
-        before, after = (
-            Ask(with_params(session.scenario.primary, {"CALLS": count}), session.release(release))
-            for count in (4, calls)
-        )
-        found, _ = compare_pair(session.lab, before, after, Gauge(Metric.TIME))
-        assert found
-        print(
-            f"{found.verdict:8} {found.ratio:.3f} ({found.low:.3f} to {found.high:.3f}), {found.processes}", flush=True
-        )
-        return Answer(found.verdict, {})
-
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "matmuls.py")
         script.write_text(SCRIPT)
-        return answer_with(Shared(Invocation([], []), results=Path(folder, "results")), [str(script)], work).text
+        command = CommandLine("compare", [str(script)], {}, flags({"results": Path(folder, "results")}), [])
+        with workbench(command, True, Progress(), threading.Event()) as bench:
+            cases = (with_params(bench.scenario.primary, {"CALLS": count}) for count in (4, calls))
+            before, after = (Trial(case, bench.release(release)) for case in cases)
+            found, _ = compare_pair(bench.measurer, before, after, Gauge(Metric.TIME))
+    assert found
+    print(f"{found.verdict:8} {found.ratio:.3f} ({found.low:.3f} to {found.high:.3f}), {found.processes}", flush=True)
+    return found.verdict
 
 
 if __name__ == "__main__":

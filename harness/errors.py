@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 
-class HarnessError(Exception):
+class Error(Exception):
+    """`message` says what went wrong, and `advice` what to do next."""
+
     exit_status = 3
 
     def __init__(self, message: str, advice: str = "") -> None:
@@ -16,30 +18,34 @@ class HarnessError(Exception):
         return f"{self.message}\n{self.advice}" if self.advice else self.message
 
 
-class UsageError(HarnessError):
+class InputError(Error):
     """Bad arguments or input."""
 
     exit_status = 2
 
 
-class ScenarioError(UsageError):
+class ScenarioError(InputError):
     """A mistake in a scenario or script, located by file and line."""
 
 
-class NoAnswerError(HarnessError):
+class NoAnswer(Error):
     """The question was fine, but could not be answered here."""
 
 
-class StorageError(HarnessError):
+class StorageError(NoAnswer):
     """A folder that must be written is full or read-only."""
 
 
-class BuildError(HarnessError):
+class BuildError(NoAnswer):
     """An environment could not be built. This is never a verdict on TensorFlow."""
 
 
 class ConflictError(BuildError):
     """The requirements cannot be satisfied together with this release."""
+
+
+class NoDeviceError(NoAnswer):
+    """None of a scenario's devices is present, and none was asked for. A session answers that nothing was run."""
 
 
 class CancelledError(Exception):

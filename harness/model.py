@@ -9,7 +9,7 @@ from typing import Any
 
 FORMAT = 1
 
-Scalar = str | int | float | bool | None
+NO_GPU = "this machine has no usable NVIDIA GPU"
 
 
 class Device(StrEnum):
@@ -58,6 +58,10 @@ class Observation:
     forked: bool = False
     git_version: str = ""
 
+    @property
+    def in_words(self) -> str:
+        return ": ".join(filter(None, [self.outcome, self.detail]))
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -81,7 +85,7 @@ class Machine:
 
 
 @dataclass(frozen=True)
-class Needs:
+class EnvironmentSpec:
     """How an environment departs from the release's own lock."""
 
     requirements: tuple[str, ...] = ()
@@ -118,6 +122,29 @@ class PackageSet:
             name, _, version = name.partition("==")
             versions[name] = f"0+direct.{digest(address)}" if separator else version
         return versions
+
+    @property
+    def components(self) -> dict[str, str]:
+        """Versions by package, with Python among them and TensorFlow under one name."""
+        others = {name: version for name, version in self.versions.items() if name != self.distribution}
+        system = dict(spec.split("=") for spec in self.system)
+        return {"tensorflow": self.release, "python": self.python, **system, **others}
+
+
+@dataclass(frozen=True)
+class PackageChange:
+    package: str
+    before: str | None
+    after: str | None
+
+    def __str__(self) -> str:
+        return f"{self.package} {self.before or 'absent'} -> {self.after or 'absent'}"
+
+
+def changes_between(before: PackageSet | None, after: PackageSet | None, but: str = "") -> tuple[PackageChange, ...]:
+    old, new = (before.components, after.components) if before and after else ({}, {})
+    names = (name for name in {**old, **new} if name != but and old.get(name) != new.get(name))
+    return tuple(PackageChange(name, old.get(name), new.get(name)) for name in names)
 
 
 def digest(value: object) -> str:

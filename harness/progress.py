@@ -1,21 +1,46 @@
-"""How lower layers tell the user what is going on, without printing."""
+"""How lower layers say what is going on, without printing."""
 
-from collections.abc import Iterator
+import itertools
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from harness.events import ActivityEnded, ActivityStarted, Event, Notice, Output, Status
+from harness.text import one_line
+
+Listener = Callable[[Event], object]
+_activity_ids = itertools.count(1)
 
 
 class Progress:
-    """Silent. The command line supplies one that shows things."""
+    """Events come from several threads, and reach the listener one at a time."""
+
+    def __init__(self, listener: Listener | None = None) -> None:
+        self._listener = listener
+        self._lock = threading.RLock()
+        self.notices: list[str] = []
+
+    def send(self, event: Event) -> None:
+        if self._listener:
+            with self._lock:
+                self._listener(event)
 
     def say(self, message: str) -> None:
-        pass
+        self.send(Status(one_line(message)))
 
     def warn(self, message: str) -> None:
-        pass
+        if (line := one_line(message)) not in self.notices:
+            self.notices.append(line)
+            self.send(Notice(line))
 
     def output(self, text: str) -> None:
-        """A piece of a target's own output, when the user asked to see it."""
+        self.send(Output(text))
 
     @contextmanager
-    def activity(self, description: str) -> Iterator[None]:
-        yield
+    def activity(self, description: str, *, is_run: bool = False) -> Iterator[None]:
+        started = ActivityStarted(next(_activity_ids), one_line(description), is_run)
+        self.send(started)
+        try:
+            yield
+        finally:
+            self.send(ActivityEnded(started.id, started.description))

@@ -8,7 +8,8 @@ import pytest
 from harness.atlas import history, lookup, workarounds
 from harness.atlas.by_release import Line, problem_in
 from harness.atlas.claims import check_claim
-from harness.atlas.entries import Atlas, Change, Entry, Result, Step, Variant
+from harness.atlas.entries import Atlas, Entry, Result, Step, Variant
+from harness.search.boundary import Boundary
 
 RELEASES = ["1.0.0", "1.0.1", "1.0.2", "1.1.0", "1.1.1", "1.2.0", "1.3.0"]
 STATUS = {"X": "affected", ".": "unaffected", "o": "other_failure", "-": "no_verdict"}
@@ -43,7 +44,7 @@ def entry(name, marks="XXXXXXX", detail="", **fields):
     ],
 )
 def test_changes_follow_the_tree_and_another_failure_is_not_the_bug(marks, expected):
-    assert history.changes(statuses(marks)) == [Change(*item) for item in expected]
+    assert history.changes(statuses(marks)) == [Boundary(*item) for item in expected]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.search.culprit import Culprit, find_culprit
-from harness.search.sequence import narrow
+from harness.search.narrowing import narrow
 from harness.search.threshold import find_flip
 
 PACKAGES = ["tensorflow", "keras", "python", "numpy", "protobuf", *(f"other{n}" for n in range(15))]
@@ -55,19 +55,19 @@ def test_packages_that_never_install_apart_are_not_told_apart():
 def test_an_integer_threshold_is_exact_in_logarithmic_steps(limit):
     asked = []
     flip = find_flip(1, 2**20, lambda n: asked.append(n) or side(n >= limit), integer=True, precision=0.01)
-    assert (flip.below, flip.above) == (limit - 1, limit)
+    assert (flip.before, flip.after) == (limit - 1, limit)
     assert len(asked) <= 20
 
 
 @given(st.floats(2e-9, 999), st.sampled_from([1e-9, 0.0, -5.0]))
 def test_a_real_threshold_is_bracketed_to_the_precision(limit, low):
     flip = find_flip(low, 1000.0, lambda x: side(x >= limit), integer=False, precision=0.01)
-    assert flip.tight
-    assert flip.below < limit <= flip.above
-    assert flip.above - flip.below <= max(0.01 * flip.above, 1.1e-9)
+    assert not flip.gap
+    assert flip.before < limit <= flip.after
+    assert flip.after - flip.before <= max(0.01 * flip.after, 1.1e-9)
 
 
 def test_untestable_values_leave_a_wider_bracket_that_says_so():
     flip = find_flip(0, 100, lambda n: None if 40 < n < 60 else side(n >= 50), integer=True, precision=0.01)
-    assert not flip.tight
-    assert flip.below <= 40 and flip.above >= 60
+    assert flip.gap
+    assert flip.before <= 40 and flip.after >= 60

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from harness.search.printed import PrintedReference
-from harness.search.sameness import Output, Reference
+from harness.judge.printed_numbers import PrintedReference
+from harness.judge.reference import Output, Reference
 from harness.worker import arrays
 
 

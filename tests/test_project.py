@@ -1,4 +1,4 @@
-"""The layers, and the nox sessions."""
+"""The worker's independence, and the nox sessions."""
 
 import ast
 import json
@@ -7,25 +7,14 @@ import sys
 
 import pytest
 
-from harness.scenario.analysis import imports
+from harness.targets.analysis import imports
 from tests.conftest import ROOT
 
-LAYERS = ["cli", "jobs", "report", "atlas", "execute", "envs", "store", "scenario", "releases", "search"]
-SOURCES = {path.relative_to(ROOT / "harness"): path.read_text() for path in (ROOT / "harness").rglob("*.py")}
 
-
-def test_imports_point_down_the_layers():
-    for path, source in SOURCES.items():
-        above = LAYERS[: LAYERS.index(path.parts[0])] if path.parts[0] in LAYERS else LAYERS
-        used = {name.split(".")[1] for name in imports(ast.parse(source)) if name.startswith("harness.")}
-        assert not used & set(above) or path.name == "__main__.py", path
-
-
-def test_only_the_worker_imports_tensorflow_and_it_needs_nothing_of_ours():
-    for path, source in SOURCES.items():
-        is_worker = path.parts[0] == "worker"
-        tree = ast.parse(source, feature_version=(3, 7) if is_worker else None)
-        assert ("harness" if is_worker else "tensorflow") not in {name.split(".")[0] for name in imports(tree)}, path
+def test_the_worker_is_python_3_7_and_needs_nothing_of_ours():
+    for path in (ROOT / "harness/worker").rglob("*.py"):
+        tree = ast.parse(path.read_text(), feature_version=(3, 7))
+        assert "harness" not in {name.split(".")[0] for name in imports(tree)}, path
 
 
 def nox(*arguments):

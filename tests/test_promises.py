@@ -8,8 +8,8 @@ import shutil
 import pytest
 
 from harness.atlas import dataframe
-from harness.scenario.targets import load_file
 from harness.store.results import Store
+from harness.targets.loading import load_file
 from tests.conftest import ROOT
 from tests.standin.index import PYTHON
 

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 import pytest
 
 from harness.atlas import dataframe, files
-from harness.scenario.targets import load_file
 from harness.store.results import Store
+from harness.targets.loading import load_file
 from tests.conftest import CASES, ROOT
 
 ANSWERS = json.loads((CASES / "answers.json").read_text())

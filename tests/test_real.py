@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from harness.cli.session import open_cache
 from harness.envs import conda
+from harness.envs.cache import open_cache
 from harness.releases.catalogue import shipped_versions
 from tests.conftest import CASES, ROOT
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.errors import UsageError
+from harness.errors import InputError
 from harness.model import Device
 from harness.releases import index, selector
 from harness.releases.catalogue import Catalogue, shipped_versions
@@ -65,7 +65,7 @@ def test_selector(catalogue, text, expected):
     [("2.16.0", "Nearest: 2.15.1 and 2.16.1"), ("two", "not a version"), (">=99", "No release"), (">>2", "PEP 440")],
 )
 def test_selector_errors(catalogue, text, message):
-    with pytest.raises(UsageError, match=message):
+    with pytest.raises(InputError, match=message):
         selector.many(text, catalogue)
 
 
@@ -78,7 +78,7 @@ def test_a_list_selects_its_releases_once_and_in_order(catalogue, chosen):
 def test_any_text_selects_releases_or_is_refused(catalogue, text):
     try:
         assert set(selector.many(text, catalogue)) <= set(VERSIONS)
-    except UsageError as error:
+    except InputError as error:
         assert error.advice
 
 
@@ -87,7 +87,7 @@ def test_another_platform_uses_the_releases_that_have_wheels(catalogue, monkeypa
     assert "2.3.0" in catalogue.without_wheels
     assert catalogue["2.9.0"].distribution() == "tensorflow-macos"
     assert catalogue["2.9.0"].default_python("tensorflow-macos") == "3.8"
-    with pytest.raises(UsageError, match="has no wheel"):
+    with pytest.raises(InputError, match="has no wheel"):
         selector.one("2.3", catalogue)
 
 

@@ -10,8 +10,8 @@ import pytest
 from harness import text
 from harness.model import Machine
 from harness.report.pages import render
-from harness.scenario.targets import load_file
 from harness.store.results import Store
+from harness.targets.loading import load_file
 from tests.conftest import ROOT
 
 FORMAT_1 = ROOT / "tests/fixtures/format1"

@@ -8,10 +8,10 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from harness.errors import ScenarioError, UsageError
-from harness.scenario.analysis import safe_to_fork
-from harness.scenario.requirements import without_tensorflow
-from harness.scenario.targets import load_file, load_target, load_targets
+from harness.errors import InputError, ScenarioError
+from harness.targets.analysis import safe_to_fork
+from harness.targets.loading import load_file, load_target, load_targets
+from harness.targets.requirements import without_tensorflow
 from tests.conftest import CASES
 
 GOOD = """\
@@ -236,7 +236,7 @@ def test_bundled_scenarios_load_and_are_found_by_name():
     names = {scenario.name for scenario in load_targets(())}
     assert names >= {"matmul_65536", "embedding_oob", "ranking_metrics", "dynamic_trainable", "lms_divergence"}
     assert [case.variant for case in load_target("matmul_65536:chunked")[0].cases] == ["chunked"]
-    with pytest.raises(UsageError, match="Did you mean 'matmul_65536'"):
+    with pytest.raises(InputError, match="Did you mean 'matmul_65536'"):
         load_target("matmul_65535")
-    with pytest.raises(UsageError, match="Did you mean 'chunked'"):
+    with pytest.raises(InputError, match="Did you mean 'chunked'"):
         load_target("matmul_65536:chunk")

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 
+from harness.judge.criteria import Criteria
 from harness.model import Observation, Outcome
 from harness.search.bisection import Question, conclude, next_runs
-from harness.search.evidence import Criteria
 from harness.search.probes import Plan
 from harness.search.tree import Tree, as_ranges
 from tests.conftest import CASES

@@ -19,7 +19,7 @@ def sampled(levels, dice, settle):
         for name in wanted:
             samples.setdefault(name, []).append(process(levels[name], dice))
     assert max(map(len, samples.values())) <= MAX_PROCESSES
-    return steps.neighbours(Metric.TIME, list(levels), samples, 0.1)
+    return steps.compare_adjacent(Metric.TIME, list(levels), samples, 0.1)
 
 
 def verdicts(ratio):
@@ -53,7 +53,7 @@ def test_a_slowdown_that_is_undone_gives_both_steps():
 
 def test_a_release_that_failed_is_bridged():
     samples = {"a": [{"samples": [1]}] * 3, "b": [], "c": [{"samples": [2]}] * 3}
-    assert steps.neighbours(Metric.TIME, "abc", samples, 0.1)["a", "c"].ratio == pytest.approx(2)
+    assert steps.compare_adjacent(Metric.TIME, "abc", samples, 0.1)["a", "c"].ratio == pytest.approx(2)
 
 
 @pytest.mark.parametrize(("before", "after", "verdict"), [(400, 0, "smaller"), (0, 400, "larger"), (2, -1, "same")])

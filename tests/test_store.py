@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.model import Device, Observation, Outcome
+from harness.store.merge import merge
 from harness.store.record import Key, Record, standing
 from harness.store.results import Store
-from harness.store.tidy import merge
 
 KEY = Key("case", "2.15.0", Device.CPU, "environment", "machine", 1)
 RECORD = Record("id", "2026-01-01T00:00:00Z", "name", "default", KEY, Observation(Outcome.PASS))

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from packaging.version import Version
 
-from harness.atlas.entries import Atlas, Change, Entry, Status, Step, Variant
+from harness.atlas.entries import Atlas, Entry, Status, Step, Variant
+from harness.search.boundary import Boundary
 from harness.search.tree import line_of, lines
 
 # In the order that they are shown.
@@ -81,9 +82,9 @@ class Line:
     def name(self) -> str:
         return line_of(self.patches[0])
 
-    def changes(self, *kinds: str) -> list[tuple[Entry, Variant, Change]]:
+    def changes(self, *kinds: str) -> list[tuple[Entry, Variant, Boundary[str]]]:
         """Each scenario's changes, once for each release, by the first variant that shows them."""
-        found: dict[tuple[str, str], tuple[Entry, Variant, Change]] = {}
+        found: dict[tuple[str, str], tuple[Entry, Variant, Boundary[str]]] = {}
         for entry in self.atlas.scenarios:
             for variant in entry.failures:
                 for change in variant.changes:

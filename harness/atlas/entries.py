@@ -6,6 +6,7 @@ from typing import Literal
 
 from packaging.version import Version
 
+from harness.search.boundary import Boundary
 from harness.search.tree import in_words, line_of
 from harness.text import counted, listed
 
@@ -24,18 +25,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Change:
-    # "arrived": affected as soon as it could be told. "hidden": it now fails another way.
-    kind: Literal["introduced", "fixed", "arrived", "hidden"]
-    before: str
-    after: str
-
-
-@dataclass(frozen=True)
-class Step:
-    kind: str
-    before: str
-    after: str
+class Step(Boundary[str]):
     ratio: float
     interval: tuple[float, float]
     # One side was too small to measure, so the true ratio is further from 1.
@@ -65,7 +55,8 @@ class Variant:
     results: list[Result]
     # PEP 440 ranges. Among the releases that were measured, they select exactly the affected ones.
     affected: list[str] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    # Besides "introduced" and "fixed": "arrived", affected as soon as it could be told; "hidden", fails another way.
+    changes: list[Boundary[str]] = field(default_factory=list)
     # Releases whose verdict comes from a fresh process, not a forked one.
     fresh: list[str] = field(default_factory=list)
     # The release that saved the files which it reads, unless each release reads its own.

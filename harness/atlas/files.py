@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from harness.atlas.entries import Atlas
 from harness.model import FORMAT
-from harness.scenario.targets import bundled
+from harness.targets.loading import bundled
 
 JSON_NAME = "atlas.json"
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from packaging.version import Version
 
-from harness.atlas.entries import Change, Status, Step
+from harness.atlas.entries import Status, Step
+from harness.search.boundary import Boundary
 from harness.search.tree import Tree
 
 # A release counts as affected by a slowdown when it takes this many times as long as an earlier one.
@@ -23,7 +24,7 @@ class Slowdown:
     is_confirmed: bool
 
 
-def changes(statuses: Mapping[str, Status]) -> list[Change]:
+def changes(statuses: Mapping[str, Status]) -> list[Boundary[str]]:
     tree, found = Tree(list(statuses)), []
     for after in tree.versions:
         ancestors = tree.ancestors(after)
@@ -31,13 +32,13 @@ def changes(statuses: Mapping[str, Status]) -> list[Change]:
         before = next((one for one in ancestors if statuses[one] != "no_verdict"), tree.parent.get(after))
         match before and statuses[before], statuses[after]:
             case "unaffected", "affected":
-                found.append(Change("introduced", before or "", after))
+                found.append(Boundary("introduced", before or "", after))
             case "affected", "unaffected":
-                found.append(Change("fixed", before or "", after))
+                found.append(Boundary("fixed", before or "", after))
             case "no_verdict" | "other_failure", "affected":
-                found.append(Change("arrived", before or "", after))
+                found.append(Boundary("arrived", before or "", after))
             case "affected", "other_failure":
-                found.append(Change("hidden", before or "", after))
+                found.append(Boundary("hidden", before or "", after))
     return found
 
 

@@ -6,36 +6,44 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from harness.cli.commands import authoring, housekeeping, published, running, searching
-from harness.cli.options import Invocation
-from harness.cli.present.answer import Answer
-from harness.errors import HarnessError, StorageError, UsageError
+from harness.cli.commands import BY_SITUATION, MEASURING
+from harness.cli.options import Invocation, calling_a_session
+from harness.cli.terminal import Terminal
+from harness.errors import Error, InputError
 from harness.model import FORMAT
 from harness.text import printable
 
+if TYPE_CHECKING:
+    from harness.answers.base import Answer
+
 INTERRUPTED = 130
-_COMMANDS = (
-    *(published.known, running.run, running.matrix, searching.bisect, searching.blame, searching.pin),
-    *(searching.threshold, running.compare, running.compat, running.triage),
-    *(housekeeping.report, housekeeping.merge, housekeeping.pack, authoring.list_, authoring.new, authoring.validate),
-    *(housekeeping.doctor, housekeeping.releases, housekeeping.cache),
-)
+
+
+class _BySituation(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for situation, declared in BY_SITUATION.items():
+            names = [command.__name__.rstrip("_") for command in declared]
+            with formatter.section(situation):
+                formatter.write_dl([(name.ljust(9), self.commands[name].get_short_help_str(96)) for name in names])
+
 
 app = typer.Typer(
     help="Which TensorFlow release broke or fixed it, was it TensorFlow or a dependency, and what do I pin?\n\n"
     "A TARGET is a scenario's name, NAME:VARIANT, a .yaml, .py or .ipynb file, a saved model, a folder, "
     "or a command after '--'. Targets are code, and run with your rights.",
+    cls=_BySituation,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _command in _COMMANDS:
-    app.command(_command.__name__.rstrip("_"))(_command)
+for _command in (command for group in BY_SITUATION.values() for command in group):
+    app.command(_command.__name__.rstrip("_"))(calling_a_session(_command, measures=_command in MEASURING))
 
 
 def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -43,7 +51,7 @@ def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
     if "--" not in argv:
         return list(argv), []
     ours, rest = list(argv[: argv.index("--")]), list(argv[argv.index("--") + 1 :])
-    from harness.scenario.targets import known_scenarios
+    from harness.targets.loading import known_scenarios
 
     if rest and (rest[0].partition(":")[0] in known_scenarios() or Path(rest[0]).suffix in (".yaml", ".yml", ".ipynb")):
         return [*ours, *rest], []
@@ -52,59 +60,66 @@ def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
     return ours, rest
 
 
-def _answer(argv: Sequence[str]) -> Answer | None:
-    ours, command = _split(argv)
-    if ours == ["--version"]:
-        from importlib.metadata import version
-
-        return Answer(f"tensorbisect {version('tensorbisect')}", {})
+def _answer(ours: list[str], command: list[str]) -> "Answer | int":
+    """An exit status alone where Typer has answered, as for --help."""
+    terminal = Terminal(output_to_stdout=ours[:1] == ["run"] and not {"--json", "--markdown"} & {*ours})
     try:
-        answer = app(ours or ["--help"], "tensorbisect", obj=Invocation(ours, command), standalone_mode=False)
+        answer: Answer | int = app(
+            ours or ["--help"], "tensorbisect", obj=Invocation(command, terminal), standalone_mode=False
+        )
     except typer.Abort:
         raise KeyboardInterrupt from None
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        raise StorageError(f"{error.strerror or error}{where}.", "Check the free disk and the permissions.") from error
     except Exception as error:
         # Typer does not export the base class of its usage errors.
         if not hasattr(error, "format_message"):
             raise
         name = f"{ours[0]} " if any(c.name == ours[0] for c in app.registered_commands) else ""
-        raise UsageError(error.format_message(), f"See `tensorbisect {name}--help`.") from None
+        raise InputError(error.format_message(), f"See `tensorbisect {name}--help`.") from None
+    finally:
+        terminal.close()
     if answer == INTERRUPTED:
         raise KeyboardInterrupt
-    return answer if isinstance(answer, Answer) else None
+    return answer
 
 
 def execute(argv: Sequence[str]) -> int:
-    as_json = "--json" in (argv[: argv.index("--")] if "--" in argv else argv)
+    if list(argv) == ["--version"]:
+        from importlib.metadata import version
+
+        _show(f"tensorbisect {version('tensorbisect')}")
+        return 0
+    flags = argv[: argv.index("--")] if "--" in argv else argv
+    as_json = "--json" in flags
     try:
-        answer = _answer(argv)
-    except HarnessError as error:
-        answer = _failure(error.message, error.advice, error.exit_status)
+        answer = _answer(*_split(argv))
+        if isinstance(answer, int):
+            return answer
+        _show(answer.to_json() if as_json else answer.to_markdown() if "--markdown" in flags else str(answer))
+        return answer.exit_status
+    except Error as error:
+        return _fail(error.message, error.advice, error.exit_status, as_json)
     except KeyboardInterrupt:
-        answer = _failure("Interrupted.", "Finished runs are kept, and the same command carries on.", INTERRUPTED)
+        return _fail("Interrupted.", "Finished runs are kept, and the same command carries on.", INTERRUPTED, as_json)
     except Exception as error:
         import traceback
 
         # Left to Python, this would exit 1, which means "the gate failed".
         traceback.print_exc()
-        answer = _failure(f"Internal error: {error!r}", "Please report it, with the traceback above.", 3)
-    if answer is None:
-        return 0
+        return _fail(f"Internal error: {error!r}", "Please report it, with the traceback above.", 3, as_json)
+
+
+def _show(content: str | dict[str, Any]) -> None:
     try:
-        if as_json:
-            print(json.dumps({"format": FORMAT, **answer.data}, indent=1, default=str), flush=True)
-        elif answer.text:
-            print(printable(answer.text), flush=True)
+        print(content if isinstance(content, str) else json.dumps(content, indent=1), flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return answer.status
 
 
-def _failure(message: str, advice: str, status: int) -> Answer:
+def _fail(message: str, advice: str, status: int, as_json: bool) -> int:
     print(printable(f"tensorbisect: {message}\n{advice}".strip()), file=sys.stderr)
-    return Answer("", {"error": {"message": message, "advice": advice}}, status)
+    if as_json:
+        _show({"format": FORMAT, "error": {"message": message, "advice": advice}})
+    return status
 
 
 def main() -> NoReturn:

@@ -5,26 +5,26 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
+from typer.models import ArgumentInfo
 
-from harness.cli.present.answer import Answer
 from harness.model import Device
+
+if TYPE_CHECKING:
+    from harness.progress import Listener
 
 Target = Annotated[str, Argument(metavar="TARGET", show_default=False)]
 Targets = Annotated[list[str] | None, Argument(metavar="[TARGET]...", show_default=False)]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Results = Annotated[Path, Option(metavar="DIR", help="Where results are kept.")]
-Reports = Annotated[Path, Option(metavar="DIR", help="Where reports are written.")]
+Results = Annotated[Path | None, Option(metavar="DIR", help="Where results are kept.  [default: results]")]
+Reports = Annotated[Path | None, Option(metavar="DIR", help="Where reports are written.  [default: reports]")]
 Releases = Annotated[
     str, Option("--tf", metavar="RELEASES", help="Versions with commas between, a range, minors, all or latest.")
 ]
 Match = Annotated[str, Option(metavar="REGEX", help="Follow only failures that match. Others have no verdict.")]
-BadIf = Annotated[
-    list[str] | None, Option(metavar="OUTCOME", help="Count only these outcomes as bad, and the rest as good.")
-]
+BadIf = Annotated[list[str] | None, Option(metavar="OUTCOME", help="Count only these outcomes as bad.")]
 MetricName = Annotated[
     str, Option("--metric", metavar="time|memory", help="Compare this, not verdicts. Also: peak, first_call, import.")
 ]
@@ -34,53 +34,65 @@ Switches = Annotated[bool, Option(help="Try the settings that can stand in for a
 
 @dataclass(frozen=True)
 class Invocation:
-    arguments: list[str]
     # What followed '--'.
     command: list[str]
+    on_event: "Listener"
 
 
-@dataclass(frozen=True)
-class Shared:
-    invocation: Invocation
-    device: Annotated[Device | None, Option(case_sensitive=False, help="Default: the target's, where present.")] = None
-    with_: Annotated[list[str] | None, Option("--with", metavar="REQUIREMENT", help="Also install this.")] = None
+def _measuring_flags(
+    device: Annotated[Device | None, Option(case_sensitive=False, help="Default: the target's, where present.")] = None,
+    with_: Annotated[list[str] | None, Option("--with", metavar="REQUIREMENT", help="Also install this.")] = None,
     requirements: Annotated[
         list[Path] | None, Option("--requirements", "-r", metavar="FILE", help="Also install these.")
-    ] = None
-    python: Annotated[str, Option(metavar="X.Y", help="Use this Python on every release.")] = ""
+    ] = None,
+    python: Annotated[str, Option(metavar="X.Y", help="Use this Python on every release.")] = "",
     as_of: Annotated[
         str, Option(metavar="DATE|today", help="Resolve dependencies as of then, not the release's day.")
-    ] = ""
-    env: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Set a variable; NAME alone passes yours.")] = (
-        None
-    )
-    set_: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Give a parameter a value.")] = None
-    same_as: Annotated[str, Option(metavar="V", help="Numbers must be the same as on this release.")] = ""
-    rtol: Annotated[float | None, Option(help="Relative tolerance for --same-as.  [default: 1e-4]")] = None
-    atol: Annotated[float | None, Option(help="Absolute tolerance for --same-as.  [default: 1e-6]")] = None
-    writer: Annotated[str, Option(metavar="V", help="Run a scenario's 'write' step on this release.")] = ""
-    timeout: Annotated[float | None, Option(metavar="SECONDS", help="Time limit for each run.")] = None
-    memory: Annotated[float | None, Option(metavar="GB", help="Memory limit for each run.")] = None
-    results: Results = Path("results")
-    reports: Reports = Path("reports")
-    rerun: Annotated[bool, Option("--rerun", help="Measure again, even where a result is stored.")] = False
-    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Runs at a time.  [default: the cores]")] = None
-    scheduler: Annotated[str, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = ""
-    json: Json = False
+    ] = "",
+    env: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Set a variable; NAME alone passes yours.")
+    ] = None,
+    set: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="Give a parameter a value.")] = None,
+    same_as: Annotated[str, Option(metavar="V", help="Numbers must be the same as on this release.")] = "",
+    rtol: Annotated[float | None, Option(help="Relative tolerance for --same-as.  [default: 1e-4]")] = None,
+    atol: Annotated[float | None, Option(help="Absolute tolerance for --same-as.  [default: 1e-6]")] = None,
+    writer: Annotated[str, Option(metavar="V", help="Run a scenario's 'write' step on this release.")] = "",
+    timeout: Annotated[float | None, Option(metavar="SECONDS", help="Time limit for each run.")] = None,
+    memory: Annotated[float | None, Option(metavar="GB", help="Memory limit for each run.")] = None,
+    results: Results = None,
+    reports: Reports = None,
+    rerun: Annotated[bool, Option("--rerun", help="Measure again, even where a result is stored.")] = False,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Runs at a time.  [default: the cores]")] = None,
+    scheduler: Annotated[str, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = "",
+) -> None: ...
 
 
-def with_shared_flags(command: Callable[..., Answer]) -> Callable[..., Answer]:
-    """Adds Shared's fields to a command's flags, and passes them as its first argument."""
-    own = list(inspect.signature(command).parameters.values())[1:]
-    shared = list(inspect.signature(Shared).parameters.values())[1:]
+def _output_flags(
+    json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print Markdown, to paste into a bug report.")] = False,
+) -> None: ...
+
+
+def calling_a_session(declared: Callable[..., None], measures: bool) -> Callable[..., object]:
+    """A command whose flags are those of `declared`, and which calls the Session method of the same name."""
+    groups = (declared, _measuring_flags, _output_flags) if measures else (declared, _output_flags)
+    flags = [flag for group in groups for flag in inspect.signature(group).parameters.values()]
+    positional = [flag.name for flag in flags if isinstance(flag.annotation.__metadata__[0], ArgumentInfo)]
+
+    @functools.wraps(declared)
+    def call(context: typer.Context, json: bool, markdown: bool, **given: Any) -> object:
+        # Imported only now, to keep --help quick.
+        from harness.session.session import Session
+
+        values = (value for name in positional if (value := given.pop(name)) is not None)
+        arguments = [one for value in values for one in (value if isinstance(value, list) else [value])]
+        given |= {"command": context.obj.command} if measures else {}
+        with Session(on_event=context.obj.on_event) as session:
+            return getattr(session, declared.__name__.rstrip("_"))(*arguments, **given)
+
     context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
-
-    @functools.wraps(command)
-    def wrapper(context: typer.Context, **given: Any) -> Answer:
-        return command(Shared(context.obj, **{flag.name: given.pop(flag.name) for flag in shared}), **given)
-
-    parameters = [context, *(flag.replace(kind=inspect.Parameter.KEYWORD_ONLY) for flag in (*own, *shared))]
-    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    del wrapper.__wrapped__
-    return wrapper
+    parameters = [context, *(flag.replace(kind=inspect.Parameter.KEYWORD_ONLY) for flag in flags)]
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    del call.__wrapped__
+    return call

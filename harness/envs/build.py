@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.envs import bytecode, conda, interpreters
-from harness.envs.cache import GB, STAMP
+from harness.envs.cache import GB, STAMP, Cache
 from harness.envs.uv import Uv
 from harness.errors import BuildError, ConflictError
 from harness.files import read_json, write_json
@@ -35,6 +35,11 @@ class Environment:
     @property
     def site_packages(self) -> Path:
         return self.folder / ("Lib" if os.name == "nt" else f"lib/python{self.packages.python}") / "site-packages"
+
+
+def room_in(cache: Cache) -> int:
+    """How many environments fit under the cap."""
+    return max(1, cache.cap // ROOM_FOR_ONE)
 
 
 def entry_name(packages: PackageSet) -> str:

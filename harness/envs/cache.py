@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from harness.envs.usage import UNPACKED_WHEELS, Usage, is_unlinked
-from harness.errors import CancelledError, UsageError
+from harness.errors import CancelledError, InputError
 from harness.files import read_json, write_json, writing
 
 GB = 10**9
@@ -43,7 +43,7 @@ def cache_cap() -> int:
     with suppress(ValueError, OverflowError):
         if (cap := int(float(text) * GB)) > 0:
             return cap
-    raise UsageError(f"TENSORBISECT_CACHE_GB is '{text}'.", "Set it to a positive number of gigabytes, such as 25.")
+    raise InputError(f"TENSORBISECT_CACHE_GB is '{text}'.", "Set it to a positive number of gigabytes, such as 25.")
 
 
 def _remove_scratch(note: Path) -> None:
@@ -65,7 +65,7 @@ class Cache:
         if tag.exists():
             return
         if any((self.root / name).exists() for name in (*EVICTABLE, UV, *_LISTINGS)) and not tag.exists():
-            raise UsageError(
+            raise InputError(
                 f"{self.root} holds other files, which cleaning the cache could delete.",
                 "Set TENSORBISECT_CACHE to a new or empty folder.",
             )
@@ -228,3 +228,7 @@ class Cache:
                 self._remove_unlinked_wheels()
                 if not any(self.root.glob(UNPACKED_WHEELS)):
                     self._remove(UV)
+
+
+def open_cache() -> Cache:
+    return Cache(cache_folder(), cache_cap())

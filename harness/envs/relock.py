@@ -3,7 +3,7 @@
 import sys
 import threading
 
-from harness.envs.cache import Cache, cache_cap, cache_folder
+from harness.envs.cache import open_cache
 from harness.envs.resolve import Resolver, cut_off
 from harness.envs.uv import Uv
 from harness.errors import BuildError
@@ -18,7 +18,7 @@ def relock(everything: bool) -> None:
     """Locks that exist are kept unless `everything` is set: stored results depend on them."""
     if this_platform() != LOCKED_PLATFORM:
         raise BuildError(f"Locks are for {LOCKED_PLATFORM}.", "Run this there.")
-    resolver = Resolver(Uv(Cache(cache_folder(), cache_cap()), threading.Event()), Progress())
+    resolver = Resolver(Uv(open_cache(), threading.Event()), Progress())
     releases = catalogue.fetch(catalogue.STABLE_PROJECTS, catalogue.is_stable)
     releases = [release for release in releases if release.distribution()]
     for release in releases:

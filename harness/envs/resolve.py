@@ -12,9 +12,9 @@ from packaging.version import Version
 
 from harness.envs.interpreters import interpreter
 from harness.envs.uv import Uv
-from harness.errors import BuildError, ConflictError, UsageError
+from harness.errors import BuildError, ConflictError, InputError
 from harness.files import read_json, write_json
-from harness.model import Device, Needs, PackageSet, digest
+from harness.model import Device, EnvironmentSpec, PackageSet, digest
 from harness.progress import Progress
 from harness.releases.catalogue import Release
 from harness.releases.index import this_platform
@@ -42,26 +42,26 @@ class Resolver:
     def __init__(self, uv: Uv, progress: Progress) -> None:
         self._uv = uv
         self._progress = progress
-        self._known: dict[tuple[str, Device, Needs], PackageSet | BuildError] = {}
+        self._known: dict[tuple[str, Device, EnvironmentSpec], PackageSet | BuildError] = {}
 
-    def resolve(self, release: Release, device: Device, needs: Needs) -> PackageSet:
-        key = (release.version, device, needs)
+    def resolve(self, release: Release, device: Device, spec: EnvironmentSpec) -> PackageSet:
+        key = (release.version, device, spec)
         if key not in self._known:
             try:
-                self._known[key] = self._resolve(release, device, needs)
+                self._known[key] = self._resolve(release, device, spec)
             except BuildError as error:
                 self._known[key] = error
         if isinstance(known := self._known[key], BuildError):
             raise known
         return known
 
-    def _resolve(self, release: Release, device: Device, needs: Needs) -> PackageSet:
-        distribution = release.distribution(device, needs.python)
+    def _resolve(self, release: Release, device: Device, spec: EnvironmentSpec) -> PackageSet:
+        distribution = release.distribution(device, spec.python)
         if distribution is None:
-            python = f"Python {needs.python} on " if needs.python else ""
+            python = f"Python {spec.python} on " if spec.python else ""
             raise ConflictError(f"TensorFlow {release.version} has no {device} wheel for {python}{this_platform()}.")
-        python = needs.python or release.default_python(distribution)
-        distribution = needs.distribution or distribution
+        python = spec.python or release.default_python(distribution)
+        distribution = spec.distribution or distribution
         lock = shipped_lock(release.version) if this_platform() == LOCKED_PLATFORM else ()
         roots = [f"{distribution}=={release.version}"]
         system: tuple[str, ...] = ()
@@ -70,48 +70,54 @@ class Resolver:
             extra = f"[{recipe.extra}]" if recipe.extra else ""
             roots = [f"{distribution}{extra}=={release.version}", *(recipe.packages or ())]
             system = tuple(recipe.system or ())
-        is_plain = needs in (Needs(), Needs(python=release.default_python(distribution)))
+        is_plain = spec in (EnvironmentSpec(), EnvironmentSpec(python=release.default_python(distribution)))
         if is_plain and set(roots) <= set(lock):
             return PackageSet(release.version, distribution, python, lock, system)
 
-        if not lock and needs != Needs() and not needs.as_of:
+        if not lock and spec != EnvironmentSpec() and not spec.as_of:
             # With no shipped lock, the release's own packages are still what additions should stay close to.
-            lock = self.resolve(release, Device.CPU, Needs()).pins
-        question = [roots, python, vars(needs), lock, this_platform(), _floors(release, needs)]
+            lock = self.resolve(release, Device.CPU, EnvironmentSpec()).pins
+        question = [roots, python, vars(spec), lock, this_platform(), _floors(release, spec)]
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
         with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
             if not (pins := read_json(remembered)):
                 with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
-                    pins = self._first_that_resolves(release, distribution, python, roots, needs, lock)
+                    pins = self._first_that_resolves(release, distribution, python, roots, spec, lock)
                 write_json(remembered, pins)
         return PackageSet(release.version, distribution, python, tuple(pins), system)
 
     def _first_that_resolves(
-        self, release: Release, distribution: str, python: str, roots: list[str], needs: Needs, lock: Sequence[str]
+        self,
+        release: Release,
+        distribution: str,
+        python: str,
+        roots: list[str],
+        spec: EnvironmentSpec,
+        lock: Sequence[str],
     ) -> list[str]:
-        wanted = [*roots, *needs.requirements, *needs.forced]
+        wanted = [*roots, *spec.requirements, *spec.forced]
         conflict = ""
         unbuilt: BuildError | None = None
-        if not (lock or needs.as_of or cut_off(release, distribution)):
+        if not (lock or spec.as_of or cut_off(release, distribution)):
             self._progress.warn(
                 f"The index gives no upload dates and {release.version} has no lock, so it gets today's dependencies."
             )
-        for before, preferred, constraints in _attempts(cut_off(release, distribution), needs, lock):
-            limits = [*constraints, *_floors(release, needs)]
+        for before, preferred, constraints in _attempts(cut_off(release, distribution), spec, lock):
+            limits = [*constraints, *_floors(release, spec)]
             try:
-                return self.compile(python, distribution, wanted, before, preferred, limits, needs.forced)
+                return self.compile(python, distribution, wanted, before, preferred, limits, spec.forced)
             except ConflictError as error:
                 conflict = error.message
             except BuildError as error:
                 # An added package of that day may need source that no longer builds, where a later one has a wheel.
-                if not (needs.requirements and "Failed to build" in error.message):
+                if not (spec.requirements and "Failed to build" in error.message):
                     raise
                 unbuilt = unbuilt or error
         if unbuilt:
             raise unbuilt
         unknown = re.search(r"Because (\S+) was not found in the package registry", conflict)
-        if unknown and unknown[1] in map(name_of, needs.requirements):
-            raise UsageError(f"The package index has no package named '{unknown[1]}'.", "Check the requirement's name.")
+        if unknown and unknown[1] in map(name_of, spec.requirements):
+            raise InputError(f"The package index has no package named '{unknown[1]}'.", "Check the requirement's name.")
         raise ConflictError(f"The requirements conflict on TensorFlow {release.version}, Python {python}. {conflict}")
 
     def compile(
@@ -168,21 +174,23 @@ def _empty_wheel(folder: Path, name: str, version: str) -> Path:
     return path
 
 
-def _floors(release: Release, needs: Needs) -> list[str]:
+def _floors(release: Release, spec: EnvironmentSpec) -> list[str]:
     """An exact pin or a date asks for what pip would install, whether it works or not."""
-    asked = map(Requirement, needs.requirements + needs.forced)
+    asked = map(Requirement, spec.requirements + spec.forced)
     pinned = {canonicalize_name(one.name) for one in asked if one.url or "==" in str(one.specifier)}
-    return [] if needs.as_of else [floor for floor in floors(release.version) if name_of(floor) not in pinned]
+    return [] if spec.as_of else [floor for floor in floors(release.version) if name_of(floor) not in pinned]
 
 
-def _attempts(release_day: str, needs: Needs, lock: Sequence[str]) -> Iterator[tuple[str, list[str], list[str]]]:
+def _attempts(
+    release_day: str, spec: EnvironmentSpec, lock: Sequence[str]
+) -> Iterator[tuple[str, list[str], list[str]]]:
     """(cut-off, preferred versions, required versions), staying as close to the release's day as will resolve."""
-    if needs.as_of:
-        day = date.fromisoformat(needs.as_of)
+    if spec.as_of:
+        day = date.fromisoformat(spec.as_of)
         is_today = day >= datetime.now(UTC).date()
         yield "" if is_today else datetime.combine(day, time.max, UTC).isoformat(timespec="seconds"), [], []
         return
-    named = {*map(name_of, needs.requirements + needs.forced), *TENSORFLOW_DISTRIBUTIONS}
+    named = {*map(name_of, spec.requirements + spec.forced), *TENSORFLOW_DISTRIBUTIONS}
     rest = [pin for pin in lock if name_of(pin) not in named]
     if release_day:
         yield release_day, list(lock), []

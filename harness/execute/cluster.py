@@ -12,7 +12,7 @@ from typing import Any
 
 from harness import worker
 from harness.envs.build import entry_name, releases_in
-from harness.errors import HarnessError, NoAnswerError, UsageError
+from harness.errors import Error, InputError, NoAnswer
 from harness.execute import remote
 from harness.execute.run import Finished, OnResult, Run
 from harness.model import Device, Machine, PackageSet
@@ -49,7 +49,7 @@ class ClusterExecutor:
         try:
             import distributed
         except ImportError:
-            raise UsageError("--scheduler needs Dask.", "Install tensorbisect with its 'cluster' extra.") from None
+            raise InputError("--scheduler needs Dask.", "Install tensorbisect with its 'cluster' extra.") from None
         self._progress = progress
         self._workers: dict[str, remote.Inventory] = {}
         self._built: dict[str, set[str]] = {}
@@ -57,7 +57,7 @@ class ClusterExecutor:
         try:
             self._client: Any = distributed.Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError, RuntimeError) as error:
-            raise NoAnswerError(
+            raise NoAnswer(
                 without_credentials(f"Cannot reach the scheduler at {address}: {error}"),
                 "Check the address, and for tls:// the certificates in your Dask settings.",
             ) from None
@@ -94,7 +94,7 @@ class ClusterExecutor:
             new = [address for address in present if address not in self._workers]
             found = self._client.run(remote.inventory, workers=new, on_error="return") if new else {}
         except Exception as error:
-            raise NoAnswerError(f"Lost the scheduler: {error}", "Finished runs are kept. Repeat the command.") from None
+            raise NoAnswer(f"Lost the scheduler: {error}", "Finished runs are kept. Repeat the command.") from None
         for address, inventory in found.items():
             # A worker that died a moment ago is still listed, and cannot be reached.
             if not isinstance(inventory, OSError):
@@ -104,7 +104,7 @@ class ClusterExecutor:
 
     def _wait_for_workers(self, deadline: float) -> None:
         if time.monotonic() > deadline:
-            raise NoAnswerError(
+            raise NoAnswer(
                 f"No suitable worker joined the cluster in {WAIT_FOR_WORKERS_SECONDS} s.",
                 "Start one with `dask worker ADDRESS`, then repeat the command. Finished runs are kept.",
             )
@@ -178,7 +178,7 @@ class ClusterExecutor:
         try:
             # The worker may die between finishing and handing over, and then the result never comes.
             results = flight.future.result(timeout=60) if flight.future.done() else {}
-        except HarnessError:
+        except Error:
             raise
         except Exception as error:
             why = repr(error)
@@ -191,7 +191,7 @@ class ClusterExecutor:
             return []
         batch.attempts += 1
         if batch.attempts == MAX_ATTEMPTS:
-            raise NoAnswerError(
+            raise NoAnswer(
                 f"{MAX_ATTEMPTS} workers failed on {batch.first.packages.release}; last, {why}.", "See their logs."
             )
         self._progress.warn(f"Lost {address} ({why}). Its {len(batch.runs)} unfinished runs will be done again.")
@@ -201,8 +201,8 @@ class ClusterExecutor:
 def _refuse_unfit(address: str, inventory: remote.Inventory | Exception) -> None:
     advice = "Install the same tensorbisect, with its 'cluster' extra, for every worker."
     if isinstance(inventory, Exception):
-        raise NoAnswerError(f"The worker {address} cannot run tensorbisect: {inventory!r}", advice)
+        raise NoAnswer(f"The worker {address} cannot run tensorbisect: {inventory!r}", advice)
     if inventory.version != worker.VERSION:
-        raise NoAnswerError(f"The worker {address} has another version of tensorbisect.", advice)
+        raise NoAnswer(f"The worker {address} has another version of tensorbisect.", advice)
     if (system := inventory.machines[Device.CPU].system) != this_platform():
-        raise NoAnswerError(f"The worker {address} is {system}.", f"Packages are resolved here, for {this_platform()}.")
+        raise NoAnswer(f"The worker {address} is {system}.", f"Packages are resolved here, for {this_platform()}.")

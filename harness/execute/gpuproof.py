@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from harness.execute.run import Run
 from harness.model import Observation, Outcome
-from harness.scenario.case import Case, Source
+from harness.targets.case import Case, Source
 
 _PROOF = """\
 import tensorflow as tf

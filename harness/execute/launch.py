@@ -15,7 +15,7 @@ from typing import IO, Protocol
 from harness import processes
 from harness.envs.build import Environment
 from harness.errors import CancelledError
-from harness.execute.sandbox import Sandbox
+from harness.execute.workspace import Workspace
 
 IMPORT_LIMIT_SECONDS = 600
 MAIN = processes.WORKER / "main.py"
@@ -50,11 +50,11 @@ class FreshWorker:
 
 
 class ForkedWorker:
-    def __init__(self, control: socket.socket, box: Sandbox) -> None:
+    def __init__(self, control: socket.socket, workspace: Workspace) -> None:
         self._link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         (out, out_end), (err, err_end) = os.pipe(), os.pipe()
         self.streams: tuple[IO[bytes], IO[bytes]] = (os.fdopen(out, "rb"), os.fdopen(err, "rb"))
-        request = {"job": str(box.job), "cwd": str(box.cwd), **box.own_variables}
+        request = {"job": str(workspace.job), "cwd": str(workspace.cwd), **workspace.own_variables}
         with suppress(OSError):
             socket.send_fds(control, [json.dumps(request).encode()], [theirs.fileno(), out_end, err_end])
         theirs.close()
@@ -80,13 +80,13 @@ class ForkedWorker:
 
 
 class ForkServer:
-    def __init__(self, environment: Environment, box: Sandbox) -> None:
+    def __init__(self, environment: Environment, workspace: Workspace) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = processes.spawn(
-                [environment.python, MAIN, "--serve", str(theirs.fileno()), box.events],
-                env=box.variables(environment),
-                cwd=box.cwd,
+                [environment.python, MAIN, "--serve", str(theirs.fileno()), workspace.events],
+                env=workspace.variables(environment),
+                cwd=workspace.cwd,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -101,8 +101,8 @@ class ForkServer:
                 return False
         return self._control.recv(64) == b"ready"
 
-    def fork(self, box: Sandbox) -> Worker:
-        return ForkedWorker(self._control, box)
+    def fork(self, workspace: Workspace) -> Worker:
+        return ForkedWorker(self._control, workspace)
 
     def close(self) -> None:
         self._control.close()

@@ -9,16 +9,16 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import groupby
 from queue import SimpleQueue
 
-from harness.envs.build import ROOM_FOR_ONE, Builder, releases_in
+from harness.envs.build import Builder, releases_in, room_in
 from harness.errors import BuildError, CancelledError
 from harness.execute import cuda, gpuproof, machine
 from harness.execute.launch import ForkServer
 from harness.execute.run import Finished, OnResult, Run
 from harness.execute.runner import Runner
-from harness.execute.sandbox import sandbox
+from harness.execute.workspace import open_workspace
 from harness.model import Device, Machine, Observation, Outcome, PackageSet
 from harness.progress import Progress
-from harness.scenario.analysis import safe_to_fork
+from harness.targets.analysis import safe_to_fork
 
 # Prefetching builds environments that may go unused, so it needs a roomy cache.
 _PREFETCH_ROOM = 8
@@ -31,7 +31,7 @@ class LocalExecutor:
         self._builder = builder
         self._cancel = cancel
         self._progress = progress
-        self._room = max(1, builder.cache.cap // ROOM_FOR_ONE)
+        self._room = room_in(builder.cache)
         self._cores = ThreadPoolExecutor(jobs, "run")
         self._environments = ThreadPoolExecutor(min(jobs + 1, self._room), "environment")
         self._prefetcher = ThreadPoolExecutor(1, "prefetch")
@@ -133,7 +133,7 @@ class LocalExecutor:
 
     def _start_server(self, runner: Runner, stack: ExitStack) -> ForkServer | None:
         """None if TensorFlow does not import: fresh runs then each say why."""
-        server = ForkServer(runner.environment, stack.enter_context(sandbox(runner.cache)))
+        server = ForkServer(runner.environment, stack.enter_context(open_workspace(runner.cache)))
         stack.callback(server.close)
         return server if server.wait_until_ready(self._cancel) else None
 
@@ -171,7 +171,7 @@ class LocalExecutor:
         with (
             self._project if run.case.kind == "command" else nullcontext(),
             nullcontext() if run.measure else self._builder.cache.machine_shared(self._cancel),
-            self._progress.activity(f"Running {run.case.label} on {run.packages.release}"),
+            self._progress.activity(f"Running {run.case.label} on {run.packages.release}", is_run=True),
         ):
             if run.case.kind == "command":
                 runner.warm_up(run)

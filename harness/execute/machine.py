@@ -2,7 +2,6 @@
 
 import os
 import platform
-import re
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -50,13 +49,12 @@ def memory_bytes() -> int:
 
 @cache
 def cpu_machine() -> Machine:
-    cpuinfo = _read("/proc/cpuinfo")
-    model = re.search(r"(?m)^model name\s*:\s*(.+)", cpuinfo)
-    flags = set(cpuinfo.split())
+    from archspec.cpu import detect
+
     return Machine(
         system=this_platform(),
-        cpu=" ".join((model[1] if model else platform.processor() or platform.machine()).split()),
-        features=tuple(feature for feature in _FEATURES if feature in flags),
+        cpu=" ".join((detect.brand_string() or platform.machine()).split()),
+        features=tuple(filter(detect.detected_info().features.__contains__, _FEATURES)),
         cores=cores(),
         memory_gb=round(memory_bytes() / 2**30),
     )

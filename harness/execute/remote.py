@@ -9,16 +9,16 @@ from typing import Any
 
 from harness import worker
 from harness.envs.build import Builder
-from harness.envs.cache import Cache, cache_cap, cache_folder
+from harness.envs.cache import open_cache
 from harness.envs.uv import Uv
-from harness.errors import UsageError
+from harness.errors import InputError
 from harness.execute import machine
 from harness.execute.local import LocalExecutor
 from harness.execute.run import Finished, Run
 from harness.model import Device, Machine
 from harness.progress import Progress
-from harness.scenario.case import UsedFile
-from harness.scenario.neighbours import LARGE_BYTES
+from harness.targets.case import UsedFile
+from harness.targets.named_files import LARGE_BYTES
 
 # A batch uses all of a worker's threads, so batches take turns.
 _ONE_BATCH = threading.Lock()
@@ -42,7 +42,7 @@ class Parcel:
     def of(cls, runs: Sequence[Run]) -> "Parcel":
         files = {file.digest: file.path for run in runs for file in _movable(run).values()}
         if sum(path.stat().st_size for path in files.values()) > LARGE_BYTES:
-            raise UsageError(
+            raise InputError(
                 "These targets use more than 256 MB of files, which is too much to send to a worker.",
                 "Put the data where the workers can read it, and give its path in a variable with --env.",
             )
@@ -74,7 +74,7 @@ def inventory() -> Inventory:
     machines = {Device.CPU: machine.cpu_machine()}
     if cards := machine.gpus():
         machines[Device.GPU] = machine.gpu_machine(cards[0])
-    return Inventory(machines, frozenset(Cache(cache_folder(), cache_cap()).entries()), worker.VERSION)
+    return Inventory(machines, frozenset(open_cache().entries()), worker.VERSION)
 
 
 def run_parcel(parcel: Parcel, topic: str) -> dict[int, Finished]:
@@ -82,7 +82,7 @@ def run_parcel(parcel: Parcel, topic: str) -> dict[int, Finished]:
     import distributed
 
     host: Any = distributed.get_worker()
-    cache, cancel, progress = Cache(cache_folder(), cache_cap()), threading.Event(), Progress()
+    cache, cancel, progress = open_cache(), threading.Event(), Progress()
     threading.Thread(target=_cancel_when_unwanted, args=(host, host.get_current_task(), cancel), daemon=True).start()
     results: dict[int, Finished] = {}
 

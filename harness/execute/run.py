@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from harness.model import Device, Machine, Observation, PackageSet
-from harness.scenario.case import Case
+from harness.targets.case import Case
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from harness.envs.cache import GB, Cache
 from harness.execute.launch import MAIN, ForkLostError, ForkServer, FreshWorker, Worker
 from harness.execute.machine import memory_bytes
 from harness.execute.run import Finished, Run
-from harness.execute.sandbox import sandbox
 from harness.execute.scrub import Scrubber
 from harness.execute.verdict import judge
 from harness.execute.watch import watch
+from harness.execute.workspace import open_workspace
 from harness.model import Device, Outcome
 from harness.processes import WORKER
 from harness.progress import Progress
-from harness.scenario.case import Case, Source
+from harness.targets.case import Case, Source
 
 DEFAULT_MEMORY_SHARE = 0.5
 # A shutdown or a batch system sends these, so they are the target's own only if they happen twice.
@@ -50,16 +50,16 @@ class Runner:
 
     def _run(self, run: Run, server: ForkServer | None, variables: Mapping[str, str]) -> Finished:
         case = run.case
-        with sandbox(self.cache, run) as box:
+        with open_workspace(self.cache, run) as workspace:
             worker: Worker
             if server:
-                worker = server.fork(box)
+                worker = server.fork(workspace)
             else:
-                env = {**box.variables(self.environment), **variables, **box.variables_for(run)}
-                worker = FreshWorker(case.command or [self.environment.python, MAIN, box.job], env, box.cwd)
+                env = {**workspace.variables(self.environment), **variables, **workspace.variables_for(run)}
+                worker = FreshWorker(case.command or [self.environment.python, MAIN, workspace.job], env, workspace.cwd)
             ending = watch(
                 worker,
-                box.events,
+                workspace.events,
                 timeout=case.timeout,
                 memory=int(case.memory_gb * GB if case.memory_gb else memory_bytes() * DEFAULT_MEMORY_SHARE),
                 cancel=self.cancel,
@@ -68,14 +68,14 @@ class Runner:
             )
             places = {
                 self.environment.folder: "<environment>/",
-                box.downloads: "<downloads>/",
+                workspace.downloads: "<downloads>/",
                 WORKER: "_tensorbisect/",
-                box.root: "<scratch>/",
-                box.cwd: "",
+                workspace.root: "<scratch>/",
+                workspace.cwd: "",
                 case.folder: "",
             }
-            observation = judge(run, ending, self.environment.folder, box.cwd, Scrubber(places, case.env))
-            artifacts = box.collect_artifacts() if run.keep_values or run.phase == "write" else {}
+            observation = judge(run, ending, self.environment.folder, workspace.cwd, Scrubber(places, case.env))
+            artifacts = workspace.collect_artifacts() if run.keep_values or run.phase == "write" else {}
         if run.keep_values:
             artifacts["stdout"] = ending.stdout
         return Finished(replace(observation, forked=server is not None), artifacts)

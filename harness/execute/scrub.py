@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.releases.index import without_credentials
-from harness.scenario.adjust import is_public
+from harness.targets.adjust import is_public
 from harness.text import printable
 
 _STANDARD_LIBRARY = re.compile(r"(?:/[^\s\"'/]+)+/lib/python3\.\d+/(?:site-packages/)?")

@@ -16,8 +16,8 @@ from packaging.version import InvalidVersion, Version
 from harness.execute.run import Run
 from harness.execute.watch import Ending, Event, import_seconds, is_importing
 from harness.model import Observation, Outcome
-from harness.scenario import analysis
-from harness.scenario.case import Case, is_pytest
+from harness.targets import analysis
+from harness.targets.case import Case, is_pytest
 from harness.text import shorten
 
 CANNOT_TEST = 125

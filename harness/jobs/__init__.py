@@ -1,1 +1,1 @@
-"""One module per question: each joins search, environments, runs and the store."""
+"""One module for each question. Each is handed the parts that it needs, and returns a frozen answer."""

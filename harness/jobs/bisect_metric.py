@@ -1,52 +1,82 @@
 """Every step in time or memory across releases."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 
-from harness.jobs.bisect import Request, Span, release_span
-from harness.jobs.common import one_device, refuse_faulty_target, register
-from harness.jobs.lab import Ask, Cell, Lab
-from harness.jobs.timing import Gauge, scan, usable_samples
-from harness.model import Device
-from harness.search.stats import Comparison
-from harness.search.steps import may_be_a_step
-
-
-@dataclass(frozen=True)
-class MetricBisection:
-    request: Request
-    device: Device
-    span: Span
-    gauge: Gauge
-    compared: dict[tuple[str, str], Comparison]
-    cells: dict[str, Cell]
-
-    @property
-    def steps(self) -> dict[tuple[str, str], Comparison]:
-        return {pair: comparison for pair, comparison in self.compared.items() if comparison.is_step}
-
-    @property
-    def undecided(self) -> dict[tuple[str, str], Comparison]:
-        """Pairs that looked like a step, and were still too noisy to call when their budget ran out."""
-        return {pair: found for pair, found in self.compared.items() if may_be_a_step(found, self.gauge.min_effect)}
-
-    @property
-    def status(self) -> str:
-        return "changed" if self.steps else "inconclusive" if self.undecided or not self.compared else "unchanged"
+from harness.answers.history import Failure
+from harness.answers.metrics import MetricBisection, MetricStep, SampledStanding
+from harness.command_line import CommandLine
+from harness.jobs.bisect import Request
+from harness.jobs.span import Span
+from harness.judge.too_old import refuse_faulty_target
+from harness.measure.measurer import Measurer
+from harness.measure.timing import Gauge, Scan, scan, usable_samples
+from harness.measure.trial import Cell, Trial
+from harness.model import changes_between
+from harness.search import stats
+from harness.search.steps import may_be_a_step, worse_releases
+from harness.search.tree import as_ranges
 
 
-def bisect_metric(lab: Lab, request: Request, gauge: Gauge) -> MetricBisection:
-    """A step may be undone later, so no stretch can be skipped: every line's first release is sampled."""
-    case = request.scenario.primary
-    span, device = release_span(lab, request.bounds), one_device(lab, request.scenario, request.device)
+def bisect_metric(
+    measurer: Measurer, request: Request, span: Span, gauge: Gauge, room: int, command: CommandLine
+) -> MetricBisection:
+    case, tree = request.scenario.primary, span.tree
     gauge = gauge.for_case(case)
-    register(lab, request.scenario)
-    tree = span.tree
-    ends = lab.measure([Ask(case, release, device, fresh=True) for release in (tree.spine[0], tree.spine[-1])])
-    refuse_faulty_target(case, ends[0].observation, ends[1].observation)
-    compared, cells = scan(lab, [Ask(case, release, device) for release in tree.spine], gauge)
+    measurer.describe(request.scenario)
+    compared, cells = _sample(measurer, request, span, gauge, room)
+
+    def step(before: str, after: str) -> MetricStep:
+        return MetricStep.of(
+            gauge.metric,
+            compared[before, after],
+            kind=compared[before, after].verdict,
+            before=before,
+            after=after,
+            also_changed=changes_between(cells[before].packages, cells[after].packages, but="tensorflow"),
+            blame_command=command.follow_up("blame", between=(before, after)),
+        )
+
+    steps = tuple(step(*pair) for pair, found in compared.items() if found.is_step)
+    undecided = tuple(step(*pair) for pair, found in compared.items() if may_be_a_step(found, gauge.min_effect))
+    witness = {r: next(cells[other] for other in (r, *tree.ancestors(r)) if other in cells) for r in tree.versions}
+    measurable = [release for release in tree.versions if usable_samples(witness[release])]
+    worse = worse_releases(tree, {one.after: one.ratio for one in steps}, measurable, gauge.min_effect)
+    failing = tuple(release for release in tree.versions if release in cells and release not in measurable)
+    examples = [cells[release].observation for release in failing[-1:]]
+    return MetricBisection(
+        **{name: getattr(case, name) for name in ("scenario", "variant", "params", "label", "context")},
+        device=request.device,
+        metric=gauge.metric,
+        min_effect=gauge.min_effect,
+        exhaustive=request.exhaustive,
+        status="changed" if steps else "inconclusive" if undecided or not compared else "unchanged",
+        transitions=steps,
+        undecided=undecided,
+        releases={release: _standing(release, witness, gauge) for release in tree.versions},
+        affected=tuple(as_ranges(tree.versions, worse)),
+        untested=tuple(Failure(seen.signature, seen.outcome, seen.detail, failing) for seen in examples),
+    )
+
+
+def _sample(measurer: Measurer, request: Request, span: Span, gauge: Gauge, room: int) -> Scan:
+    """A step may be undone later, so no stretch can be skipped: every line's first release is sampled."""
+    case, device, tree = request.scenario.primary, request.device, span.tree
+    ends = measurer.measure([Trial(case, release, device, fresh=True) for release in (tree.spine[0], tree.spine[-1])])
+    refuse_faulty_target(case.scenario, [cell.observation for cell in ends])
+    compared, cells = scan(measurer, [Trial(case, release, device) for release in tree.spine], gauge, room)
     for line in tree.lines[:-1]:
         holds_a_bound = bool({span.good, span.bad} & {*line[1:]})
         if len(line) > 1 and (request.exhaustive or holds_a_bound) and usable_samples(cells[line[0]]):
-            within, sampled = scan(lab, [Ask(case, release, device) for release in line], gauge)
+            within, sampled = scan(measurer, [Trial(case, release, device) for release in line], gauge, room)
             compared, cells = compared | within, sampled | cells
-    return MetricBisection(request, device, span, gauge, compared, cells)
+    return compared, cells
+
+
+def _standing(release: str, witness: Mapping[str, Cell], gauge: Gauge) -> SampledStanding:
+    cell = witness[release]
+    if cell.trial.release != release:
+        return SampledStanding(outcome=cell.outcome, basis="inferred")
+    samples = tuple(stats.values(gauge.metric, usable_samples(cell)))
+    return SampledStanding(
+        outcome=cell.outcome, basis="measured", source=cell.source, runs=len(cell.runs), samples=samples
+    )

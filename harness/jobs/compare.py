@@ -1,48 +1,50 @@
-"""The upgrade report: what changes between two releases."""
+"""What changes between two releases."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from harness.jobs.common import measure_in_context, present_devices, register
-from harness.jobs.lab import Ask, Cell, Lab
-from harness.jobs.timing import Gauge, compare_pair
-from harness.model import Device, Outcome
-from harness.scenario.case import Case, Scenario
+from harness.answers.comparison import CHANGES, Change, Comparison
+from harness.answers.metrics import Ratio
+from harness.answers.runs import Run
+from harness.judge.criteria import Criteria
+from harness.measure.context import measure_in_context
+from harness.measure.devices import Devices
+from harness.measure.measurer import Measurer
+from harness.measure.timing import Gauge, compare_pair
+from harness.measure.trial import Cell, Trial
+from harness.model import Outcome
+from harness.search import stats
 from harness.search.bisection import CONFIRMING_RUNS
-from harness.search.evidence import Criteria
-from harness.search.stats import Comparison, Metric
-
-CHANGES = ("newly broken", "failing differently", "newly fixed", "not comparable", "still failing", "still passing")
+from harness.search.stats import Metric
+from harness.targets.case import Case, Scenario
 
 
 @dataclass(frozen=True)
-class Row:
-    before: Cell
-    after: Cell
-    change: str
-    metrics: dict[Metric, Comparison] = field(default_factory=dict)
-
-    @property
-    def is_regression(self) -> bool:
-        return self.change == "newly broken" or any(found.is_worse for found in self.metrics.values())
-
-    @property
-    def is_unanswered(self) -> bool:
-        """It could hide a regression: an environment failed, or what passed before can no longer be tested."""
-        outcomes = {self.before.outcome, self.after.outcome}
-        lost = self.before.outcome is Outcome.PASS and self.after.packages is None and self._applies_after
-        return bool(outcomes & {Outcome.BROKEN, Outcome.UNAVAILABLE}) or lost
-
-    @property
-    def _applies_after(self) -> bool:
-        return self.after.ask.case.applies_to(self.after.ask.release)
+class Request:
+    scenarios: Sequence[Scenario]
+    between: tuple[str, str]
+    # All that can be installed.
+    releases: Sequence[str]
+    criteria: Criteria
+    # With None, a benchmark is compared on what it says it is about, and other targets on verdicts alone.
+    metrics: Sequence[Metric] | None
+    min_effect: float
 
 
-@dataclass(frozen=True)
-class Upgrade:
-    before: str
-    after: str
-    rows: list[Row]
+def compare(measurer: Measurer, devices: Devices, request: Request) -> Comparison:
+    cases = [case for scenario in request.scenarios for case in scenario.cases]
+    trials = [Trial(case, r, on) for case in cases for on in devices.present(case) for r in request.between]
+    measurer.describe(*request.scenarios)
+
+    def pairs() -> list[tuple[Cell, Cell]]:
+        cells = measure_in_context(measurer, trials, request.releases)
+        return list(zip(cells[::2], cells[1::2], strict=True))
+
+    differing = [cell for pair in pairs() if _change(request.criteria, *pair) in CHANGES[:3] for cell in pair]
+    measurer.measure([replace(cell.trial, fresh=True, runs=CONFIRMING_RUNS) for cell in differing])
+    changes = tuple(_with_metrics(measurer, request, *pair) for pair in pairs())
+    before, after = request.between
+    return Comparison(before=before, after=after, regressed=any(one.regression for one in changes), changes=changes)
 
 
 def _change(criteria: Criteria, before: Cell, after: Cell) -> str:
@@ -54,47 +56,38 @@ def _change(criteria: Criteria, before: Cell, after: Cell) -> str:
     return "newly broken" if old.kind == "good" else "newly fixed" if new.kind == "good" else "failing differently"
 
 
-def compare_releases(
-    lab: Lab,
-    scenarios: Sequence[Scenario],
-    releases: tuple[str, str],
-    device: Device | None,
-    criteria: Criteria,
-    metrics: Sequence[Metric] | None,
-    min_effect: float,
-) -> Upgrade:
-    """With `metrics` None, a benchmark is compared on what it says it is about, and other targets on verdicts alone."""
-    cases = [case for scenario in scenarios for case in scenario.cases]
-    asks = [Ask(case, r, on) for case in cases for on in present_devices(lab, case, device) for r in releases]
-    for scenario in scenarios:
-        register(lab, scenario)
-
-    def rows() -> list[Row]:
-        cells = measure_in_context(lab, asks)
-        return [Row(a, b, _change(criteria, a, b)) for a, b in zip(cells[::2], cells[1::2], strict=True)]
-
-    differing = [row for row in rows() if row.change in CHANGES[:3]]
-    lab.measure(
-        [replace(cell.ask, fresh=True, runs=CONFIRMING_RUNS) for row in differing for cell in (row.before, row.after)]
-    )
-    measured = [_with_metrics(lab, row, _metrics_for(row.before.ask.case, metrics), min_effect) for row in rows()]
-    return Upgrade(*releases, measured)
-
-
 def _metrics_for(case: Case, asked: Sequence[Metric] | None) -> Sequence[Metric]:
     if asked is None:
         return [Metric.of(case.benchmark)] if case.benchmark else []
     return asked if case.benchmark or case.kind != "checks" else []
 
 
-def _with_metrics(lab: Lab, row: Row, metrics: Sequence[Metric], min_effect: float) -> Row:
-    found = {}
-    for metric in metrics if row.change == "still passing" else ():
-        gauge = Gauge(metric, min_effect).for_case(row.before.ask.case)
-        comparison, (before, after) = compare_pair(lab, row.before.ask, row.after.ask, gauge)
+def _with_metrics(measurer: Measurer, request: Request, before: Cell, after: Cell) -> Change:
+    found, case = {}, before.trial.case
+    is_passing = _change(request.criteria, before, after) == "still passing"
+    for metric in _metrics_for(case, request.metrics) if is_passing else ():
+        gauge = Gauge(metric, request.min_effect).for_case(case)
+        comparison, (first, second) = compare_pair(measurer, before.trial, after.trial, gauge)
         # A script's work() is called only when it is measured, so this may be the first that is seen of a failure.
-        if (change := _change(Criteria(), before, after)) != row.change:
-            return Row(before, after, change)
+        if _change(Criteria(), first, second) != "still passing":
+            return _row(Criteria(), first, second, {})
         if comparison:
             found[metric] = comparison
-    return replace(row, metrics=found)
+    return _row(request.criteria, before, after, found)
+
+
+def _row(criteria: Criteria, before: Cell, after: Cell, metrics: Mapping[Metric, stats.Comparison]) -> Change:
+    change, case = _change(criteria, before, after), after.trial.case
+    is_lost = before.outcome is Outcome.PASS and after.packages is None and case.applies_to(after.trial.release)
+    return Change(
+        scenario=case.scenario,
+        variant=case.variant,
+        params=case.params,
+        device=after.trial.device,
+        change=change,
+        regression=change == "newly broken" or any(found.is_worse for found in metrics.values()),
+        unanswered=is_lost or bool({before.outcome, after.outcome} & {Outcome.BROKEN, Outcome.UNAVAILABLE}),
+        before=Run.of(before),
+        after=Run.of(after),
+        metrics={metric: Ratio.of(metric, found) for metric, found in metrics.items()},
+    )

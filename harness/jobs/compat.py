@@ -5,40 +5,32 @@ import re
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from harness.errors import UsageError
-from harness.jobs.common import one_device, register
-from harness.jobs.lab import Ask, Cell, Lab
-from harness.model import Device, Outcome
+from harness.answers.runs import Compatibility, Reading
+from harness.errors import InputError
+from harness.measure.devices import Devices
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Trial
+from harness.model import Outcome
 from harness.releases.selector import find_version, last_patches
-from harness.scenario.adjust import Adjustments, adjust_case
-from harness.scenario.case import Case, Scenario
-from harness.scenario.from_model import FIRST_THAT_LOADS
+from harness.targets.adjust import Adjustments, adjust_case
+from harness.targets.case import Case, Scenario
+from harness.targets.from_model import FIRST_THAT_LOADS
 
 # Before the .keras format, the last Keras 2, the first Keras 3, and today.
 _LANDMARKS = ("2.8", "2.15", "2.16", "latest")
 _SNIFFED_BYTES = 4 * 2**20
 
 
-@dataclass(frozen=True)
-class Compatibility:
-    scenario: Scenario
-    # Empty for a saved model, which is already written.
-    writers: list[str]
-    readers: list[str]
-    cells: list[Cell]
-
-
-def usual_releases(lab: Lab, scenario: Scenario) -> list[str]:
-    versions = lab.catalogue.installable
+def usual_releases(versions: Sequence[str], scenario: Scenario) -> list[str]:
     if not scenario.primary.write:
         return last_patches(versions)
     return list(dict.fromkeys(filter(None, (find_version(text, versions) for text in _LANDMARKS))))
 
 
 def compat(
-    lab: Lab, scenario: Scenario, writers: Sequence[str], readers: Sequence[str], device: Device | None
+    measurer: Measurer, devices: Devices, scenario: Scenario, writers: Sequence[str], readers: Sequence[str]
 ) -> Compatibility:
     if scenario.kind == "compatibility" and not any(case.write for case in scenario.cases):
         cases, writers = list(scenario.cases), []
@@ -48,22 +40,28 @@ def compat(
         chosen = [case for case in writing if not case.writer] or writing
         cases = [adjust_case(case, Adjustments(writer=writer)) for case in chosen for writer in writers]
     if not cases:
-        raise UsageError(
+        raise InputError(
             f"{scenario.name} writes nothing for another release to read.",
             "Give a scenario with a 'write' key, a .keras or .h5 file, or a SavedModel folder.",
         )
-    on = one_device(lab, scenario, device)
-    register(lab, replace(scenario, cases=tuple(cases), whole=scenario.whole or scenario))
-    cells = lab.measure([Ask(case, reader, on) for case in cases for reader in readers])
-    return Compatibility(scenario, list(writers), list(readers), cells)
+    on = devices.one(scenario)
+    measurer.describe(replace(scenario, cases=tuple(cases), whole=scenario.whole or scenario))
+    runs = []
+    for cell in measurer.measure([Trial(case, reader, on) for case in cases for reader in readers]):
+        case = cell.trial.case
+        reference = case.same_as.release if case.same_as else None
+        runs.append(Reading.of(cell, writer=case.writer or None, reader=cell.trial.release, reference=reference))
+    return Compatibility(writers=tuple(writers), readers=tuple(readers), runs=tuple(runs))
 
 
-def with_reference(lab: Lab, scenario: Scenario, device: Device | None, prefer: Sequence[str]) -> Scenario:
+def with_reference(
+    measurer: Measurer, devices: Devices, versions: Sequence[str], scenario: Scenario, prefer: Sequence[str]
+) -> Scenario:
     """A saved model's predictions are compared with those of the release that wrote it, or of one that loads it."""
     case = scenario.primary
     if not case.same_as or case.same_as.release != FIRST_THAT_LOADS:
         return scenario
-    versions, on = lab.catalogue.installable, one_device(lab, scenario, device)
+    on = devices.one(scenario)
     written_by = find_version(_version_in_file(case) or "0", versions)
     candidates: Sequence[str | None] = sorted(prefer, key=lambda release: release != written_by) or [
         written_by,
@@ -71,7 +69,7 @@ def with_reference(lab: Lab, scenario: Scenario, device: Device | None, prefer: 
     ]
     loading = replace(case, same_as=None, keeps_values=True, context=(*case.context, "loading only"))
     for release in filter(None, candidates):
-        if lab.measure_one(Ask(loading, release, on)).outcome is Outcome.PASS:
+        if measurer.measure_one(Trial(loading, release, on)).outcome is Outcome.PASS:
             change = Adjustments(same_as=replace(case.same_as, release=release))
             return replace(scenario, cases=(adjust_case(case, change),), whole=scenario.whole or scenario)
     return replace(scenario, cases=(loading,), whole=scenario.whole or scenario)

@@ -4,8 +4,8 @@ import json
 import os
 import shutil
 import threading
-from dataclasses import dataclass, field
 
+from harness.answers.doctor import CudaCheck, CudaExamination, Examination
 from harness.envs.build import ROOM_FOR_ONE, Builder
 from harness.envs.cache import Cache
 from harness.envs.interpreters import on_this_machine
@@ -13,41 +13,14 @@ from harness.envs.resolve import Resolver
 from harness.envs.uv import Uv
 from harness.errors import BuildError
 from harness.execute import cuda, machine
-from harness.execute.sandbox import sandbox
-from harness.model import Device, Needs
+from harness.execute.workspace import open_workspace
+from harness.model import Device, EnvironmentSpec
 from harness.processes import WORKER, run_quietly
 from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue
 from harness.releases.index import configured_index, without_credentials
 from harness.releases.recipes import gpu_recipe
-
-
-@dataclass(frozen=True)
-class Examination:
-    machine: str
-    releases: list[str]
-    without_wheels: list[str]
-    pythons: dict[str, str | None]
-    index: str
-    index_reachable: bool
-    cache: str
-    cap: int
-    free: int
-    gpus: list[str]
-    # For each release, why the card cannot run it; empty where it can.
-    gpu_releases: dict[str, str]
-    problems: list[str]
-
-
-@dataclass(frozen=True)
-class CudaCheck:
-    release: str
-    cuda: str
-    loaded: list[str] = field(default_factory=list)
-    problem: str = ""
-    # Present, but not loadable here, because they link to the NVIDIA driver.
-    need_driver: list[str] = field(default_factory=list)
 
 
 def examine(cache: Cache) -> Examination:
@@ -62,38 +35,38 @@ def examine(cache: Cache) -> Examination:
     ]
     return Examination(
         machine=str(kind),
-        releases=catalogue.stable,
-        without_wheels=catalogue.without_wheels,
+        releases=tuple(catalogue.stable),
+        without_wheels=tuple(catalogue.without_wheels),
         pythons={minor: str(path) if (path := on_this_machine(minor)) else None for minor in minors},
         index=without_credentials(configured_index() or "the default"),
         index_reachable=reachable,
         cache=str(cache.root),
         cap=cache.cap,
         free=free,
-        gpus=[f"{card.name} (driver {card.driver}, compute capability {card.capability})" for card in cards],
+        gpus=tuple(f"{card.name} (driver {card.driver}, compute capability {card.capability})" for card in cards),
         gpu_releases={version: cuda.why_not(cards[0], version) for version in catalogue.installable} if cards else {},
-        problems=[problem for problem in problems if isinstance(problem, str)],
+        problems=tuple(problem for problem in problems if isinstance(problem, str)),
     )
 
 
-def check_cuda(cache: Cache, releases: str, progress: Progress) -> list[CudaCheck]:
+def check_cuda(cache: Cache, releases: str, progress: Progress) -> CudaExamination:
     catalogue, uv = Catalogue(cache.root), Uv(cache, threading.Event())
     resolver, builder = Resolver(uv, progress), Builder(uv, progress)
     checks = []
     for release in selector.many(releases, catalogue):
         try:
-            packages = resolver.resolve(catalogue[release], Device.GPU, Needs())
-            with builder.use(packages) as environment, sandbox(cache) as box:
-                env = box.variables(environment) | cuda.variables(environment, "-1")
+            packages = resolver.resolve(catalogue[release], Device.GPU, EnvironmentSpec())
+            with builder.use(packages) as environment, open_workspace(cache) as workspace:
+                env = workspace.variables(environment) | cuda.variables(environment, "-1")
                 env["TENSORBISECT_CUDA_FOLDERS"] = os.pathsep.join(map(str, cuda.library_folders(environment)))
                 done = run_quietly([environment.python, "-I", WORKER / "cuda_libraries.py"], uv.cancel, env)
             if done.returncode:
                 raise BuildError(f"the check itself failed: {done.stderr.strip()[-300:]}")
             found = json.loads(done.stdout.splitlines()[-1])
-            problem = "; ".join(found["problems"])
-            checks.append(CudaCheck(release, gpu_recipe(release).cuda, found["loaded"], problem, found["need_driver"]))
+            loaded, problem, need_driver = tuple(found["loaded"]), "; ".join(found["problems"]), found["need_driver"]
+            checks.append(CudaCheck(release, gpu_recipe(release).cuda, loaded, problem, tuple(need_driver)))
         except BuildError as error:
             checks.append(CudaCheck(release, gpu_recipe(release).cuda, problem=error.message))
         progress.say(f"{release}: {checks[-1].problem or 'ok'}")
         cache.trim()
-    return checks
+    return CudaExamination(cuda=tuple(checks))

@@ -1,21 +1,30 @@
 """The nearest release on which every target passes, with requirements that were verified as written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from packaging.version import Version
 
-from harness.errors import NoAnswerError
-from harness.jobs.common import one_device, refuse_faulty_target, register
-from harness.jobs.judge import in_words, is_confirmed_good
-from harness.jobs.lab import Ask, Cell, Lab
-from harness.jobs.switches import Switch, working_switch
-from harness.jobs.timing import Gauge, compare_pair
-from harness.model import Device, Needs, Outcome, PackageSet
-from harness.scenario.adjust import Adjustments, adjust_case
-from harness.scenario.case import Scenario
-from harness.search.evidence import GOOD, Criteria
+from harness.answers.pin import Pin, Rejection
+from harness.errors import InputError, NoAnswer
+from harness.files import write_atomically
+from harness.jobs.switches import switched, working_switch
+from harness.judge.criteria import GOOD, Criteria
+from harness.judge.too_old import refuse_faulty_target
+from harness.measure.contrast import is_confirmed_good
+from harness.measure.devices import Devices
+from harness.measure.measurer import Measurer
+from harness.measure.timing import Gauge, compare_pair
+from harness.measure.trial import Cell, Trial
+from harness.model import Device, EnvironmentSpec, Outcome, PackageSet
+from harness.releases.catalogue import Catalogue
+from harness.releases.index import this_platform, without_credentials
+from harness.targets.adjust import Adjustments, adjust_case, spec_on
+from harness.targets.case import Scenario
+from harness.text import listed, one_line
 
+_HEADER = "# Written by tensorbisect pin."
 # What people have installed. Pinning tensorflow-cpu beside it would leave two TensorFlows in one folder.
 _USUAL_DISTRIBUTION = "tensorflow"
 
@@ -26,32 +35,18 @@ class Request:
     near: str
     allowed: Sequence[str]
     python: str
-    newest: bool = False
-    device: Device | None = None
-    criteria: Criteria = field(default_factory=Criteria)
-    gauge: Gauge | None = None
+    newest: bool
+    criteria: Criteria
+    gauge: Gauge | None
     # With a gauge: be no worse than this release. Without one, be better than `near`.
-    baseline: str | None = None
-    try_switches: bool = True
+    baseline: str | None
+    try_switches: bool
+    output: Path
 
 
-@dataclass(frozen=True)
-class Rejection:
-    release: str
-    reason: str
-    # False where the release could not be tested, and so might have done.
-    tested: bool = True
-
-
-@dataclass(frozen=True)
-class Pin:
-    request: Request
-    release: str | None
-    packages: PackageSet | None
-    rejected: list[Rejection]
-    switch: Switch | None
-    # The release passes only with the switch.
-    needs_switch: bool = False
+def refuse_to_overwrite(path: Path) -> None:
+    if path.is_dir() or (path.is_file() and path.stat().st_size and not path.read_bytes().startswith(_HEADER.encode())):
+        raise InputError(f"{path} exists, and pin did not write it.", "Name a new file with --output.")
 
 
 def by_distance(allowed: Sequence[str], near: str, versions: Sequence[str]) -> list[str]:
@@ -60,101 +55,124 @@ def by_distance(allowed: Sequence[str], near: str, versions: Sequence[str]) -> l
     return sorted(allowed, key=lambda version: (abs(order.index(version) - order.index(near)), -order.index(version)))
 
 
-def pin(lab: Lab, request: Request) -> Pin:
-    search = _Search(lab, request)
-    candidates = by_distance(request.allowed, request.near, lab.catalogue.installable)
-    rejected: list[Rejection] = []
-    release, packages = None, None
-    for candidate in sorted(candidates, key=Version, reverse=True) if request.newest else candidates:
-        verified = search.objection(candidate) or search.verify_as_written(search.asks(candidate))
+def pin(measurer: Measurer, devices: Devices, catalogue: Catalogue, request: Request) -> Pin:
+    search, near = _Search(measurer, devices, catalogue, request), request.near
+    measurer.describe(*request.scenarios)
+    candidates = by_distance(request.allowed, near, catalogue.installable)
+    packages, rejected = search.first_of(
+        sorted(candidates, key=Version, reverse=True) if request.newest else candidates
+    )
+    switch, needs_switch = None, False
+    if request.try_switches and search.has_wheel(near) and any(one.release == near and one.tested for one in rejected):
+        switch = working_switch(search.trials(near), search.is_good)
+    if switch and not packages:
+        verified = search.verify_as_written([switched(trial, switch) for trial in search.trials(near)])
         if isinstance(verified, PackageSet):
-            release, packages = candidate, verified
-            break
-        rejected.append(verified)
-    switch = None
-    if request.try_switches and any(item.release == request.near and item.tested for item in rejected):
-        switch = working_switch(search.asks(request.near), search.is_good) if search.has_wheel(request.near) else None
-    if switch and release is None:
-        verified = search.verify_as_written([switch.applied(ask) for ask in search.asks(request.near)])
-        if isinstance(verified, PackageSet):
-            return Pin(request, request.near, verified, rejected, switch, needs_switch=True)
-    if release is None and rejected and not any(item.tested for item in rejected):
-        raise NoAnswerError(f"No release could be tested. {rejected[0].release}: {rejected[0].reason}")
-    return Pin(request, release, packages, rejected, switch)
+            packages, needs_switch = verified, True
+    if not packages and rejected and not any(item.tested for item in rejected):
+        raise NoAnswer(f"No release could be tested. {rejected[0].release}: {rejected[0].reason}")
+    found = Pin(
+        python=request.python,
+        near=None if request.newest else near,
+        candidates=tuple(request.allowed),
+        rejected=tuple(rejected),
+        switch=switch,
+        needs_switch=needs_switch,
+    )
+    return _written(found, packages, request) if packages else found
+
+
+def _written(found: Pin, packages: PackageSet, request: Request) -> Pin:
+    targets = listed(scenario.name for scenario in request.scenarios)
+    notes = [
+        f"Verified with Python {request.python} on {this_platform()}: {targets}.",
+        found.switch and found.needs_switch and f"It passes only if you {found.switch.instructions}.",
+        packages.system and f"The GPU also needs {listed(packages.system)}.",
+    ]
+    requirements = tuple(map(without_credentials, packages.pins))
+    comments = [f"# {one_line(note)}" for note in notes if note]
+    write_atomically(request.output, "\n".join([_HEADER, *comments, *requirements]) + "\n")
+    return replace(found, release=packages.release, requirements=requirements, file=str(request.output))
 
 
 class _Search:
-    def __init__(self, lab: Lab, request: Request) -> None:
-        self.lab = lab
+    def __init__(self, measurer: Measurer, devices: Devices, catalogue: Catalogue, request: Request) -> None:
+        self.measurer = measurer
+        self.catalogue = catalogue
         self.request = request
-        self.devices = [one_device(lab, scenario, request.device) for scenario in request.scenarios]
+        self.devices = list(map(devices.one, request.scenarios))
         self.failed: dict[str, Cell] = {}
-        for scenario in request.scenarios:
-            register(lab, scenario)
+
+    def first_of(self, candidates: Sequence[str]) -> tuple[PackageSet | None, list[Rejection]]:
+        rejected: list[Rejection] = []
+        for candidate in candidates:
+            verified = self.objection(candidate) or self.verify_as_written(self.trials(candidate))
+            if isinstance(verified, PackageSet):
+                return verified, rejected
+            rejected.append(verified)
+        return None, rejected
 
     def has_wheel(self, release: str) -> bool:
-        return all(self.lab.catalogue[release].distribution(device, self.request.python) for device in self.devices)
+        return all(self.catalogue[release].distribution(device, self.request.python) for device in self.devices)
 
-    def asks(self, release: str) -> list[Ask]:
-        entry, python = self.lab.catalogue[release], self.request.python
+    def trials(self, release: str) -> list[Trial]:
+        entry, python = self.catalogue[release], self.request.python
         is_usual = python == entry.default_python(entry.distribution() or "") or not self.has_wheel(release)
         change = Adjustments(python="" if is_usual else python)
         pairs = zip(self.request.scenarios, self.devices, strict=True)
-        return [Ask(adjust_case(scenario.primary, change), release, device, fresh=True) for scenario, device in pairs]
+        return [Trial(adjust_case(scenario.primary, change), release, device, fresh=True) for scenario, device in pairs]
 
     def objection(self, release: str) -> Rejection | None:
         if not self.has_wheel(release):
             return Rejection(release, f"no wheel for Python {self.request.python}")
-        for ask in self.asks(release):
-            cell = self.lab.measure_one(ask)
+        for trial in self.trials(release):
+            cell = self.measurer.measure_one(trial)
             if self.request.criteria.overall(cell.runs) != GOOD:
-                earlier = self.failed.setdefault(ask.case.scenario, cell)
+                earlier = self.failed.setdefault(trial.case.scenario, cell)
                 if earlier is not cell:
-                    refuse_faulty_target(ask.case, earlier.observation, cell.observation)
+                    refuse_faulty_target(trial.case.scenario, [earlier.observation, cell.observation])
                 return _turned_down(cell)
-            if reason := self._too_slow(ask):
-                return Rejection(release, f"{ask.case.label}: {reason}")
+            if reason := self._too_slow(trial):
+                return Rejection(release, f"{trial.case.label}: {reason}")
         return None
 
-    def _too_slow(self, ask: Ask) -> str:
+    def _too_slow(self, trial: Trial) -> str:
         request = self.request
         if not request.gauge:
             return ""
         reference = request.baseline or request.near
-        base = next(other for other in self.asks(reference) if other.case.scenario == ask.case.scenario)
-        if ask.release == reference and ask.case.hash == base.case.hash:
+        base = next(other for other in self.trials(reference) if other.case.scenario == trial.case.scenario)
+        if trial.release == reference and trial.case.hash == base.case.hash:
             return "" if request.baseline else "it is the release to improve on"
-        found, cells = compare_pair(self.lab, base, ask, request.gauge)
+        found, cells = compare_pair(self.measurer, base, trial, request.gauge)
         if found is None:
-            return f"cannot be compared with {reference}: {in_words(cells[0])}"
+            return f"cannot be compared with {reference}: {cells[0].observation.in_words}"
         acceptable = not found.is_worse and found.verdict != "unknown" and (request.baseline or found.is_step)
         return "" if acceptable else f"{found.verdict} against {reference} (ratio {found.ratio:.2f})"
 
-    def is_good(self, ask: Ask) -> bool:
-        return is_confirmed_good(self.lab, self.request.criteria, ask) and not self._too_slow(ask)
+    def is_good(self, trial: Trial) -> bool:
+        return is_confirmed_good(self.measurer, self.request.criteria, trial) and not self._too_slow(trial)
 
-    def verify_as_written(self, asks: Sequence[Ask]) -> PackageSet | Rejection:
+    def verify_as_written(self, trials: Sequence[Trial]) -> PackageSet | Rejection:
         """A second fresh run of every target, all in the one environment that the requirements describe."""
-        release, device = asks[0].release, max(self.devices, key=[Device.CPU, Device.GPU].index)
-        wanted = {text: None for ask in asks for text in self.lab.needs(ask.case, release).requirements}
-        has_usual = device is Device.CPU and self.request.python in self.lab.catalogue[release].pythons(
-            _USUAL_DISTRIBUTION
-        )
-        needs = Needs(
+        release, device = trials[0].release, max(self.devices, key=[Device.CPU, Device.GPU].index)
+        wanted = {text: None for trial in trials for text in spec_on(trial.case, release).requirements}
+        has_usual = device is Device.CPU and self.request.python in self.catalogue[release].pythons(_USUAL_DISTRIBUTION)
+        spec = EnvironmentSpec(
             tuple(wanted),
             self.request.python,
-            asks[0].case.needs.as_of,
+            trials[0].case.spec.as_of,
             distribution=_USUAL_DISTRIBUTION if has_usual else "",
         )
-        cells = self.lab.measure([replace(ask, swap=needs) for ask in asks])
+        cells = self.measurer.measure([replace(trial, swap=spec) for trial in trials])
         for cell in cells:
             if self.request.criteria.overall(cell.runs) != GOOD:
                 return _turned_down(cell, "passed once, but not with the requirements as written: ")
-        packages = next(cell.packages for cell in cells if cell.ask.device is device)
+        packages = next(cell.packages for cell in cells if cell.trial.device is device)
         assert packages
         return packages
 
 
 def _turned_down(cell: Cell, preface: str = "") -> Rejection:
     tested = cell.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
-    return Rejection(cell.ask.release, f"{preface}{cell.ask.case.label} is {in_words(cell)}", tested)
+    return Rejection(cell.trial.release, f"{preface}{cell.trial.case.label} is {cell.observation.in_words}", tested)

@@ -1,39 +1,23 @@
 """Tries the settings that can stand in for a downgrade."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import yaml
 
-from harness.jobs.lab import Ask
+from harness.answers.blame import Switch
+from harness.measure.trial import Trial
 from harness.releases.recipes import DATA, in_range
-from harness.scenario.adjust import Adjustments, adjust_case, overlay
 from harness.search.tree import line_of
+from harness.targets.adjust import Adjustments, adjust_case, overlay
 
 
-@dataclass(frozen=True)
-class Switch:
-    name: str
-    release: str
-    env: dict[str, str]
-    requirements: tuple[str, ...]
-    code: str
-
-    def applied(self, ask: Ask) -> Ask:
-        case = adjust_case(ask.case, Adjustments(self.requirements, env=self.env))
-        context = (*ask.case.context, self.name)
-        case = replace(case, after_import=self.code, context=context, baseline=ask.case.baseline or ask.case)
-        swap = ask.swap and replace(ask.swap, requirements=overlay(ask.swap.requirements, self.requirements))
-        return replace(ask, case=case, swap=swap)
-
-    @property
-    def instructions(self) -> str:
-        steps = [
-            *(f"install {requirement}" for requirement in self.requirements),
-            *(f"set {name}={value}" for name, value in self.env.items()),
-            *([f"call {self.code} after the import"] if self.code else []),
-        ]
-        return " and ".join(steps)
+def switched(trial: Trial, switch: Switch) -> Trial:
+    case = adjust_case(trial.case, Adjustments(switch.requirements, env=switch.env))
+    context = (*trial.case.context, switch.name)
+    case = replace(case, after_import=switch.code, context=context, baseline=trial.case.baseline or trial.case)
+    swap = trial.swap and replace(trial.swap, requirements=overlay(trial.swap.requirements, switch.requirements))
+    return replace(trial, case=case, swap=swap)
 
 
 def switches_for(release: str) -> Iterator[Switch]:
@@ -43,6 +27,8 @@ def switches_for(release: str) -> Iterator[Switch]:
             yield Switch(row["name"], release, row.get("env", {}), requirements, row.get("code", ""))
 
 
-def working_switch(asks: Sequence[Ask], is_good: Callable[[Ask], bool]) -> Switch | None:
-    """The first switch with which every ask, all on one release, is good."""
-    return next((s for s in switches_for(asks[0].release) if all(is_good(s.applied(ask)) for ask in asks)), None)
+def working_switch(trials: Sequence[Trial], is_good: Callable[[Trial], bool]) -> Switch | None:
+    """The first switch with which every trial, all on one release, is good."""
+    return next(
+        (s for s in switches_for(trials[0].release) if all(is_good(switched(trial, s)) for trial in trials)), None
+    )

@@ -1,58 +1,66 @@
 """The value of a parameter at which a verdict flips."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from harness.errors import NoAnswerError
-from harness.jobs.common import refuse_faulty_target
-from harness.jobs.judge import in_words
-from harness.jobs.lab import Ask, Cell, Lab
-from harness.scenario.adjust import parameters, with_params
+from harness.answers.threshold import Threshold, TriedValue
+from harness.errors import NoAnswer
+from harness.judge.criteria import Criteria
+from harness.judge.too_old import refuse_faulty_target
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Cell, Trial
 from harness.search.bisection import CONFIRMING_RUNS
-from harness.search.evidence import Criteria
-from harness.search.sequence import Side
-from harness.search.threshold import Flip, find_flip
-
-
-@dataclass(frozen=True)
-class Threshold:
-    ask: Ask
-    param: str
-    # None if both ends of the range have one verdict.
-    flip: Flip | None
-    cells: dict[float, Cell]
+from harness.search.boundary import Side
+from harness.search.threshold import find_flip
+from harness.targets.adjust import parameters, with_params
+from harness.targets.case import case_label
 
 
 def threshold(
-    lab: Lab, ask: Ask, param: str, ends: tuple[float, float], criteria: Criteria, precision: float
+    measurer: Measurer, trial: Trial, param: str, ends: tuple[float, float], criteria: Criteria, precision: float
 ) -> Threshold:
     cells: dict[float, Cell] = {}
     # A step size that is 1.0 in the scenario is a real number, even if the range is typed as 0 1.
-    if isinstance(parameters(ask.case).get(param), float) or any(isinstance(end, float) for end in ends):
+    if isinstance(parameters(trial.case).get(param), float) or any(isinstance(end, float) for end in ends):
         ends = (float(ends[0]), float(ends[1]))
 
     def kinds(values: tuple[float, ...], runs: int = 1) -> list[str]:
-        asks = [replace(ask, case=with_params(ask.case, {param: value}), fresh=True, runs=runs) for value in values]
-        cells.update(zip(values, lab.measure(asks), strict=True))
+        trials = [
+            replace(trial, case=with_params(trial.case, {param: value}), fresh=True, runs=runs) for value in values
+        ]
+        cells.update(zip(values, measurer.measure(trials), strict=True))
         return [criteria.overall(cells[value].runs).kind for value in values]
 
+    def answer(below: float, above: float) -> Threshold:
+        tried = {value: TriedValue(value, cell.outcome, cell.observation.detail) for value, cell in cells.items()}
+        return Threshold(
+            status="unchanged",
+            label=case_label(trial.case.scenario, trial.case.variant, {}),
+            param=param,
+            release=trial.release,
+            device=trial.device,
+            below=tried[below],
+            above=tried[above],
+            tried=tuple(tried.values()),
+        )
+
     at_ends = kinds(ends)
-    refuse_faulty_target(ask.case, cells[ends[0]].observation, cells[ends[1]].observation)
+    refuse_faulty_target(trial.case.scenario, [cells[end].observation for end in ends])
     if "skip" in at_ends:
         value = ends[at_ends.index("skip")]
-        raise NoAnswerError(f"{param}={value} has no verdict. {in_words(cells[value])}", "Choose another range.")
+        raise NoAnswer(f"{param}={value} has no verdict. {cells[value].observation.in_words}", "Choose another range.")
     if at_ends[0] == at_ends[1]:
-        return Threshold(ask, param, None, cells)
+        return answer(*ends)
 
     def side(value: float) -> Side:
         (kind,) = kinds((value,))
         return "before" if kind == at_ends[0] else "after" if kind == at_ends[1] else None
 
     flip = find_flip(*ends, side, integer=all(isinstance(end, int) for end in ends), precision=precision)
-    kinds((flip.below, flip.above), CONFIRMING_RUNS)
-    for value in (flip.below, flip.above):
+    kinds((flip.before, flip.after), CONFIRMING_RUNS)
+    for value in (flip.before, flip.after):
         if all(criteria.tally(cells[value].runs)):
-            raise NoAnswerError(
+            raise NoAnswer(
                 f"The verdict at {param}={value} does not repeat. {cells[value].observation.detail}",
                 "Seed the target, so that each value has one verdict.",
             )
-    return Threshold(ask, param, flip, cells)
+    return replace(answer(flip.before, flip.after), status="changed", threshold=flip.after, gap=flip.gap)

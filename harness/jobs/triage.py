@@ -1,44 +1,38 @@
 """A maintainer's first questions of a report: does it reproduce, and is it already fixed?"""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
+from harness.answers.triage import Triage, TriageRun
 from harness.errors import BuildError
-from harness.jobs.common import measure_in_context, one_device, register
-from harness.jobs.lab import Ask, Cell, Lab
-from harness.model import Device
-from harness.scenario.case import Scenario
+from harness.judge.criteria import Criteria
+from harness.measure.context import measure_in_context
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Trial
+from harness.progress import Progress
+from harness.releases.catalogue import Catalogue
 from harness.search.bisection import CONFIRMING_RUNS
-from harness.search.evidence import Criteria
+
+_REPRODUCES = {"bad": "yes", "good": "no", "skip": "not tested"}
 
 
-@dataclass(frozen=True)
-class Triage:
-    scenario: Scenario
-    # By role: "reported", "newest" and, where the index has one, "nightly".
-    cells: dict[str, Cell]
-    # "good", "bad" or "skip" for each role.
-    kinds: dict[str, str]
-
-    @property
-    def status(self) -> str:
-        reported, newest, nightly = (self.kinds.get(role, "skip") for role in ("reported", "newest", "nightly"))
-        if newest == "bad":
-            return "fixed only in nightly" if nightly == "good" else "still present"
-        if nightly == "bad":
-            return "back in nightly" if reported == "bad" else "only in nightly"
-        if "skip" in (reported, newest):
-            return "inconclusive"
-        return "fixed" if reported == "bad" else "not reproduced"
-
-
-def triage(lab: Lab, scenario: Scenario, reported: str, device: Device | None, criteria: Criteria) -> Triage:
-    releases = {"reported": reported, "newest": lab.catalogue.installable[-1]}
+def triage(measurer: Measurer, catalogue: Catalogue, progress: Progress, reported: Trial, criteria: Criteria) -> Triage:
+    releases = {"reported": reported.release, "newest": catalogue.installable[-1]}
     try:
-        releases.update(("nightly", version) for version in lab.catalogue.nightlies()[-1:])
+        releases.update(("nightly", version) for version in catalogue.nightlies()[-1:])
     except BuildError as error:
-        lab.progress.warn(error.message)
-    on = one_device(lab, scenario, device)
-    register(lab, scenario)
-    asks = [Ask(scenario.primary, release, on, runs=CONFIRMING_RUNS, fresh=True) for release in releases.values()]
-    cells = dict(zip(releases, measure_in_context(lab, asks), strict=True))
-    return Triage(scenario, cells, {role: cell.label(criteria).kind for role, cell in cells.items()})
+        progress.warn(error.message)
+    trials = [replace(reported, release=release, runs=CONFIRMING_RUNS, fresh=True) for release in releases.values()]
+    cells = dict(zip(releases, measure_in_context(measurer, trials, catalogue.installable), strict=True))
+    shows = {role: _REPRODUCES[cell.label(criteria).kind] for role, cell in cells.items()}
+    runs = tuple(TriageRun.of(cell, role=role, reproduces=shows[role]) for role, cell in cells.items())
+    return Triage(status=_status(**shows), runs=runs)
+
+
+def _status(reported: str, newest: str, nightly: str = "not tested") -> str:
+    if newest == "yes":
+        return "fixed only in nightly" if nightly == "no" else "still present"
+    if nightly == "yes":
+        return "back in nightly" if reported == "yes" else "only in nightly"
+    if "not tested" in (reported, newest):
+        return "inconclusive"
+    return "fixed" if reported == "yes" else "not reproduced"

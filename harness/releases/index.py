@@ -8,22 +8,17 @@ import sys
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from packaging.tags import compatible_tags, cpython_tags, mac_platforms
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from harness.errors import BuildError
 
 ANY = "any"
-_PLATFORM_TAGS = {
-    "linux-x86_64": r"(many)?linux.*x86_64",
-    "linux-aarch64": r"(many)?linux.*aarch64",
-    "macos-arm64": r"macosx.*(arm64|universal2)",
-    "macos-x86_64": r"macosx.*(x86_64|universal2)",
-    "windows-x86_64": r"win_amd64",
-    ANY: "any",
-}
+_PYTHON_MINORS = range(5, 20)
 
 
 @dataclass(frozen=True)
@@ -153,10 +148,27 @@ def installable_versions(project: str, python: str) -> list[str]:
     return sorted(fitting or {file.version for file in files}, key=Version)
 
 
+@cache
+def _platforms() -> dict[str, list[str]]:
+    """The wheel tags of each platform, by our name for it."""
+    names = {ANY: [ANY], "windows-x86_64": ["win_amd64"]}
+    for machine in ("x86_64", "aarch64"):
+        libraries = ("", "1", "2010", "2014", *(f"_2_{minor}" for minor in range(5, 60)))
+        names[f"linux-{machine}"] = [f"linux_{machine}", *(f"manylinux{one}_{machine}" for one in libraries)]
+    names |= {f"macos-{machine}": list(mac_platforms((40, 0), machine)) for machine in ("arm64", "x86_64")}
+    return names
+
+
+@cache
+def _fits(minor: int) -> set[tuple[str, str]]:
+    version = (3, minor)
+    tags = (*cpython_tags(version, [f"cp3{minor}{'m' * (minor < 8)}"], [ANY]), *compatible_tags(version, None, [ANY]))
+    return {(tag.interpreter, tag.abi) for tag in tags}
+
+
 def _tags(filename: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if not filename.endswith(".whl"):
-        return (), ()
-    tags = parse_wheel_filename(filename)[3]
-    platforms = [name for name, form in _PLATFORM_TAGS.items() if any(re.fullmatch(form, tag.platform) for tag in tags)]
-    minors = [re.fullmatch(r"cp3(\d+)", tag.interpreter) for tag in tags if tag.abi != "abi3"]
-    return tuple(platforms), tuple(f"3.{minor[1]}" for minor in minors if minor) or (ANY,)
+    """The platforms and Pythons that a wheel is for."""
+    tags = parse_wheel_filename(filename)[3] if filename.endswith(".whl") else frozenset()
+    pythons = [f"3.{n}" for n in _PYTHON_MINORS if any((tag.interpreter, tag.abi) in _fits(n) for tag in tags)]
+    platforms = [name for name, known in _platforms().items() if pythons and any(tag.platform in known for tag in tags)]
+    return tuple(platforms), (ANY,) if len(pythons) == len(_PYTHON_MINORS) else tuple(pythons)

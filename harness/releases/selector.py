@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from harness.errors import UsageError
+from harness.errors import InputError
 from harness.releases.catalogue import Catalogue
 from harness.releases.index import this_platform
 from harness.search.tree import lines
@@ -25,7 +25,7 @@ def find_version(text: str, versions: Sequence[str]) -> str | None:
     try:
         wanted = Version(text)
     except InvalidVersion:
-        raise UsageError(f"'{text}' is not a version.", FORMS) from None
+        raise InputError(f"'{text}' is not a version.", FORMS) from None
     if len(wanted.release) == 2 and str(wanted) == wanted.base_version:
         matches = [version for version in versions if Version(version).release[:2] == wanted.release]
     else:
@@ -33,22 +33,22 @@ def find_version(text: str, versions: Sequence[str]) -> str | None:
     return matches[-1] if matches else None
 
 
-def no_such_version(text: str, versions: Sequence[str], package: str = "TensorFlow") -> UsageError:
+def no_such_version(text: str, versions: Sequence[str], package: str = "TensorFlow") -> InputError:
     wanted = Version(text)
     below = [version for version in versions if Version(version) < wanted][-1:]
     above = [version for version in versions if Version(version) > wanted][:1]
-    return UsageError(f"There is no {package} {wanted} to test.", f"Nearest: {' and '.join(below + above) or 'none'}.")
+    return InputError(f"There is no {package} {wanted} to test.", f"Nearest: {' and '.join(below + above) or 'none'}.")
 
 
 def one(text: str, catalogue: Catalogue) -> str:
     if text.strip().lower() == "nightly":
         if nightlies := catalogue.nightlies():
             return nightlies[-1]
-        raise UsageError("The index lists no nightly for this platform.", "Use --tf latest for the newest release.")
+        raise InputError("The index lists no nightly for this platform.", "Use --tf latest for the newest release.")
     if found := find_version(text, catalogue.installable):
         return found
     if text.strip().lower() == "latest" or find_version(text, catalogue.without_wheels):
-        raise UsageError(
+        raise InputError(
             f"TensorFlow {text} has no wheel for {this_platform()}.", "`tensorbisect releases` lists those that do."
         )
     wanted = Version(text)
@@ -58,7 +58,7 @@ def one(text: str, catalogue: Catalogue) -> str:
         is_reachable = catalogue.refresh()
         pool = catalogue.installable
         if not is_reachable and wanted > Version(pool[-1]):
-            raise UsageError(
+            raise InputError(
                 f"TensorFlow {wanted} is not in the catalogue, and the package index could not be reached.",
                 f"Check the network and your index settings. The newest known release is {pool[-1]}.",
             )
@@ -75,9 +75,9 @@ def matching(text: str, versions: Sequence[str]) -> list[str]:
     try:
         chosen = list(SpecifierSet(text).filter(versions))
     except InvalidSpecifier:
-        raise UsageError(f"'{text}' is not a PEP 440 range.", FORMS) from None
+        raise InputError(f"'{text}' is not a PEP 440 range.", FORMS) from None
     if not chosen:
-        raise UsageError(f"No release matches '{text}'.", "`tensorbisect releases` lists them.")
+        raise InputError(f"No release matches '{text}'.", "`tensorbisect releases` lists them.")
     return chosen
 
 
@@ -90,5 +90,5 @@ def many(text: str, catalogue: Catalogue) -> list[str]:
     for word in filter(None, map(str.strip, text.split(","))):
         chosen.update(groups[word.lower()] if word.lower() in groups else [one(word, catalogue)])
     if not chosen:
-        raise UsageError(f"--tf '{text}' names no release.", FORMS)
+        raise InputError(f"--tf '{text}' names no release.", FORMS)
     return sorted(chosen, key=Version)

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from harness.search.evidence import counted, summarise
+from harness.judge.repeats import counted, summarise
 from harness.store.results import Store
 
 SERIES = ["scenario", "case", "device", "machine"]

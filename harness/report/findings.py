@@ -12,11 +12,11 @@ from harness.atlas import history, workarounds
 from harness.atlas.claims import check_claim
 from harness.atlas.entries import Entry, Result, Status, Step, Variant, times
 from harness.atlas.history import Slowdown
+from harness.judge.criteria import Criteria
 from harness.model import Observation, Outcome
 from harness.releases.catalogue import shipped_versions
 from harness.report.series import Series, Subject
 from harness.search import stats
-from harness.search.evidence import Criteria
 from harness.search.stats import Metric
 from harness.search.steps import SCREENING_PROCESSES
 from harness.search.tree import as_ranges

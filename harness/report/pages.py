@@ -21,8 +21,8 @@ from harness.report.folder import GENERATED, INDEX, publish
 from harness.report.pictures import MARKS, GridRow
 from harness.report.plots import plot
 from harness.report.series import Series, Subject, subjects
+from harness.search.boundary import Boundary
 from harness.search.stats import Metric
-from harness.search.timeline import Transition
 from harness.search.tree import Tree, line_of
 from harness.store.results import Store
 
@@ -67,7 +67,7 @@ def _is_edge(before: str, after: str) -> bool:
     return _parents().get(after) == before
 
 
-def _change(transition: Transition) -> str:
+def _change(transition: Boundary[str]) -> str:
     """Names a release only where both sides of an edge of the release tree were measured."""
     if _is_edge(transition.before, transition.after):
         return f"{transition.kind} in {transition.after}"

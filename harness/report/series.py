@@ -11,15 +11,18 @@ from packaging.version import Version
 from pydantic import TypeAdapter
 
 from harness.atlas.entries import Cause
+from harness.judge.criteria import Criteria
+from harness.judge.repeats import summarise
+from harness.judge.too_old import excuse_too_old
 from harness.model import Observation, Outcome
 from harness.report.data import SERIES
-from harness.scenario.case import params_label
 from harness.search import stats, steps
-from harness.search.evidence import Criteria, excuse_too_old, summarise
+from harness.search.boundary import Boundary
 from harness.search.stats import Comparison, Metric, Metrics
-from harness.search.timeline import Transition, transitions
+from harness.search.timeline import transitions
 from harness.search.tree import Tree, in_words
 from harness.store.results import Store, slug
+from harness.targets.case import params_label
 
 
 @dataclass
@@ -43,7 +46,7 @@ class Series:
         return sorted(self.results, key=Version)
 
     @cached_property
-    def transitions(self) -> list[Transition]:
+    def transitions(self) -> list[Boundary[str]]:
         labels = {release: Criteria().label(seen) for release, seen in self.results.items()}
         return transitions(Tree(self.releases), labels)
 
@@ -104,7 +107,7 @@ class Series:
         """Only releases that were interleaved with each other are compared."""
         compared: dict[tuple[str, str], Comparison] = {}
         for group in sorted(self.timings.values(), key=len, reverse=True):
-            compared |= steps.neighbours(metric, sorted(group, key=Version), group, stats.MIN_EFFECT)
+            compared |= steps.compare_adjacent(metric, sorted(group, key=Version), group, stats.MIN_EFFECT)
         order = sorted(compared, key=lambda pair: (Version(pair[1]), Version(pair[0])))
         return {pair: compared[pair] for pair in order}
 

@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from harness.judge.criteria import GOOD, OTHER_FAILURE, Criteria, Label
+from harness.judge.repeats import Runs, summarise
+from harness.judge.too_old import excuse_too_old
 from harness.model import Observation, Outcome
-from harness.search.evidence import GOOD, OTHER_FAILURE, Criteria, Label, Runs, excuse_too_old, summarise
+from harness.search.boundary import Boundary
 from harness.search.flaky import MAX_RUNS, Rate
 from harness.search.probes import Plan, next_probes
-from harness.search.timeline import Labels, Transition, inferred_labels, transitions, witnesses
+from harness.search.timeline import Labels, inferred_labels, transitions, witnesses
 from harness.search.tree import Tree
 
 CONFIRMING_RUNS = 2
@@ -40,7 +43,7 @@ class Standing:
 @dataclass(frozen=True)
 class Finding:
     status: str
-    transitions: list[Transition]
+    transitions: list[Boundary[str]]
     releases: dict[str, Standing]
     rate: Rate | None = None
     confidence: float | None = None

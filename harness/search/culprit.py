@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from harness.search.sequence import Side
+from harness.search.boundary import Side
 
 USUAL_SUSPECTS = ("tensorflow", "keras", "python", "numpy", "protobuf")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from harness.judge.criteria import Label
 from harness.model import Outcome
-from harness.search.evidence import Label
-from harness.search.timeline import Labels, inferred_labels, nearest_verdicts, transitions
+from harness.search.timeline import Labels, inferred_labels, transitions
 from harness.search.tree import Tree
 
 # Probes that are only a precaution stop here, so that a bug with one transition never takes more.
@@ -64,25 +64,25 @@ def _is_obstacle(label: Label) -> bool:
 
 
 def midpoints(path: Sequence[str], labels: Labels, built: frozenset[str] = frozenset()) -> Iterator[str]:
-    """The middle of each untried stretch of a path in which behaviour may change."""
+    """The middle of the untried releases in each stretch of a path where behaviour may change."""
     tried = [index for index, release in enumerate(path) if release in labels]
-    for low, high in pairwise(tried):
-        if high - low < 2:
-            continue
-        earlier, later = nearest_verdicts(path, low + 1, labels)
-        # Between verdicts that differ, even untestable stretches are tried in full, to leave the smallest gap.
-        ends = (earlier, later) if earlier and later else (path[low], path[high])
-        if labels[ends[0]] != labels[ends[1]]:
-            yield path[_split(low, high, [index for index in range(low + 1, high) if path[index] in built])]
+    verdicts = [index for index in tried if labels[path[index]].is_verdict]
+    # Between verdicts, untestable releases are stepped round. Beyond them, the edge of what can be tested is sought.
+    ends = [index for index in tried if index in verdicts or not (verdicts and verdicts[0] < index < verdicts[-1])]
+    for low, high in pairwise(ends):
+        untried = [release for release in path[low + 1 : high] if release not in labels]
+        if untried and labels[path[low]] != labels[path[high]]:
+            yield _split(untried, built)
 
 
-def _split(low: int, high: int, cheap: Sequence[int]) -> int:
+def _split(untried: Sequence[str], built: frozenset[str]) -> str:
     def probes_left(index: int) -> int:
-        return (max(index - low, high - index) - 1).bit_length()
+        return max(index, len(untried) - 1 - index).bit_length()
 
-    middle = (low + high) // 2
+    middle = (len(untried) - 1) // 2
+    cheap = [index for index, release in enumerate(untried) if release in built]
     as_good = [index for index in cheap if probes_left(index) <= probes_left(middle)]
-    return min(as_good, key=lambda index: abs(index - middle), default=middle)
+    return untried[min(as_good, key=lambda index: abs(index - middle), default=middle)]
 
 
 def _widest_gap(path: Sequence[str], labels: Labels) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from harness.search.stats import MAX_PROCESSES, Comparison, Metric, Metrics, compare
+from harness.search.tree import Tree
 
 # Every release gets this many processes before any pair of neighbours is judged flat.
 SCREENING_PROCESSES = 2
@@ -12,7 +13,7 @@ SCREENING_PROCESSES = 2
 Samples = Mapping[str, Sequence[Metrics]]
 
 
-def neighbours(
+def compare_adjacent(
     metric: Metric, path: Sequence[str], samples: Samples, min_effect: float
 ) -> dict[tuple[str, str], Comparison]:
     """Each release against the nearest earlier one that has samples."""
@@ -34,9 +35,18 @@ def next_round(metric: Metric, path: Sequence[str], samples: Samples, min_effect
     if unscreened := [release for release in usable if len(samples.get(release, ())) < SCREENING_PROCESSES]:
         return unscreened
     wanted: set[str] = set()
-    for pair, comparison in neighbours(metric, path, samples, min_effect).items():
+    for pair, comparison in compare_adjacent(metric, path, samples, min_effect).items():
         fewest = min(len(samples[release]) for release in pair)
         undecided = comparison.verdict == "unknown" if settle else may_be_a_step(comparison, min_effect)
         if undecided and fewest < MAX_PROCESSES:
             wanted.update(release for release in pair if len(samples[release]) < MAX_PROCESSES)
     return [release for release in path if release in wanted]
+
+
+def worse_releases(tree: Tree, step_into: Mapping[str, float], among: Sequence[str], min_effect: float) -> list[str]:
+    """Those that a step for the worse has left above their earlier level, or that a later step improves on."""
+    level: dict[str, float] = {}
+    for release in tree.versions:
+        level[release] = level.get(tree.parent.get(release, ""), 1.0) * step_into.get(release, 1.0)
+    best = min((level[release] for release in among), default=1.0)
+    return [release for release in among if level[release] >= best * (1 + min_effect)]

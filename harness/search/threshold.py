@@ -2,21 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from harness.search.sequence import Side
+from harness.search.boundary import Boundary, Side
 
 _MAX_STEPS = 200
 # Where to try instead when the middle of the interval cannot be tested.
 _FRACTIONS = (0.5, 0.25, 0.75, 0.1, 0.9)
-
-
-@dataclass(frozen=True)
-class Flip:
-    below: float
-    above: float
-    # False where untestable values kept the interval wider than was asked.
-    tight: bool
 
 
 def _between(low: float, high: float, fraction: float, integer: bool) -> float:
@@ -32,13 +23,15 @@ def _between(low: float, high: float, fraction: float, integer: bool) -> float:
     return next(near for near in rounded if abs(near - value) <= min(value - low, high - value) / 10)
 
 
-def find_flip(low: float, high: float, side: Callable[[float], Side], *, integer: bool, precision: float) -> Flip:
+def find_flip(
+    low: float, high: float, side: Callable[[float], Side], *, integer: bool, precision: float
+) -> Boundary[float]:
     """`low` is known to be "before" and `high` "after". `precision` is relative, and is for real numbers."""
     floor = (high - low) * 1e-12
     untestable: set[float] = set()
     for _ in range(_MAX_STEPS):
         if high - low <= 1 if integer else math.isclose(low, high, rel_tol=precision, abs_tol=floor):
-            return Flip(low, high, tight=True)
+            return Boundary("changed", low, high)
         values = (_between(low, high, fraction, integer) for fraction in _FRACTIONS)
         value = next((value for value in values if low < value < high and value not in untestable), None)
         if value is None:
@@ -47,4 +40,4 @@ def find_flip(low: float, high: float, side: Callable[[float], Side], *, integer
         if answer is None:
             untestable.add(value)
         low, high = (value if answer == "before" else low), (value if answer == "after" else high)
-    return Flip(low, high, tight=False)
+    return Boundary("changed", low, high, gap=tuple(sorted(value for value in untestable if low < value < high)))

@@ -1,21 +1,12 @@
 """What a set of measured releases says about the rest of the tree, and where behaviour changes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
-from harness.search.evidence import Label
+from harness.judge.criteria import Label
+from harness.search.boundary import Boundary
 from harness.search.tree import Tree
 
 Labels = Mapping[str, Label]
-
-
-@dataclass(frozen=True)
-class Transition:
-    kind: str
-    before: str
-    after: str
-    # Releases between the two that could not be tested. The change may be in any of them.
-    gap: tuple[str, ...] = ()
 
 
 def nearest_verdicts(path: Sequence[str], index: int, labels: Labels) -> tuple[str | None, str | None]:
@@ -54,7 +45,7 @@ def _kind(before: Label, after: Label) -> str:
     return "introduced" if before.kind == "good" else "fixed" if after.kind == "good" else "changed"
 
 
-def transitions(tree: Tree, labels: Labels) -> list[Transition]:
+def transitions(tree: Tree, labels: Labels) -> list[Boundary[str]]:
     """`labels` may leave releases out. They then form part of a gap."""
     found = []
     for after in tree.versions:
@@ -64,7 +55,7 @@ def transitions(tree: Tree, labels: Labels) -> list[Transition]:
         before = next((release for release in ancestors if release in labels and labels[release].is_verdict), None)
         if before and labels[before] != labels[after]:
             gap = tuple(reversed(ancestors[: ancestors.index(before)]))
-            found.append(Transition(_kind(labels[before], labels[after]), before, after, gap))
+            found.append(Boundary(_kind(labels[before], labels[after]), before, after, gap=gap))
     return found
 
 

@@ -30,8 +30,12 @@ def slug(name: str) -> str:
 
 
 class Store:
-    def __init__(self, root: Path, warn: Callable[[str], None] = lambda message: None) -> None:
+    def __init__(
+        self, root: Path, warn: Callable[[str], None] = lambda message: None, beneath: Path | None = None
+    ) -> None:
+        """`beneath` is another results folder, which is read as well and never written."""
         self.root = root
+        self.roots = [root, beneath] if beneath else [root]
         self.warn = warn
         self._files: dict[Path, dict[str, list[Record]]] = {}
         self._lock = threading.RLock()
@@ -42,6 +46,9 @@ class Store:
 
     def _path(self, scenario: str, release: str) -> Path:
         return self._folder(scenario) / f"{Version(release)}.jsonl"
+
+    def _glob(self, pattern: str) -> list[Path]:
+        return [path for root in self.roots for path in sorted(root.glob(pattern))]
 
     def prepare(self) -> None:
         """Fails early, before anything is measured, if the folder cannot be written."""
@@ -77,16 +84,17 @@ class Store:
     def records(self, scenario: str, release: str) -> list[Record]:
         with self._lock:
             # In this order, a record that is being packed is seen twice, and never missed.
-            paths = (self._path(scenario, release), self._folder(scenario) / lines.PACKED)
+            names = (self._path(scenario, release).name, lines.PACKED)
+            paths = (root / "runs" / slug(scenario) / name for root in self.roots for name in names)
             return list({r.id: r for path in paths for r in self._read(path).get(release, ())}.values())
 
     def releases(self, scenario: str) -> list[str]:
-        loose = [path.stem for path in self._folder(scenario).glob("*.jsonl") if path.name != lines.PACKED]
         with self._lock:
-            return list({*loose, *self._read(self._folder(scenario) / lines.PACKED)})
+            return list({one for path in self._glob(f"runs/{slug(scenario)}/*.jsonl") for one in self._read(path)})
 
     def everything(self) -> Iterator[Record]:
-        for _, paths in groupby(sorted(self.root.glob("runs/*/*.jsonl")), lambda path: path.parent):
+        by_scenario = sorted(self._glob("runs/*/*.jsonl"), key=lambda path: path.parent.name)
+        for _, paths in groupby(by_scenario, lambda path: path.parent.name):
             yield from {r.id: r for path in paths for r, _ in lines.parse(path, self.warn)}.values()
 
     def _read(self, path: Path) -> dict[str, list[Record]]:
@@ -133,6 +141,8 @@ class Store:
         return self.read_object(self.root / "machines" / f"{slug(identifier)}.json")
 
     def read_object(self, path: Path) -> dict[str, Any]:
+        if not path.exists() and path.is_relative_to(self.root):
+            path = self.roots[-1] / path.relative_to(self.root)
         value = read_json(path)
         if not isinstance(value, dict) and path.exists():
             self.warn(f"Skipped {path}, which is damaged.")
@@ -165,4 +175,4 @@ class Store:
         write_json(self._folder(scenario) / f"cause-{digest(question)}.json", {"format": FORMAT, **cause})
 
     def causes(self, scenario: str) -> list[dict[str, Any]]:
-        return [self.read_object(path) for path in sorted(self._folder(scenario).glob("cause-*.json"))]
+        return list(map(self.read_object, self._glob(f"runs/{slug(scenario)}/cause-*.json")))

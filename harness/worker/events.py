@@ -14,6 +14,8 @@ def send_to(path: str) -> None:
 
 
 def emit(event: str, **fields: Any) -> None:
+    if not _path:  # A scenario's code is being run by hand.
+        return
     with open(_path, "a", encoding="utf-8") as file:
         file.write(json.dumps({"event": event, **fields}, default=_plain) + "\n")
 

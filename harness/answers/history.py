@@ -1,0 +1,106 @@
+"""How one thing behaved across releases, and that in sentences."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from packaging.version import Version
+
+from harness.model import Outcome, PackageChange
+from harness.search.boundary import Boundary
+from harness.search.tree import Tree, in_words
+from harness.text import listed, shorten
+
+
+@dataclass(frozen=True)
+class Transition(Boundary[str]):
+    """`after` is the first release with the new behaviour, and `before` is the one that it came from."""
+
+    # What people pin.
+    newest_before: str | None = None
+    also_changed: tuple[PackageChange, ...] = ()
+    blame_command: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """What is known of one release."""
+
+    outcome: Outcome
+    # "measured" or "inferred".
+    basis: str
+    # "good", "bad" or None.
+    verdict: str | None = None
+    detail: str = ""
+    runs: int = 0
+    source: str | None = None
+    python: str | None = None
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Releases that went wrong, or could not be tested, in one way."""
+
+    signature: str
+    outcome: str
+    detail: str
+    releases: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class History:
+    # "changed", "unchanged" or "inconclusive".
+    status: str = "inconclusive"
+    transitions: tuple[Transition, ...] = ()
+    releases: Mapping[str, Standing] = field(default_factory=dict)
+    # PEP 440 ranges that together select exactly the bad releases.
+    affected: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    untested: tuple[Failure, ...] = ()
+
+    def _with_verdict(self, verdict: str) -> list[str]:
+        return [release for release, standing in self.releases.items() if standing.verdict == verdict]
+
+    def _span(self, chosen: Collection[str]) -> str:
+        return in_words(list(self.releases), chosen)
+
+    def _sentences(self) -> Iterator[str]:
+        bad, good = self._with_verdict("bad"), self._with_verdict("good")
+        seen = f"{'bad' if bad else 'good'} on {self._span(bad or good)}."
+        if self.status == "inconclusive":
+            yield "No answer: too little could be tested." + f" It is {seen}" * bool(bad or good)
+        elif self.status == "unchanged":
+            yield f"No change found: {seen}"
+        else:
+            if (first := min(bad + good, key=Version)) in bad:
+                yield f"Already bad in {first}, the oldest release that could be tested."
+            yield from self._changes()
+            if (newest := list(self.releases)[-1]) in bad:
+                yield f"Still bad in {newest}, the newest release searched."
+
+    def _untested(self) -> Iterator[str]:
+        for group in self.untested:
+            yield f"No verdict on {self._span(group.releases)} ({group.outcome}): {shorten(group.detail, 300)}"
+
+    def _changes(self) -> Iterator[str]:
+        trunk = Tree(list(self.releases)).trunk
+        main = [change for change in self.transitions if change.after in trunk or change.gap]
+        backports: dict[Transition, list[str]] = {change: [] for change in main}
+        for change in self.transitions:
+            later = next((other for other in main if Version(other.after) > Version(change.after)), None)
+            if change not in backports and later and later.kind == change.kind != "changed":
+                backports[later].append(change.after)
+        folded = {release for releases in backports.values() for release in releases}
+        return (self._change(one, backports.get(one, [])) for one in self.transitions if one.after not in folded)
+
+    def _change(self, change: Transition, backports: Sequence[str]) -> str:
+        verb = {"introduced": "Introduced", "fixed": "Fixed", "changed": "Fails differently"}[change.kind]
+        if change.gap:
+            sentence = f"{verb} after {change.before} and by {change.after}; {listed(change.gap)} could not be tested"
+        else:
+            sentence = f"{verb} {'from' if change.kind == 'changed' else 'in'} {change.after}"
+        if backports:
+            sentence += f", and in the patch release{'s' * (len(backports) > 1)} {listed(backports)}"
+        if change.kind == "introduced" and (safe := change.newest_before):
+            basis = " (inferred)" * (self.releases[safe].basis == "inferred")
+            sentence += f". The newest good release before it is {safe}{basis}"
+        return f"{sentence}."

@@ -1,1 +1,0 @@
-"""Each answer as text for people and as JSON for programs."""

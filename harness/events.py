@@ -1,0 +1,66 @@
+"""What a session tells its `on_event` while it works. Each event prints as one line."""
+
+from dataclasses import dataclass
+
+from harness.model import Device, Outcome
+
+
+@dataclass(frozen=True)
+class Message:
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Notice(Message):
+    """Something that was assumed or left out, and that may bear on the answer."""
+
+
+class Status(Message):
+    """Where a search has got to."""
+
+
+class Output(Message):
+    """A piece of a target's own output, during `run`. It need not end at a line's end."""
+
+
+@dataclass(frozen=True)
+class ActivityStarted:
+    id: int
+    description: str
+    # A RunFinished follows.
+    is_run: bool
+
+    def __str__(self) -> str:
+        return f"{self.description}..."
+
+
+@dataclass(frozen=True)
+class ActivityEnded:
+    id: int
+    description: str
+
+    def __str__(self) -> str:
+        return f"{self.description}: done"
+
+
+@dataclass(frozen=True)
+class RunFinished:
+    target: str
+    release: str
+    device: Device
+    outcome: Outcome
+    # Its packages were not the release's own.
+    swapped: bool
+    # Its place in the batch of runs that were started together.
+    number: int
+    total: int
+
+    def __str__(self) -> str:
+        count = f"[{self.number}/{self.total}] " if self.total > 8 else ""
+        where = self.release + " (swapped)" * self.swapped + " gpu" * (self.device is Device.GPU)
+        return f"{count}{where:<8} {self.outcome:<11} {self.target}"
+
+
+Event = Notice | Status | Output | ActivityStarted | ActivityEnded | RunFinished

@@ -1,0 +1,158 @@
+"""A run's scratch folder and environment variables."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from harness.envs.build import Environment
+from harness.envs.cache import Cache
+from harness.execute.machine import cores
+from harness.execute.run import Run
+from harness.files import writing
+from harness.processes import WORKER
+from harness.releases.index import without_credentials
+from harness.targets.named_files import LARGE_BYTES
+
+# The user's variables that a run sees. The rest may hold tokens, or change TensorFlow unrecorded.
+_PASSED_ON = (
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NO_PROXY", "no_proxy"),
+    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "PATHEXT", "COMSPEC"),
+)
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
+# Places in a home folder where libraries keep what they download. These last from run to run.
+_DOWNLOADS = (".keras/datasets", ".keras/models", ".cache", "tensorflow_datasets")
+# Terraform and Azure Pipelines also start their variables with TF_.
+_CONFIGURES_TENSORFLOW = re.compile(r"XLA_|KERAS_|TF_(?!CLI_|VAR_|LOG|TOKEN_|PLUGIN_|WORKSPACE|IN_AUTO|DATA_DIR|BUILD)")
+MAX_TIMING_THREADS = 4
+
+
+def withheld_variables() -> list[str]:
+    return sorted(name for name in os.environ if _CONFIGURES_TENSORFLOW.match(name))
+
+
+class Workspace:
+    def __init__(self, root: Path, downloads: Path) -> None:
+        self.root = root
+        self.downloads = downloads
+        self.events = root / "events.jsonl"
+        self.artifacts = root / "artifacts"
+        self.job = root / "job.json"
+        self.home = root / "home"
+        self.cwd = root / "work"
+        for folder in (self.artifacts, self.home / ".keras", root / "tmp", self.cwd):
+            folder.mkdir(parents=True)
+        for name in _DOWNLOADS:
+            kept = downloads / name.strip(".").replace("/", "-")
+            kept.mkdir(parents=True, exist_ok=True)
+            with suppress(OSError):  # Windows may refuse links, and then downloads are not kept.
+                (self.home / name).symlink_to(kept, target_is_directory=True)
+
+    @property
+    def own_variables(self) -> dict[str, str]:
+        home, tmp = str(self.home), str(self.root / "tmp")
+        return {
+            "HOME": home,
+            "USERPROFILE": home,
+            "TMPDIR": tmp,
+            "TEMP": tmp,
+            "TFHUB_CACHE_DIR": f"{home}/.cache/tfhub",
+        }
+
+    def variables(self, environment: Environment) -> dict[str, str]:
+        env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        env |= {name: without_credentials(os.environ[name]) for name in _PROXIES if name in os.environ}
+        return env | {
+            **self.own_variables,
+            "PATH": os.pathsep.join([str(environment.python.parent), os.environ.get("PATH", os.defpath)]),
+            "VIRTUAL_ENV": str(environment.folder),
+            "LANG": "C.UTF-8",
+            "PYTHONUTF8": "1",
+            "PYTHONHASHSEED": "0",
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONNOUSERSITE": "1",
+            "MPLBACKEND": "Agg",
+            "CUDA_VISIBLE_DEVICES": "-1",
+        }
+
+    def variables_for(self, run: Run) -> dict[str, str]:
+        env: dict[str, str] = {}
+        if run.measure:
+            threads = str(min(cores(), MAX_TIMING_THREADS))
+            env |= dict.fromkeys(("TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), threads)
+            env["TF_NUM_INTEROP_THREADS"] = "2"
+        if run.case.kind == "command":
+            search_path = [str(WORKER / "site"), *filter(None, [run.case.env.get("PYTHONPATH")])]
+            # What an editable install would do, without writing into the project.
+            if any((self.cwd / name).is_file() for name in ("pyproject.toml", "setup.py")):
+                search_path += [str(folder) for folder in (self.cwd / "src", self.cwd) if folder.is_dir()]
+            return {
+                **env,
+                # Old pytests name the failed tests only when asked.
+                "PYTEST_ADDOPTS": "-rfE",
+                **run.case.env,
+                "PYTHONPATH": os.pathsep.join(search_path),
+                "TENSORBISECT_JOB": str(self.job),
+                # Bytecode of other Pythons has no place in the user's project.
+                "PYTHONDONTWRITEBYTECODE": "1",
+            }
+        return {**env, **run.case.env}
+
+    def prepare(self, run: Run) -> None:
+        case = run.case
+        if case.kind == "command":
+            self.cwd = case.folder
+        else:
+            self._copy_files(run)
+        for name, content in run.artifacts.items():
+            (self.artifacts / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.artifacts / name).write_bytes(content)
+        job = {
+            key: getattr(case, key)
+            for key in ("kind", "params", "checks", "write", "benchmark", "seed", "after_import")
+        }
+        job |= {key: getattr(run, key) for key in ("device", "measure", "keep_values", "phase")}
+        # Where a sample needs an import of its own, more windows cost little beside it.
+        job["windows"] = 8 if run.may_fork else 20
+        job |= {
+            "sources": list(map(asdict, case.sources)),
+            "events": str(self.events),
+            "artifacts": str(self.artifacts),
+        }
+        self.job.write_text(json.dumps(job), encoding="utf-8")
+
+    def _copy_files(self, run: Run) -> None:
+        files = {name: file.path for name, file in run.case.files.items() if not os.path.isabs(name)}
+        # Deep enough that "../data" stays inside the sandbox.
+        names = [*files, *(source.name for source in run.case.sources)]
+        depth = max((Path(name).parts.count("..") for name in names), default=0)
+        self.cwd = self.cwd.joinpath(*run.case.folder.resolve().parts[1:][-depth:] if depth else ())
+        self.cwd.mkdir(parents=True, exist_ok=True)
+        for name, original in files.items():
+            copy = Path(os.path.normpath(self.cwd / name))
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if original.stat().st_size > LARGE_BYTES:
+                copy.symlink_to(original)
+            else:
+                shutil.copyfile(original, copy)
+        if run.case.kind != "checks":
+            for source in run.case.sources:
+                (self.cwd / source.name).write_text(source.text, encoding="utf-8")
+
+    def collect_artifacts(self) -> dict[str, bytes]:
+        files = filter(Path.is_file, self.artifacts.rglob("*"))
+        return {path.relative_to(self.artifacts).as_posix(): path.read_bytes() for path in files}
+
+
+@contextmanager
+def open_workspace(cache: Cache, run: Run | None = None) -> Iterator[Workspace]:
+    with cache.scratch() as root, cache.lease("downloads/kept") as downloads:
+        with writing(root):
+            workspace = Workspace(root, downloads)
+            if run:
+                workspace.prepare(run)
+        yield workspace

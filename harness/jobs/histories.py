@@ -1,0 +1,62 @@
+"""What a search found, joined with the runs behind it."""
+
+from collections.abc import Mapping
+
+from packaging.version import Version
+
+from harness.answers.history import Failure, History, Standing, Transition
+from harness.command_line import CommandLine
+from harness.judge.criteria import OTHER_FAILURE
+from harness.measure.trial import Cell
+from harness.model import Outcome, changes_between
+from harness.search.bisection import Finding
+from harness.search.boundary import Boundary
+from harness.search.tree import Tree, as_ranges
+
+
+def history(
+    finding: Finding, tree: Tree, cells: Mapping[str, Cell], package: str, command: CommandLine | None
+) -> History:
+    """`package` is the one whose versions were searched. With `command`, each transition offers a `blame`."""
+
+    def transition(change: Boundary[str]) -> Transition:
+        label = finding.releases[change.before].label
+        alike = (release for release, standing in finding.releases.items() if standing.label == label)
+        return Transition(
+            **vars(change),
+            newest_before=max((one for one in alike if Version(one) < Version(change.after)), key=Version),
+            also_changed=changes_between(cells[change.before].packages, cells[change.after].packages, but=package),
+            blame_command=command.follow_up("blame", between=(change.before, change.after)) if command else None,
+        )
+
+    return History(
+        status=finding.status,
+        transitions=tuple(map(transition, finding.transitions)),
+        releases={release: _standing(finding, release, cells.get(release)) for release in tree.versions},
+        affected=tuple(as_ranges(tree.versions, finding.of_kind("bad"))),
+        failures=_grouped(finding, "bad"),
+        untested=_grouped(finding, "skip"),
+    )
+
+
+def _standing(finding: Finding, release: str, cell: Cell | None) -> Standing:
+    if not (found := finding.releases.get(release)):
+        return Standing(outcome=Outcome.UNSUPPORTED, basis="inferred", detail="not reached")
+    return Standing(
+        outcome=found.observation.outcome,
+        basis="measured" if cell else "inferred",
+        verdict=found.label.kind if found.label.is_verdict else None,
+        detail=found.observation.detail if cell else "",
+        runs=len(cell.runs) if cell else 0,
+        source=cell.source if cell else None,
+        python=cell.packages.python if cell and cell.packages else None,
+    )
+
+
+def _grouped(finding: Finding, kind: str) -> tuple[Failure, ...]:
+    groups: dict[str, Failure] = {}
+    for release in finding.of_kind(kind):
+        seen, label = finding.releases[release].observation, finding.releases[release].label
+        key, outcome = (seen.signature, label.key) if label == OTHER_FAILURE else (label.key, seen.outcome.value)
+        groups[key] = Failure(key, outcome, seen.detail, (*(groups[key].releases if key in groups else ()), release))
+    return tuple(groups.values())

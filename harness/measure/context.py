@@ -1,0 +1,33 @@
+"""Reads a run in the light of other releases, which alone can tell "not there yet" from "removed"."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.judge.too_old import excuse_too_old, may_be_too_old, needs_a_later_release
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Cell, Trial
+from harness.model import Observation
+
+
+def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Sequence[str]) -> list[Cell]:
+    """`releases` are all that can be installed. The newest is tried where no stored result settles the matter."""
+    cells = measurer.measure(trials)
+    series: dict[object, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        series[cell.trial.series].append(cell)
+    readings = {
+        key: _read_together(measurer, group, releases)
+        for key, group in series.items()
+        if any(may_be_too_old(cell.observation) for cell in group)
+    }
+    return [replace(cell, reading=readings.get(cell.trial.series, {}).get(cell.trial.release)) for cell in cells]
+
+
+def _read_together(measurer: Measurer, cells: Sequence[Cell], releases: Sequence[str]) -> dict[str, Observation]:
+    trial = replace(cells[0].trial, runs=1, show_output=False, swap=None)
+    stored = (measurer.stored(replace(trial, release=release)) for release in releases)
+    known = {cell.trial.release: cell.observation for cell in (*filter(None, stored), *cells)}
+    if needs_a_later_release(known) and releases[-1] not in known:
+        known[releases[-1]] = measurer.measure_one(replace(trial, release=releases[-1])).observation
+    return excuse_too_old(known)

@@ -1,0 +1,126 @@
+"""Two environments that behave differently, and which of them a third one behaves like."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from harness.errors import NoAnswer
+from harness.judge.criteria import GOOD, Criteria
+from harness.judge.too_old import refuse_faulty_target
+from harness.measure.context import measure_in_context
+from harness.measure.measurer import Measurer
+from harness.measure.timing import Gauge, compare_pair
+from harness.measure.trial import Cell, Trial
+from harness.search.bisection import CONFIRMING_RUNS
+from harness.search.boundary import Side
+
+
+@dataclass(frozen=True)
+class Likeness:
+    side: Side
+    cell: Cell
+
+
+class Contrast(Protocol):
+    differs: bool
+    # The two behaviours, in words.
+    ends: tuple[str, str]
+    worse_side: Side
+
+    def likeness(self, trial: Trial) -> Likeness: ...
+
+    def confirm(self, before: Trial, after: Trial) -> None:
+        """Raises NoAnswer unless a second look at both sides of a boundary agrees with the first."""
+
+    def is_good(self, trial: Trial) -> bool: ...
+
+
+def measure_ends(measurer: Measurer, before: Trial, after: Trial, releases: Sequence[str]) -> list[Cell]:
+    trials = [replace(trial, fresh=True) for trial in (before, after)]
+    cells = measurer.measure(trials) if before.swap or after.swap else measure_in_context(measurer, trials, releases)
+    refuse_faulty_target(before.case.scenario, [cell.observation for cell in cells])
+    return cells
+
+
+class VerdictContrast:
+    def __init__(self, measurer: Measurer, criteria: Criteria, ends: Sequence[Cell]) -> None:
+        self._measurer = measurer
+        self._criteria = criteria
+        self._labels = [cell.label(criteria) for cell in ends]
+        for cell, label in zip(ends, self._labels, strict=True):
+            if not label.is_verdict:
+                raise NoAnswer(
+                    f"{cell.trial.case.label} has no verdict on {cell.trial.release}, so there is nothing to compare "
+                    f"with. {cell.observation.in_words}",
+                    "Choose another starting point.",
+                )
+        self.differs = self._labels[0] != self._labels[1]
+        self.ends = (ends[0].observation.in_words, ends[1].observation.in_words)
+        self.worse_side: Side = "after" if self._labels[1] != GOOD else "before"
+
+    def likeness(self, trial: Trial) -> Likeness:
+        cell = self._measurer.measure_one(replace(trial, fresh=True))
+        label = cell.label(self._criteria)
+        return Likeness("before" if label == self._labels[0] else "after" if label == self._labels[1] else None, cell)
+
+    def confirm(self, before: Trial, after: Trial) -> None:
+        for cell in self._measurer.measure([replace(one, fresh=True, runs=CONFIRMING_RUNS) for one in (before, after)]):
+            if all(self._criteria.tally(cell.runs)):
+                raise NoAnswer(
+                    f"{cell.trial.case.label} is flaky on {cell.trial.release}, so this boundary cannot be trusted. "
+                    f"{cell.observation.detail}",
+                    "Make the target repeat its test in a loop, or use `bisect --flaky`.",
+                )
+
+    def is_good(self, trial: Trial) -> bool:
+        return is_confirmed_good(self._measurer, self._criteria, trial)
+
+
+def is_confirmed_good(measurer: Measurer, criteria: Criteria, trial: Trial) -> bool:
+    looks = (measurer.measure_one(replace(trial, fresh=True, runs=runs)) for runs in (1, CONFIRMING_RUNS))
+    return all(cell.label(criteria) == GOOD for cell in looks)
+
+
+class MetricContrast:
+    def __init__(self, measurer: Measurer, gauge: Gauge, before: Trial, after: Trial) -> None:
+        self._measurer = measurer
+        self._gauge = gauge
+        self._before = before
+        step, cells = compare_pair(measurer, before, after, gauge)
+        if step is None:
+            failed = next((cell for cell in cells if cell.outcome != "pass"), cells[0])
+            raise NoAnswer(
+                f"{before.case.label} cannot be measured on {failed.trial.release}. {failed.observation.in_words}",
+                "Both sides must pass before their speed is compared.",
+            )
+        if step.verdict == "unknown":
+            raise NoAnswer(
+                f"The difference is too noisy to call: ratio {step.ratio:.2f} ({step.low:.2f} to {step.high:.2f}).",
+                "Use a quieter machine, or a larger --min-effect.",
+            )
+        self._step = step
+        self.differs = step.is_step
+        shown = gauge.for_case(before.case).metric.shown
+        self.ends = (shown(step.before), f"{shown(step.after)} ({step.verdict})")
+        self.worse_side: Side = "after" if step.is_worse else "before"
+
+    def likeness(self, trial: Trial) -> Likeness:
+        """Nearer to which end, with the whole interval on that side of half way."""
+        half = math.sqrt(self._step.ratio)
+        decisive = replace(self._gauge, min_effect=max(half, 1 / half) - 1)
+        found, cells = compare_pair(self._measurer, self._before, trial, decisive)
+        if found is None or found.verdict == "unknown":
+            return Likeness(None, cells[1])
+        return Likeness("after" if found.verdict == self._step.verdict else "before", cells[1])
+
+    def confirm(self, before: Trial, after: Trial) -> None:
+        found, _ = compare_pair(self._measurer, before, after, self._gauge)
+        if found is None or found.verdict != self._step.verdict:
+            raise NoAnswer(
+                "The two sides of the boundary did not differ when they were measured together.",
+                "The change may be gradual. `bisect --metric` shows every step.",
+            )
+
+    def is_good(self, trial: Trial) -> bool:
+        return self.likeness(trial).side not in (None, self.worse_side)

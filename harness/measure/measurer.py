@@ -1,0 +1,225 @@
+"""Answers "what does this case do on that release?" from the store where it can, and by running it otherwise."""
+
+import threading
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from harness import worker
+from harness.errors import BuildError, ConflictError, InputError, NoAnswer
+from harness.events import RunFinished
+from harness.execute.run import Executor, Finished, Run
+from harness.execute.scrub import Scrubber
+from harness.measure.packages import PackageChooser
+from harness.measure.prerequisites import Prerequisites
+from harness.measure.trial import Cell, Trial
+from harness.model import NO_GPU, Device, Machine, Observation, Outcome, PackageSet
+from harness.progress import Progress
+from harness.store.record import Key, Record, standing
+from harness.store.results import Store
+from harness.targets.case import Scenario
+from harness.targets.description import description
+
+_RESOLVERS = 4
+
+
+class Measurer:
+    """Serves one question."""
+
+    def __init__(
+        self,
+        packages: PackageChooser,
+        prerequisites: Prerequisites,
+        executor: Executor,
+        store: Store,
+        progress: Progress,
+        cache_folder: Path,
+        rerun: bool,
+    ) -> None:
+        self._packages = packages
+        self._prerequisites = prerequisites
+        self._executor = executor
+        self._store = store
+        self._progress = progress
+        self._cache_folder = cache_folder
+        self._rerun = rerun
+        self._lock = threading.Lock()
+        self._described: set[Machine | PackageSet] = set()
+        # Ids of the records behind the answer, by source.
+        self._used: dict[str, set[str]] = {"measured": set(), "stored": set(), "published": set()}
+
+    @property
+    def run_counts(self) -> dict[str, int]:
+        return {source: len(ids) for source, ids in self._used.items()}
+
+    def describe(self, *scenarios: Scenario) -> None:
+        """Their runs then show in reports."""
+        for scenario in scenarios:
+            self._store.describe(description(scenario))
+
+    def built_releases(self) -> frozenset[str]:
+        return self._executor.built_releases()
+
+    def _setting(self, trial: Trial) -> PackageSet | Observation:
+        """The packages to run with, or why there will be no run."""
+        if not trial.case.applies_to(trial.release):
+            return Observation(Outcome.UNSUPPORTED, f"the scenario applies to releases {trial.case.releases}")
+        if self._executor.machine(trial.device) is None:
+            return Observation(Outcome.UNAVAILABLE, NO_GPU)
+        try:
+            return self._packages(trial)
+        except ConflictError as error:
+            return Observation(Outcome.UNSUPPORTED, error.message)
+        except BuildError as error:
+            return Observation(Outcome.BROKEN, f"{error.message} {error.advice}".strip())
+
+    def _machine(self, trial: Trial) -> Machine:
+        machine = trial.machine or self._executor.machine(trial.device) or self._executor.machine(Device.CPU)
+        assert machine
+        return machine
+
+    def _key(self, trial: Trial, setting: PackageSet | Observation) -> Key:
+        machine = self._machine(trial)
+        environment = setting.id if isinstance(setting, PackageSet) else ""
+        return Key(
+            trial.case.hash,
+            trial.release,
+            trial.device,
+            environment,
+            machine.id,
+            worker.VERSION,
+            swapped=trial.swap is not None,
+            group=trial.group,
+        )
+
+    def _records(self, trial: Trial, key: Key) -> list[Record]:
+        def counts(record: Record) -> bool:
+            # An environment that failed is tried again by every command.
+            lasting = record.observation.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
+            return record.id in self._used["measured"] or (lasting and not self._rerun)
+
+        stored = self._store.records(trial.case.scenario, trial.release)
+        return list(filter(counts, standing(record for record in stored if record.key == key)))
+
+    def _shortfall(self, trial: Trial, records: Sequence[Record]) -> int:
+        return trial.runs - sum(not (trial.fresh and record.observation.forked) for record in records)
+
+    def stored(self, trial: Trial) -> Cell | None:
+        """What is already known, with nothing run."""
+        if not any(
+            record.key.case == trial.case.hash for record in self._store.records(trial.case.scenario, trial.release)
+        ):
+            return None
+        setting = self._setting(trial)
+        return self._cell(trial, setting) if self._records(trial, self._key(trial, setting)) else None
+
+    def prefetch(self, trials: Sequence[Trial]) -> None:
+        settings = [self._setting(trial) for trial in trials]
+        self._executor.prefetch([setting for setting in settings if isinstance(setting, PackageSet)])
+
+    def measure_one(self, trial: Trial) -> Cell:
+        return self.measure([trial])[0]
+
+    def measure(self, trials: Sequence[Trial]) -> list[Cell]:
+        with ThreadPoolExecutor(_RESOLVERS) as pool:
+            try:
+                settings = list(pool.map(self._setting, trials))
+            except BaseException:
+                self._executor.close()
+                raise
+        pending: list[tuple[Trial, Run]] = []
+        pairs = zip(trials, settings, strict=True)
+        for trial, setting in {(pair[0].case.scenario, self._key(*pair)): pair for pair in pairs}.values():
+            missing = self._shortfall(trial, self._records(trial, self._key(trial, setting)))
+            if missing <= 0:
+                continue
+            self._store.prepare()
+            run = self._run_for(trial, setting) if isinstance(setting, PackageSet) else setting
+            for _ in range(missing):
+                if isinstance(run, Run):
+                    pending.append((trial, run))
+                else:
+                    self._record(trial, setting, run)
+        finished = 0
+
+        def on_result(index: int, result: Finished) -> None:
+            nonlocal finished
+            trial, run = pending[index]
+            observation = self._prerequisites.judged(run, result)
+            if observation.lacks == "file":
+                raise InputError(
+                    f"{trial.case.scenario} opens a file that was not copied for it. {observation.detail}",
+                    "Write the file's name, or a pattern such as 'data*.csv', in a string anywhere in the code.",
+                )
+            with self._lock:
+                self._record(trial, run.packages, observation)
+                finished += 1
+                self._announce(trial, observation, finished, len(pending))
+
+        if pending:
+            self._executor.run([run for _, run in pending], on_result)
+        return [self._cell(trial, setting) for trial, setting in zip(trials, settings, strict=True)]
+
+    def _run_for(self, trial: Trial, packages: PackageSet) -> Run | Observation:
+        run = Run(
+            trial.case,
+            trial.device,
+            packages,
+            trial.machine,
+            may_fork=not trial.fresh,
+            measure=bool(trial.group),
+            show_output=trial.show_output,
+        )
+        try:
+            return self._prerequisites.prepared(run)
+        except BuildError as error:
+            raise NoAnswer(f"{trial.case.label} needs another release first. {error.message}", error.advice) from None
+
+    def _announce(self, trial: Trial, observation: Observation, number: int, total: int) -> None:
+        where = (trial.case.label, trial.release, trial.device)
+        self._progress.send(RunFinished(*where, observation.outcome, bool(trial.swap), number, total))
+        if observation.outcome is Outcome.TIMEOUT:
+            self._progress.warn(f"Each hang costs {trial.case.timeout:g} s. --timeout sets the limit.")
+
+    def _record(self, trial: Trial, setting: PackageSet | Observation, observation: Observation) -> None:
+        key, case = self._key(trial, setting), trial.case
+        if observation.outcome is Outcome.BROKEN:
+            # An installer's message has not been through a worker's scrubbing, and may name the user's folders.
+            observation = replace(
+                observation, detail=Scrubber({self._cache_folder: "<cache>/"}, {})(observation.detail)
+            )
+        if (machine := self._machine(trial)) not in self._described:
+            self._store.add_machine(machine)
+            self._described.add(machine)
+        if isinstance(setting, PackageSet) and setting not in self._described:
+            self._store.add_environment(setting)
+            self._described.add(setting)
+        is_first_of_rerun = self._rerun and not any(r.observation.outcome.is_verdict for r in self._records(trial, key))
+        record = Record(
+            id=uuid.uuid4().hex[:12],
+            time=datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z"),
+            scenario=case.scenario,
+            variant=case.variant,
+            key=key,
+            observation=observation,
+            params=case.params,
+            context=case.context,
+            # A failed install must not retire the verdicts that it was meant to replace.
+            restart=is_first_of_rerun and observation.outcome.is_verdict,
+        )
+        self._used["measured"].add(record.id)
+        self._store.add(record)
+
+    def _cell(self, trial: Trial, setting: PackageSet | Observation) -> Cell:
+        records = self._records(trial, self._key(trial, setting))
+        sources = set()
+        for record in records:
+            is_new = record.id in self._used["measured"]
+            source = "measured" if is_new else "published" if self._store.is_published(record) else "stored"
+            self._used[source].add(record.id)
+            sources.add(source)
+        packages = setting if isinstance(setting, PackageSet) else None
+        return Cell(trial, packages, tuple(records), next(name for name in self._used if name in sources))

@@ -1,0 +1,157 @@
+"""Runs on a second release that a case depends on: its --same-as reference, and the writer of its files.
+
+What they produce is too large for results/, so it is kept in the cache.
+"""
+
+import io
+import shutil
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from harness import worker
+from harness.envs.cache import Cache
+from harness.errors import InputError, NoAnswer
+from harness.execute.run import Executor, Finished, Run
+from harness.files import write_atomically
+from harness.measure.packages import PackageChooser
+from harness.measure.trial import Trial
+from harness.model import Device, Observation, Outcome, digest
+from harness.progress import Progress
+from harness.targets.case import Case
+
+if TYPE_CHECKING:
+    from harness.judge.reference import Output, Reference
+
+Artifacts = Mapping[str, bytes]
+
+
+class Prerequisites:
+    def __init__(
+        self,
+        cache: Cache,
+        executor: Executor,
+        progress: Progress,
+        packages: PackageChooser,
+        rerun: bool,
+    ) -> None:
+        self._cache = cache
+        self._executor = executor
+        self._progress = progress
+        self._packages = packages
+        self._rerun = rerun
+        self._references: dict[tuple[str, Device], Reference] = {}
+        self._written: dict[tuple[str, Device], Finished] = {}
+
+    def prepared(self, run: Run) -> Run | Observation:
+        """The run with what it needs from other releases, or why it cannot happen."""
+        case = run.case
+        if case.same_as:
+            self._reference(case, run.device)
+        run = replace(run, keep_values=bool(case.same_as) or case.keeps_values)
+        if not case.writer:
+            return run
+        written = self._write(case, run.device)
+        if (failure := written.observation).outcome is not Outcome.PASS:
+            outcome = Outcome.UNSUPPORTED if failure.outcome.is_verdict else failure.outcome
+            return Observation(outcome, f"{case.writer} could not write it: {failure.detail}")
+        return replace(run, phase="read", artifacts=written.artifacts)
+
+    def judged(self, run: Run, result: Finished) -> Observation:
+        observation, same_as = result.observation, run.case.same_as
+        if not same_as or observation.outcome is not Outcome.PASS:
+            return observation
+        difference = self._reference(run.case, run.device).difference(_output(run.case, result))
+        if not difference:
+            return observation
+        return replace(
+            observation,
+            outcome=Outcome.WRONG,
+            detail=f"not the same as {same_as.release}: {_scrubbed(run.case, difference)}",
+            signature=f"wrong against {same_as.release}",
+        )
+
+    def _plain_run(self, case: Case, release: str, device: Device) -> Run:
+        """A reference or writer release may be too old for the Python that was asked for."""
+        case = case.baseline or case
+        if not self._packages.has_wheel(Trial(case, release, device)):
+            self._progress.warn(f"{release} has no wheel for Python {case.spec.python}, so it runs on its usual one.")
+            case = replace(case, spec=replace(case.spec, python=""))
+        return Run(case, device, self._packages(Trial(case, release, device)))
+
+    def _write(self, case: Case, device: Device) -> Finished:
+        if (case.hash, device) not in self._written:
+            run = replace(self._plain_run(case, case.writer, device), phase="write")
+            self._written[case.hash, device] = self._kept([run])[0]
+        return self._written[case.hash, device]
+
+    def _reference(self, case: Case, device: Device) -> "Reference":
+        from harness.judge.reference import Reference
+
+        assert case.same_as
+        if (case.hash, device) in self._references:
+            return self._references[case.hash, device]
+        release = case.same_as.release
+        results = self._kept([replace(self._plain_run(case, release, device), keep_values=True)] * 2)
+        for result in results:
+            if (failure := result.observation).outcome is not Outcome.PASS:
+                raise NoAnswer(
+                    f"{release} cannot be the reference: {case.label} is {failure.outcome} there: {failure.detail}",
+                    "Name a release on which the target runs to its end.",
+                )
+        first, second = (_output(case, result) for result in results)
+        reference = Reference(first, second, case.same_as.rtol, case.same_as.atol)
+        if not reference.kept:
+            raise InputError(
+                f"{case.label} gave no number on {release} that repeats, so there is nothing to compare.",
+                "Print the numbers that matter, or return them from work(). Progress bars and timings are ignored.",
+            )
+        left_out = f"; {reference.left_out} that did not repeat are left out" if reference.left_out else ""
+        self._progress.say(f"Reference {release}: {reference.kept} numbers{left_out}.")
+        self._references[case.hash, device] = reference
+        return reference
+
+    def _kept(self, runs: Sequence[Run]) -> list[Finished]:
+        run, machine = runs[0], self._executor.machine(runs[0].device)
+        name = digest([run.case.hash, run.packages.id, run.device, run.phase, machine and machine.id, worker.VERSION])
+        with self._cache.lease(f"artifacts/{name}") as folder:
+            paths = [folder / f"{index}.zip" for index in range(len(runs))]
+            if not self._rerun and all(map(zipfile.is_zipfile, paths)):
+                return [Finished(Observation(Outcome.PASS), _unzipped(path.read_bytes())) for path in paths]
+            shutil.rmtree(folder, ignore_errors=True)
+            results: dict[int, Finished] = {}
+            self._executor.run(runs, results.__setitem__)
+            if all(result.observation.outcome is Outcome.PASS for result in results.values()):
+                for index, path in enumerate(paths):
+                    write_atomically(path, _zipped(results[index].artifacts))
+            return [results[index] for index in range(len(runs))]
+
+
+def _scrubbed(case: Case, text: str) -> str:
+    from harness.execute.scrub import Scrubber
+
+    return Scrubber({case.folder: ""}, case.env)(text)
+
+
+def _output(case: Case, result: Finished) -> "Output":
+    from harness.judge.reference import Output
+    from harness.worker import arrays
+
+    returned = arrays.load(io.BytesIO(result.artifacts["values.npz"])) if "values.npz" in result.artifacts else {}
+    # A same_as check names its value, so what the scenario happens to print is beside the point.
+    names_its_values = any("same_as" in check for check in case.checks)
+    return Output("" if names_its_values else result.artifacts["stdout"].decode(errors="replace"), returned)
+
+
+def _zipped(artifacts: Artifacts) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in artifacts.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _unzipped(data: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}

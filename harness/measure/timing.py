@@ -1,0 +1,126 @@
+"""Samples time and memory in one process after another, interleaving the releases that are compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from packaging.version import Version
+
+from harness.errors import InputError
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Cell, Trial
+from harness.model import Outcome, digest
+from harness.search import steps
+from harness.search.stats import MIN_EFFECT, Comparison, Metric, Metrics, compare
+from harness.targets.case import Case
+
+# Environments that are interleaved must all be on disk at once.
+MAX_INTERLEAVED = 12
+
+
+@dataclass(frozen=True)
+class Gauge:
+    metric: Metric
+    min_effect: float = MIN_EFFECT
+
+    def for_case(self, case: Case) -> "Gauge":
+        if case.kind == "checks" and not case.benchmark:
+            raise InputError(f"{case.label} marks nothing to measure.", "Add 'benchmark: EXPRESSION' to the scenario.")
+        if case.kind in ("command", "pytest") and not self.metric.is_time:
+            raise InputError("Memory cannot be measured for a command or a test file.", "Give a script as the target.")
+        return replace(self, metric=Metric.of(case.benchmark, self.metric))
+
+
+def usable_samples(cell: Cell) -> list[Metrics]:
+    """None from a release that fails: a fast wrong result is not a speed-up."""
+    return [run.metrics for run in cell.runs if run.metrics] if cell.outcome is Outcome.PASS else []
+
+
+class _Sampling:
+    """One case's releases, sampled until each step between neighbours is decided or has had its budget."""
+
+    def __init__(self, trials: Sequence[Trial], gauge: Gauge, *, settle: bool, fork: bool = False) -> None:
+        names = [digest([trial.case.hash, trial.release, trial.swap and vars(trial.swap)]) for trial in trials]
+        group = digest([*names, "forked"] if fork else names)
+        # A release compared with itself needs two separate sets of processes.
+        self._trials = {
+            str(index): replace(trial, fresh=not fork, group=group + "'" * names[:index].count(names[index]))
+            for index, trial in enumerate(trials)
+        }
+        self._gauge, self._settle = gauge, settle
+        self._cells: dict[str, Cell] = {}
+        self._is_stuck = False
+
+    def next_round(self) -> dict[str, Trial]:
+        samples = {key: usable_samples(cell) for key, cell in self._cells.items()}
+        wanted = steps.next_round(self._gauge.metric, list(self._trials), samples, self._gauge.min_effect, self._settle)
+        return {
+            key: replace(self._trials[key], runs=len(self._cells[key].runs) + 1 if key in self._cells else 1)
+            for key in ([] if self._is_stuck else wanted)
+        }
+
+    def take(self, cells: dict[str, Cell]) -> None:
+        known = {key: usable_samples(cell) for key, cell in self._cells.items()}
+        self._is_stuck = all(known.get(key) == usable_samples(cell) for key, cell in cells.items())
+        self._cells |= cells
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [self._cells[key] for key in self._trials]
+
+
+def _interleave(measurer: Measurer, samplings: Sequence[_Sampling]) -> None:
+    """Several cases go in step, release by release, so that they can share each round's imports."""
+    forward = True
+    while wanted := [(one, key, trial) for one in samplings for key, trial in one.next_round().items()]:
+        if len(samplings) > 1:
+            wanted.sort(key=lambda item: Version(item[2].release))
+        # Alternating the order cancels a steady drift in the machine.
+        wanted = wanted if forward else wanted[::-1]
+        forward = not forward
+        measured = list(zip(wanted, measurer.measure([trial for _, _, trial in wanted]), strict=True))
+        for sampling in samplings:
+            sampling.take({key: cell for (one, key, _), cell in measured if one is sampling})
+
+
+def compare_pair(measurer: Measurer, before: Trial, after: Trial, gauge: Gauge) -> tuple[Comparison | None, list[Cell]]:
+    gauge = gauge.for_case(before.case)
+    sampling = _Sampling([before, after], gauge, settle=True)
+    _interleave(measurer, [sampling])
+    cells = sampling.cells
+    return compare(gauge.metric, usable_samples(cells[0]), usable_samples(cells[1]), gauge.min_effect), cells
+
+
+Scan = tuple[dict[tuple[str, str], Comparison], dict[str, Cell]]
+
+
+def scan(measurer: Measurer, trials: Sequence[Trial], gauge: Gauge, room: int) -> Scan:
+    """Every pair of neighbours along a path of releases."""
+    return scan_together(measurer, [(trials, gauge)], room, fork=False)[0]
+
+
+def scan_together(
+    measurer: Measurer, paths: Sequence[tuple[Sequence[Trial], Gauge]], room: int, *, fork: bool
+) -> list[Scan]:
+    """In overlapping windows that fit the cache's `room` for environments. Each path is in version order."""
+    width = max(2, min(MAX_INTERLEAVED, room))
+    scans: list[Scan] = [({}, {}) for _ in paths]
+    carried: list[list[Trial]] = [[] for _ in paths]
+    remaining = sorted({trial.release for trials, _ in paths for trial in trials}, key=Version)
+    while remaining:
+        taken = max(1, width - len({trial.release for trials in carried for trial in trials}))
+        window, remaining = remaining[:taken], remaining[taken:]
+        samplings = {
+            index: _Sampling([*carried[index], *new], gauge, settle=False, fork=fork)
+            for index, (trials, gauge) in enumerate(paths)
+            if (new := [trial for trial in trials if trial.release in window])
+        }
+        _interleave(measurer, list(samplings.values()))
+        for index, sampling in samplings.items():
+            (trials, gauge), (compared, cells) = paths[index], scans[index]
+            sampled = {cell.trial.release: cell for cell in sampling.cells}
+            samples = {release: usable_samples(cell) for release, cell in sampled.items()}
+            compared |= steps.compare_adjacent(gauge.metric, list(sampled), samples, gauge.min_effect)
+            cells |= sampled
+            goes_on = trials[-1].release in remaining
+            carried[index] = [trial for trial in trials if goes_on and samples.get(trial.release)][-1:]
+    return scans

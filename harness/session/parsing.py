@@ -1,0 +1,195 @@
+"""Checks what was typed, before anything is installed."""
+
+import math
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError, did_you_mean
+from harness.jobs.endpoints import parse_day
+from harness.jobs.matrix import Shard
+from harness.judge.criteria import Criteria
+from harness.measure.timing import Gauge
+from harness.model import Device, Outcome
+from harness.releases import selector
+from harness.releases.catalogue import Catalogue
+from harness.search.stats import Metric
+from harness.session.options import Options, Words
+from harness.targets import requirements
+from harness.targets.adjust import Adjustments
+from harness.targets.case import SameAs
+from harness.targets.yamltree import Unquoted, typed
+
+_REPEATABLE = ("with_", "requirements", "env", "set")
+
+
+def text_of(value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(
+            f"{value!r} is not text.", 'Put quotes round it: as a number, the version "2.10" would be 2.1.'
+        )
+    return str(os.fspath(value))
+
+
+def each(value: object) -> list[str]:
+    """One value or several, as they would be typed."""
+    if isinstance(value, Mapping):
+        return [f"{name}={item}" for name, item in value.items()]
+    several = isinstance(value, Sequence) and not isinstance(value, str)
+    return [text_of(item) for item in (value if several else [value]) if item not in (None, "")]  # type: ignore[attr-defined]
+
+
+def pair(flag: str, values: Sequence[Any]) -> tuple[Any, Any]:
+    if isinstance(values, str) or len(values) != 2:
+        raise InputError(f"{flag} takes two values.", f"Write {flag.lstrip('-')}=(A, B).")
+    return values[0], values[1]
+
+
+def flags(options: Options) -> dict[str, Any]:
+    """Every option, in the order of the flags, with a list for each that may be repeated."""
+    known = list(Options.__annotations__)
+    for name in options.keys() - {*known}:
+        raise InputError(f"There is no option '{name}'.", did_you_mean(name, known) or "See docs/python.md.")
+    given: dict[str, Any] = {name: options.get(name) for name in known}
+    given |= {name: each(given[name]) for name in _REPEATABLE}
+    given |= {name: text_of(given[name] or "") for name in ("python", "as_of", "same_as", "writer", "scheduler")}
+    given["command"] = shlex.split(words) if isinstance(words := given["command"], str) else each(words)
+    given["device"] = given["device"] and Device(_choice("--device", given["device"].lower(), list(Device)))
+    positive("--jobs", given["jobs"])
+    return given
+
+
+def adjustments(given: Mapping[str, Any], catalogue: Catalogue, notices: list[str]) -> Adjustments:
+    try:
+        named = [requirements.checked_requirement(text) for text in given["with_"]]
+    except ValueError as error:
+        raise InputError(f"--with: {error}") from None
+    listed = [
+        text
+        for path in given["requirements"]
+        for text in requirements.without_tensorflow(requirements.from_file(Path(path), notices), path, notices)
+    ]
+    as_of = given["as_of"]
+    return Adjustments(
+        requirements=(*listed, *named),
+        python=_python(given["python"]),
+        as_of=datetime.now(UTC).date().isoformat() if as_of == "today" else as_of and parse_day(as_of),
+        env=dict(map(_variable, given["env"])),
+        params=dict(map(_parameter, given["set"])),
+        same_as=_same_as(given, catalogue),
+        writer=given["writer"] and selector.one(given["writer"], catalogue),
+        timeout=positive("--timeout", given["timeout"]),
+        memory_gb=positive("--memory", given["memory"]),
+    )
+
+
+def positive(flag: str, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise InputError(f"{flag} is {value:g}.", "Give a number above zero.")
+    # 60 and 60.0 must give a run the same key.
+    return value and float(value)
+
+
+def _python(text: str) -> str:
+    found = re.fullmatch(r"(?:python)?(3\.\d+)(?:\.\d+)?", text)
+    if text and not (found and int(found[1][2:]) >= 7):
+        raise InputError(f"--python '{text}' is not a Python that can be used.", "Give 3.7 or later, such as 3.10.")
+    return found[1] if found else ""
+
+
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not re.fullmatch(r"[A-Za-z_]\w*", name):
+        raise InputError(f"--env: '{name}' is not a variable's name.", "Write --env NAME=VALUE.")
+    if not equals and name not in os.environ:
+        raise InputError(f"--env {name}: you have no such variable.", f"Write --env {name}=VALUE.")
+    return name, value if equals else os.environ[name]
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set '{text}' has no value.", "Write --set NAME=VALUE.")
+    if value.startswith("[") and value.endswith("]"):
+        return name, [typed(Unquoted(item.strip())) for item in value[1:-1].split(",") if item.strip()]
+    return name, typed(Unquoted(value))
+
+
+def _same_as(given: Mapping[str, Any], catalogue: Catalogue) -> SameAs | None:
+    tolerances = {name: float(given[name]) for name in ("rtol", "atol") if given[name] is not None}
+    if tolerances and not given["same_as"]:
+        raise InputError("--rtol and --atol apply to --same-as.", "Add --same-as with the reference release.")
+    if not all(0 <= value < math.inf for value in tolerances.values()):
+        raise InputError("A tolerance must be zero or more.", "Write one such as 1e-3.")
+    return SameAs(selector.one(given["same_as"], catalogue), **tolerances) if given["same_as"] else None
+
+
+def package(text: str) -> str:
+    """Empty for TensorFlow itself."""
+    if text and not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", text):
+        raise InputError(f"--package '{text}' is not a package's name.", "Give the name alone, with --good and --bad.")
+    return "" if not text or requirements.is_tensorflow(text) else text
+
+
+def users_python() -> str:
+    """The active virtual environment's, since tensorbisect may itself be installed under another."""
+    with suppress(KeyError, OSError):
+        settings = (Path(os.environ["VIRTUAL_ENV"]) / "pyvenv.cfg").read_text(errors="replace")
+        if found := re.search(r"(?m)^version(?:_info)? *= *(3\.\d+)", settings):
+            return found[1]
+    return "{}.{}".format(*sys.version_info)
+
+
+def number(text: str | float) -> float:
+    value = typed(Unquoted(text))
+    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+        raise InputError(f"'{text}' is not a number.", "Write one such as 65536 or 1e-3.")
+    return value
+
+
+def _choice(flag: str, word: str, choices: Sequence[str]) -> str:
+    if word not in choices:
+        raise InputError(
+            f"{flag} does not take '{word}'.", did_you_mean(word, choices) or f"It takes {', '.join(choices)}."
+        )
+    return word
+
+
+def _words(values: Words | None) -> list[str]:
+    return [word.strip().lower() for value in each(values) for word in value.split(",") if word.strip()]
+
+
+def criteria(match: str, bad_if: Words | None) -> Criteria:
+    try:
+        re.compile(match)
+    except re.error as error:
+        raise InputError(
+            f"--match is not a regular expression: {error}.", "Put a backslash before ( [ * or +."
+        ) from None
+    bad = [outcome.value for outcome in Outcome if outcome.is_bad]
+    return Criteria(match, frozenset(Outcome(_choice("--bad-if", word, bad)) for word in _words(bad_if)))
+
+
+def metrics(values: Words | None) -> list[Metric]:
+    return [Metric(_choice("--metric", word, [metric.value for metric in Metric])) for word in _words(values)]
+
+
+def gauge(metric: str, min_effect: float) -> Gauge | None:
+    positive("--min-effect", min_effect)
+    chosen = metrics([metric])
+    if len(chosen) > 1:
+        raise InputError("This command follows one metric.", "Run it once for each.")
+    return Gauge(chosen[0], min_effect) if chosen else None
+
+
+def shard(text: str) -> Shard:
+    found = re.fullmatch(r"(\d+)/(\d+)", text)
+    if text and not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise InputError(f"--shard '{text}' is not a shard.", "Write I/N with I from 1 to N, such as 2/3.")
+    return Shard(int(found[1]), int(found[2])) if found else Shard()

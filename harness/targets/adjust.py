@@ -1,0 +1,131 @@
+"""Applies the command line's options to a scenario, and records each in the case's context."""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from harness.errors import InputError, did_you_mean
+from harness.model import EnvironmentSpec, digest
+from harness.targets.analysis import tree_of
+from harness.targets.case import Case, SameAs, Scenario
+
+# Values of other variables may be secrets, so they are never stored or printed.
+_PUBLIC_VARIABLE = re.compile(r"(TF|XLA|KERAS|OMP|MKL|KMP|ONEDNN|DNNL|CUDA|CUDNN|OPENBLAS|NVIDIA|PROTOCOL_BUFFERS)_\w*")
+_SECRET_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY|^TF_VAR_")
+
+
+def is_public(variable: str) -> bool:
+    return bool(_PUBLIC_VARIABLE.fullmatch(variable)) and not _SECRET_VARIABLE.search(variable)
+
+
+def shown_requirement(text: str) -> str:
+    requirement = Requirement(text)
+    return f"{requirement.name} (direct address)" if requirement.url else text
+
+
+@dataclass(frozen=True)
+class Adjustments:
+    requirements: tuple[str, ...] = ()
+    python: str = ""
+    as_of: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    same_as: SameAs | None = None
+    writer: str = ""
+    timeout: float | None = None
+    memory_gb: float | None = None
+
+    def context(self) -> list[str]:
+        shown = [shown_requirement(text) for text in self.requirements]
+        same_as = self.same_as
+        usual_tolerance = same_as is None or same_as == SameAs(same_as.release)
+        described = [
+            shown and (f"with {', '.join(shown)}" if len(shown) < 5 else f"with requirements {digest(shown)[:6]}"),
+            self.python and f"Python {self.python}",
+            self.as_of and f"dependencies as of {self.as_of}",
+            *(f"{name}={value}" if is_public(name) else f"{name} set" for name, value in sorted(self.env.items())),
+            same_as and f"same as {same_as.release}",
+            same_as and not usual_tolerance and f"rtol {same_as.rtol:g}, atol {same_as.atol:g}",
+            self.writer and f"written on {self.writer}",
+            self.timeout and f"limit {self.timeout:g} s",
+            self.memory_gb and f"limit {self.memory_gb:g} GB",
+        ]
+        return [text for text in described if isinstance(text, str) and text]
+
+
+def adjust_case(case: Case, change: Adjustments) -> Case:
+    spec = replace(
+        case.spec,
+        requirements=overlay(case.spec.requirements, change.requirements),
+        python=change.python or case.spec.python,
+        as_of=change.as_of or case.spec.as_of,
+    )
+    return replace(
+        with_params(case, change.params),
+        spec=spec,
+        env={**case.env, **change.env},
+        same_as=change.same_as or case.same_as,
+        seed=0 if change.same_as and case.seed is None else case.seed,
+        writer=change.writer or case.writer,
+        timeout=change.timeout or case.timeout,
+        memory_gb=change.memory_gb or case.memory_gb,
+        context=(*case.context, *change.context()),
+    )
+
+
+def adjust(scenario: Scenario, change: Adjustments) -> Scenario:
+    if change.writer and not scenario.primary.write:
+        raise InputError(f"{scenario.name} writes nothing, so --writer does not apply.", "It needs a 'write' key.")
+    cases = []
+    for case in scenario.cases:
+        # A variant that lacks a parameter is left alone, unless no variant has it.
+        params = {
+            name: value
+            for name, value in change.params.items()
+            if name in case.params or not any(name in other.params for other in scenario.cases)
+        }
+        cases.append(adjust_case(case, replace(change, params=params)))
+    return replace(
+        scenario, cases=tuple({case.hash: case for case in cases}.values()), whole=scenario.whole or scenario
+    )
+
+
+def overlay(requirements: Iterable[str], winners: Iterable[str]) -> tuple[str, ...]:
+    """`winners` replace the requirements that name the same package."""
+    winners = tuple(winners)
+    named = {canonicalize_name(Requirement(text).name) for text in winners}
+    return (*(text for text in requirements if canonicalize_name(Requirement(text).name) not in named), *winners)
+
+
+def spec_on(case: Case, release: str) -> EnvironmentSpec:
+    """With the requirements that the target itself has on that release."""
+    return replace(case.spec, requirements=overlay(case.requirements_on(release), case.spec.requirements))
+
+
+def parameters(case: Case) -> dict[str, Any]:
+    """A scenario's parameters; for a script, the constants that it assigns at top level."""
+    if case.kind != "script":
+        return dict(case.params)
+    found: dict[str, Any] = {}
+    for node in tree_of(case.sources[0].text).body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value is not None:
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if isinstance(target, ast.Name) and not any(isinstance(n, ast.Call) for n in ast.walk(node.value)):
+                found.setdefault(target.id, getattr(node.value, "value", None))
+    return found
+
+
+def with_params(case: Case, params: Mapping[str, Any]) -> Case:
+    known = parameters(case)
+    for name in params:
+        if name not in known:
+            advice = did_you_mean(name, known) or (
+                f"Its parameters: {', '.join(known)}." if known else f"Add '{name} = VALUE' to a script, or 'params'."
+            )
+            raise InputError(f"{case.scenario} has no parameter '{name}'.", advice)
+    return replace(case, params={**case.params, **params}, varied=tuple({*case.varied, *params})) if params else case

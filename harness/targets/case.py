@@ -1,0 +1,175 @@
+"""A target after reading: a scenario, and the cases that it expands to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from harness.model import Device, EnvironmentSpec, digest
+from harness.releases.recipes import in_range
+
+DEFAULT_VARIANT = "default"
+DEFAULT_TIMEOUT = 120.0
+COMMAND_TIMEOUT = 1800.0
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    text: str
+    first_line: int = 1
+
+
+@dataclass(frozen=True)
+class UsedFile:
+    path: Path
+    digest: str
+
+
+@dataclass(frozen=True)
+class Extra:
+    """Requirements for the releases in a range."""
+
+    install: tuple[str, ...]
+    releases: str = ""
+
+
+@dataclass(frozen=True)
+class SameAs:
+    """Another release's numbers are the reference."""
+
+    release: str
+    rtol: float = 1e-4
+    atol: float = 1e-6
+
+
+@dataclass(frozen=True)
+class Case:
+    """One thing to run: a variant with one value for each parameter."""
+
+    scenario: str
+    kind: Literal["checks", "script", "pytest", "command"]
+    folder: Path
+    variant: str = DEFAULT_VARIANT
+    role: str = "failure"
+    description: str = ""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    # The parameters that tell this case from the variant's others, and so belong in its label.
+    varied: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
+    command: tuple[str, ...] = ()
+    # By path relative to `folder`; absolute where the code names it so.
+    files: Mapping[str, UsedFile] = field(default_factory=dict)
+    checks: tuple[Mapping[str, Any], ...] = ()
+    write: str = ""
+    writer: str = ""
+    benchmark: Mapping[str, Any] | None = None
+    same_as: SameAs | None = None
+    # Call a script's work() even though nothing is compared or timed.
+    keeps_values: bool = False
+    devices: tuple[Device, ...] = (Device.CPU,)
+    releases: str = ""
+    extras: tuple[Extra, ...] = ()
+    spec: EnvironmentSpec = field(default_factory=EnvironmentSpec)
+    env: Mapping[str, str] = field(default_factory=dict)
+    # A line of Python that runs as soon as TensorFlow is imported, with `tf` defined.
+    after_import: str = ""
+    seed: int | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    memory_gb: float | None = None
+    # What a --same-as reference or a writer runs, where this case has changes meant for the release under test alone.
+    baseline: "Case | None" = None
+    # How the command line changed this case, in words: ("with numpy<2", "Python 3.9").
+    context: tuple[str, ...] = ()
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers all that can change an outcome, and no prose."""
+        plain = ("kind", "variant", "params", "context", "command", "checks", "write", "writer", "benchmark")
+        parts = {
+            **{
+                name: getattr(self, name)
+                for name in (*plain, "releases", "env", "after_import", "timeout", "memory_gb")
+            },
+            **vars(self.spec),
+            "seed": self.seed is not None and [self.seed],
+            "code": [source.text for source in self.sources],
+            "files": {name: file.digest for name, file in self.files.items()},
+            "same_as": self.same_as and vars(self.same_as),
+            "extras": [vars(extra) for extra in self.extras if extra.install],
+        }
+        # Empty parts are left out, so that adding a feature does not retire every stored result.
+        return digest({name: part for name, part in parts.items() if part})
+
+    @property
+    def label(self) -> str:
+        return case_label(self.scenario, self.variant, self.varied_params)
+
+    @property
+    def varied_params(self) -> dict[str, Any]:
+        return {name: self.params[name] for name in self.varied}
+
+    def applies_to(self, release: str) -> bool:
+        return in_range(release, self.releases)
+
+    def requirements_on(self, release: str) -> tuple[str, ...]:
+        return tuple(item for extra in self.extras if in_range(release, extra.releases) for item in extra.install)
+
+
+def is_pytest(command: Sequence[str]) -> bool:
+    return bool({"pytest", "py.test"} & set(command[:3]))
+
+
+def case_label(scenario: str, variant: str, params: Mapping[str, Any]) -> str:
+    name = scenario if variant == DEFAULT_VARIANT else f"{scenario}:{variant}"
+    return f"{name} ({params_label(params)})" if params else name
+
+
+def params_label(params: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in sorted(params.items()))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What the source says, which may be false."""
+
+    text: str = ""
+    # Releases said to have the bug, and said not to have it.
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    introduced: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()
+    related: tuple[str, ...] = ()
+    device: Device | None = None
+    hardware: str = ""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    # Every variant's cases, the primary variant's first.
+    cases: tuple[Case, ...]
+    title: str = ""
+    summary: str = ""
+    why: str = ""
+    kind: str = "bug"
+    area: str = ""
+    sources: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    apis: tuple[str, ...] = ()
+    symptom: str = ""
+    claim: Claim = field(default_factory=Claim)
+    cause: str = ""
+    workaround: str = ""
+    # The file's own text, for a scenario that lies in an area's folder.
+    text: str = ""
+    # The words that name this target on a command line.
+    reference: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    # The scenario as its file gives it, when this is one variant of it or options have changed it.
+    whole: "Scenario | None" = None
+
+    @property
+    def primary(self) -> Case:
+        return self.cases[0]

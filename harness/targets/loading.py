@@ -1,0 +1,117 @@
+"""What a TARGET on the command line names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from harness.errors import InputError, did_you_mean
+from harness.targets.case import Scenario
+from harness.targets.from_command import load_command
+from harness.targets.from_model import is_model, load_model
+from harness.targets.from_script import load_notebook, load_script
+from harness.targets.named_files import files_below
+from harness.targets.text import read_text
+
+YAML_SUFFIXES = (".yaml", ".yml")
+_PACKAGE = Path(__file__).parents[1]
+TEMPLATE = Path(__file__).parent / "template.yaml"
+_FORMS = "A target is a scenario's name, a .yaml, .py or .ipynb file, a saved model, a folder, or `-- COMMAND`."
+
+
+def bundled(folder: str) -> Path:
+    """A top-level folder of the project: inside the package in a wheel, and beside it in a checkout."""
+    in_wheel = _PACKAGE / "bundled"
+    return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / folder
+
+
+def _yaml_files(folder: Path) -> list[Path]:
+    return [path for path in files_below(folder) if path.suffix.lower() in YAML_SUFFIXES and path.name[0] != "."]
+
+
+def known_scenarios() -> dict[str, Path]:
+    """By name. One in ./scenarios takes the place of a bundled one."""
+    known = {}
+    for folder in (bundled("scenarios"), Path("scenarios")):
+        paths = _yaml_files(folder)
+        _refuse_clashes([(path.stem, str(path)) for path in paths])
+        known.update({path.stem: path for path in paths})
+    return known
+
+
+def _refuse_clashes(named: Sequence[tuple[str, str]]) -> None:
+    first: dict[str, str] = {}
+    for name, origin in named:
+        if first.setdefault(name, origin) != origin:
+            raise InputError(f"{first[name]} and {origin} are both named '{name}'.", "Rename one of them.")
+
+
+def load_file(path: Path) -> Scenario:
+    suffix = path.suffix.lower()
+    if is_model(path):
+        scenario = load_model(path)
+    elif suffix in YAML_SUFFIXES:
+        from harness.targets.from_yaml import load_yaml
+
+        scenario = load_yaml(path)
+        folder = path.resolve().parent
+        if folder.parent.name == "scenarios":
+            scenario = replace(scenario, area=folder.name, text=read_text(path))
+    elif suffix in (".py", ".ipynb"):
+        scenario = load_script(path) if suffix == ".py" else load_notebook(path)
+    else:
+        raise InputError(f"Cannot run {path}.", _FORMS)
+    return replace(scenario, reference=(f"./{path}" if str(path).startswith("-") else str(path),))
+
+
+def expand_folder(text: str) -> list[Path]:
+    """The targets in a folder. Anything else stands for itself."""
+    folder = Path(text)
+    if not folder.is_dir() or is_model(folder):
+        return [folder]
+    paths = _yaml_files(folder)
+    if not paths:
+        runnable = [path for path in sorted(folder.iterdir()) if path.suffix in (".py", ".ipynb")]
+        paths = [path for path in runnable if path.name != "conftest.py" and not path.name.startswith("_")]
+    if not paths:
+        raise InputError(f"{folder} holds no scenario or script.", _FORMS)
+    return paths
+
+
+def _load_folder(folder: Path) -> list[Scenario]:
+    return [load_file(path) for path in expand_folder(str(folder))]
+
+
+def _only_variant(scenario: Scenario, variant: str, typed: str) -> Scenario:
+    cases = tuple(case for case in scenario.cases if case.variant == variant)
+    if not cases:
+        names = list(dict.fromkeys(case.variant for case in scenario.cases))
+        advice = f"{did_you_mean(variant, names)} Its variants: {', '.join(names)}.".strip()
+        raise InputError(f"{scenario.name} has no variant '{variant}'.", advice)
+    return replace(scenario, cases=cases, reference=(typed,), whole=scenario)
+
+
+def load_target(text: str) -> list[Scenario]:
+    path = Path(text).expanduser()
+    known = {} if path.suffix in (".py", ".ipynb") else known_scenarios()
+    if text in known and not path.is_file():
+        return [replace(load_file(known[text]), reference=(text,))]
+    if text and path.exists():
+        return _load_folder(path) if path.is_dir() and not is_model(path) else [load_file(path)]
+    name, colon, variant = text.rpartition(":")
+    if colon and (name in known or Path(name).is_file()):
+        return [_only_variant(load_target(name)[0], variant, text)]
+    areas = {file.parent.name: file.parent for file in known.values()}
+    if text in areas:
+        return [replace(scenario, reference=(scenario.name,)) for scenario in _load_folder(areas[text])]
+    beside = [str(path.parent / other.name) for other in path.parent.glob("*")] if path.suffix else []
+    advice = did_you_mean(name or text, [*known, *areas, *beside]) or f"{_FORMS} `tensorbisect list` shows the names."
+    raise InputError(f"There is no scenario or file '{name or text}'.", advice)
+
+
+def load_targets(texts: Sequence[str], command: Sequence[str] = ()) -> list[Scenario]:
+    """With nothing named, every known scenario."""
+    scenarios = [scenario for text in dict.fromkeys(texts) for scenario in load_target(text)]
+    if command:
+        scenarios.append(load_command(command, Path.cwd()))
+    _refuse_clashes([(scenario.name, str(scenario.primary.folder / scenario.name)) for scenario in scenarios])
+    return scenarios or [replace(load_file(path), reference=(name,)) for name, path in known_scenarios().items()]

@@ -1,0 +1,196 @@
+"""The scenario file's keys. `tensorbisect validate --schema` prints them as JSON Schema."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from harness.model import Device
+from harness.targets.case import SameAs
+from harness.targets.fields import (
+    ErrorName,
+    Expression,
+    Many,
+    Name,
+    ParameterName,
+    ParameterValues,
+    Positive,
+    Range,
+    Regex,
+    RequirementText,
+    Strict,
+    Tolerance,
+    VariableName,
+    VersionText,
+)
+
+
+class Close(Strict):
+    """A value is close to a reference computed in NumPy float64."""
+
+    actual: Expression
+    reference: Expression
+    rtol: Tolerance = 1e-5
+    atol: Tolerance = 1e-8
+    equal_nan: bool = False
+
+
+class Equal(Strict):
+    """Two ways of running agree: `left` and `right`, or `call` run on `args` in each of two `ways`."""
+
+    left: Expression | None = None
+    right: Expression | None = None
+    call: Expression | None = None
+    args: Many[Expression] = Field(default=[])
+    ways: Many[Literal["eager", "graph", "xla", "cpu", "gpu"]] = Field(default=["eager", "graph"])
+    rtol: Tolerance = 0.0
+    atol: Tolerance = 0.0
+    equal_nan: bool = False
+
+    @model_validator(mode="after")
+    def _two_different_things(self) -> Self:
+        if (bool(self.left), bool(self.right), bool(self.call)) not in ((True, True, False), (False, False, True)):
+            raise ValueError("give either 'left' and 'right', or 'call' with its 'args' and two 'ways'.")
+        if len(self.ways) != 2 or self.ways[0] == self.ways[1]:
+            raise ValueError("'ways' needs two different ways, such as [eager, xla].")
+        return self
+
+
+class Raises(Strict):
+    """Input that must be rejected is rejected."""
+
+    call: Expression
+    error: Annotated[Many[ErrorName], Field(min_length=1)]
+    match: Regex | None = None
+
+
+class Finite(Strict):
+    """No Inf or NaN. With `steps`, the expression is evaluated that many times, with `step` counting from 0."""
+
+    shorthand = "value"
+    value: Expression
+    steps: Annotated[int, Field(ge=1)] = 1
+
+
+class Variables(Strict):
+    """While `during` runs, every variable in `changed` moves and none in `unchanged` does."""
+
+    during: Expression
+    changed: Expression | None = None
+    unchanged: Expression | None = None
+    session: Expression | None = None
+
+    @model_validator(mode="after")
+    def _watches_something(self) -> Self:
+        if not (self.changed or self.unchanged):
+            raise ValueError("this check cannot fail. Give 'changed', 'unchanged' or both.")
+        return self
+
+
+class SameAsCheck(Strict):
+    """A value is the same as on another release."""
+
+    value: Expression
+    release: VersionText
+    rtol: Tolerance = SameAs.rtol
+    atol: Tolerance = SameAs.atol
+
+
+class Check(Strict):
+    close: Close | None = None
+    equal: Equal | None = None
+    raises: Raises | None = None
+    finite: Finite | None = None
+    variables: Variables | None = None
+    same_as: SameAsCheck | None = None
+    assertion: Expression | None = Field(default=None, alias="assert")
+    """The expression is true."""
+    runs: Expression | None = None
+    """The expression raises nothing."""
+    survives: Expression | None = None
+    """The expression returns or is rejected cleanly: it neither crashes nor hangs."""
+
+    @model_validator(mode="after")
+    def _exactly_one(self) -> Self:
+        if len(self.model_dump(exclude_none=True)) != 1:
+            raise ValueError("each check has exactly one kind. Start each with its own '- '.")
+        return self
+
+
+class Requirements(Strict):
+    shorthand = "install"
+    install: Many[RequirementText]
+    releases: Range = ""
+
+
+class Benchmark(Strict):
+    shorthand = "call"
+    call: Expression
+    """What is timed. The code is its set-up."""
+    phase: Literal["steady", "first_call", "import"] = "steady"
+    """Which time `--metric time` compares."""
+    metric: Literal["time", "memory", "peak"] = "time"
+    """What the benchmark is about, and so what reports plot."""
+
+
+class Claim(Strict):
+    shorthand = "text"
+    text: str = ""
+    introduced: Many[VersionText] = Field(default=[])
+    fixed: Many[VersionText] = Field(default=[])
+    bad: Many[VersionText] = Field(default=[])
+    good: Many[VersionText] = Field(default=[])
+    related: Many[VersionText] = Field(default=[])
+    """Other releases that bear on the claim, which `matrix` should also try."""
+    device: Device | None = None
+    hardware: str = ""
+    """What it takes to see the bug."""
+
+
+class Settings(Strict):
+    """Keys that a variant may also set."""
+
+    code: str = ""
+    file: str = ""
+    """A Python file beside the scenario. It runs before `code`."""
+    files: Many[str] = Field(default=[])
+    """More files or glob patterns to copy into the working folder."""
+    checks: Many[Check] | None = None
+    write: Expression | None = None
+    """Saves something into `folder`. Checks may then run on another release, and see its value as `written`."""
+    writer: VersionText | None = None
+    """The release that runs `write`. Default: the one under test."""
+    benchmark: Benchmark | None = None
+    params: dict[ParameterName, ParameterValues] = Field(default={})
+    devices: Annotated[Many[Device], Field(min_length=1)] | None = None
+    releases: Range = ""
+    requirements: Many[Requirements] = Field(default=[])
+    env: dict[VariableName, str] = Field(default={})
+    seed: Annotated[int, Field(ge=0, lt=2**32)] | None = 0
+    timeout: Positive | None = None
+    """Seconds, counted from the end of TensorFlow's import."""
+    memory_gb: Positive | None = None
+
+
+class Variant(Settings):
+    role: Literal["failure", "control", "workaround"] | None = None
+    description: str = ""
+
+
+class ScenarioFile(Settings):
+    format: Annotated[int, Field(ge=1, le=1)] = 1
+    title: str
+    summary: str = ""
+    why: str = ""
+    """Why the checked behaviour is the right one."""
+    kind: Literal["bug", "intended", "pitfall", "benchmark", "compatibility"] = "bug"
+    source: Many[str] = Field(default=[])
+    tags: Many[str] = Field(default=[])
+    apis: Many[str] = Field(default=[])
+    """The functions and classes at fault, by which `tensorbisect known` finds the scenario."""
+    symptom: Regex | None = None
+    """Matches the outcome or the message of the bug itself. Reports tell other failures apart from it."""
+    claim: Claim = Field(default_factory=Claim)
+    cause: str = ""
+    workaround: str = ""
+    primary: Name | None = None
+    variants: dict[Name, Variant | None] = Field(default={})

@@ -1,0 +1,146 @@
+"""Which TensorFlow release broke or fixed it, was it TensorFlow or a dependency, and what do I pin?
+
+Each command is a method of `Session`, and a function of this module. docs/python.md is the manual.
+"""
+
+from harness.answers.authoring import ListedScenario, NewScenario, Scenarios, Validation, ValidTarget
+from harness.answers.base import Answer, Measured
+from harness.answers.bisection import Bisection, NightlyBoundary
+from harness.answers.blame import Blame, End, Swap, Switch
+from harness.answers.comparison import Change, Comparison
+from harness.answers.doctor import CudaCheck, CudaExamination, Examination
+from harness.answers.history import Failure, History, Standing, Transition
+from harness.answers.housekeeping import CacheState, ListedRelease, Merged, Packed, Releases, Report
+from harness.answers.known import Known, KnownScenario
+from harness.answers.metrics import MetricBisection, MetricStep, Ratio
+from harness.answers.pin import Pin, Rejection
+from harness.answers.runs import Compatibility, Matrix, Reading, Run, Runs
+from harness.answers.threshold import Threshold, TriedValue
+from harness.answers.triage import Triage, TriageRun
+from harness.errors import Error, InputError, NoAnswer
+from harness.events import ActivityEnded, ActivityStarted, Event, Notice, Output, RunFinished, Status
+from harness.model import Device, Outcome, PackageChange
+from harness.session.options import Options
+from harness.session.session import Session
+from harness.worker.tools import (
+    device,
+    gradient,
+    keras_layer,
+    memory_growth,
+    mirrored_strategy,
+    note,
+    predict_with_saved_model,
+    unsupported,
+    xla,
+)
+
+_session = Session()
+run = _session.run
+matrix = _session.matrix
+bisect = _session.bisect
+blame = _session.blame
+pin = _session.pin
+threshold = _session.threshold
+compare = _session.compare
+compat = _session.compat
+triage = _session.triage
+known = _session.known
+report = _session.report
+merge = _session.merge
+pack = _session.pack
+list = _session.list
+new = _session.new
+validate = _session.validate
+doctor = _session.doctor
+releases = _session.releases
+cache = _session.cache
+
+# `list` is left out, so that `import *` does not hide the built-in.
+__all__ = [
+    "ActivityEnded",
+    "ActivityStarted",
+    "Answer",
+    "Bisection",
+    "Blame",
+    "CacheState",
+    "Change",
+    "Comparison",
+    "Compatibility",
+    "CudaCheck",
+    "CudaExamination",
+    "Device",
+    "End",
+    "Error",
+    "Event",
+    "Examination",
+    "Failure",
+    "History",
+    "InputError",
+    "Known",
+    "KnownScenario",
+    "ListedRelease",
+    "ListedScenario",
+    "Matrix",
+    "Measured",
+    "Merged",
+    "MetricBisection",
+    "MetricStep",
+    "NewScenario",
+    "NightlyBoundary",
+    "NoAnswer",
+    "Notice",
+    "Options",
+    "Outcome",
+    "Output",
+    "PackageChange",
+    "Packed",
+    "Pin",
+    "Ratio",
+    "Reading",
+    "Rejection",
+    "Releases",
+    "Report",
+    "Run",
+    "RunFinished",
+    "Runs",
+    "Scenarios",
+    "Session",
+    "Standing",
+    "Status",
+    "Swap",
+    "Switch",
+    "Threshold",
+    "Transition",
+    "Triage",
+    "TriageRun",
+    "TriedValue",
+    "ValidTarget",
+    "Validation",
+    "bisect",
+    "blame",
+    "cache",
+    "compare",
+    "compat",
+    "device",
+    "doctor",
+    "gradient",
+    "keras_layer",
+    "known",
+    "matrix",
+    "memory_growth",
+    "merge",
+    "mirrored_strategy",
+    "new",
+    "note",
+    "pack",
+    "pin",
+    "predict_with_saved_model",
+    "releases",
+    "report",
+    "run",
+    "threshold",
+    "triage",
+    "unsupported",
+    "validate",
+    "xla",
+]
