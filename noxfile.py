@@ -104,3 +104,9 @@ def lock(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests. `-- -m "not real"` leaves out those that install TensorFlow."""
     _run_module(session, "pytest", *session.posargs, extras=("dev", "cluster"))
+
+
+@nox.session(python=False)
+def slow(session: nox.Session) -> None:
+    """Run the tests that need many real releases. Do it before a release."""
+    _run_module(session, "pytest", "-m", "slow", *session.posargs, extras=("dev", "cluster"))

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 FORMAT = 1
 
 NO_GPU = "this machine has no usable NVIDIA GPU"
@@ -48,7 +51,7 @@ class Observation:
     signature: str = ""
     # First line of the script's failing top-level statement, or 0.
     line: int = 0
-    # Set when a script stopped for want of something: "api", "module", "name" or "syntax".
+    # What the target stopped for want of: "api", "attribute", "module", "name", "syntax", or a "call" to its own code.
     lacks: str = ""
     evidence: str = ""
     notes: Mapping[str, Any] = field(default_factory=dict)
@@ -57,6 +60,15 @@ class Observation:
     import_seconds: float = 0.0
     forked: bool = False
     git_version: str = ""
+    # The state of each file that the run used and that its case's hash does not cover.
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    # What the worker reported. Where there are any, the outcome is judged from them again on reading.
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    # How far it got: the user's statement in each call, outermost first. And whether none of the script was left.
+    trail: tuple[int, ...] = ()
+    reached_the_end: bool = False
+    # For a suite, by the runner's own ids.
+    tests: Mapping[str, "Observation"] = field(default_factory=dict)
 
     @property
     def in_words(self) -> str:
@@ -145,6 +157,10 @@ def changes_between(before: PackageSet | None, after: PackageSet | None, but: st
     old, new = (before.components, after.components) if before and after else ({}, {})
     names = (name for name in {**old, **new} if name != but and old.get(name) != new.get(name))
     return tuple(PackageChange(name, old.get(name), new.get(name)) for name in names)
+
+
+def name_of(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
 
 
 def digest(value: object) -> str:

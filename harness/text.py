@@ -30,6 +30,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
+def some_tests(ids: Sequence[str]) -> str:
+    shown = [shorten(test, 100) for test in ids[:3]]
+    if len(ids) == 1:
+        return shown[0]
+    return f"{len(ids)} tests{', among them' if len(ids) > len(shown) else ','} {listed(shown)}"
+
+
 def markdown(value: object) -> str:
     escaped = _MARKUP.sub(lambda found: f"\\{found[0]}", one_line(value))
     return re.sub(r"^(?:([-+=])|(\d+)([.)] ))", lambda m: f"\\{m[1]}" if m[1] else f"{m[2]}\\{m[3]}", escaped)

@@ -6,15 +6,15 @@ Each command is a method of `Session`, and a function of this module. docs/pytho
 from harness.answers.authoring import ListedScenario, NewScenario, Scenarios, Validation, ValidTarget
 from harness.answers.base import Answer, Measured
 from harness.answers.bisection import Bisection, NightlyBoundary
-from harness.answers.blame import Blame, End, Swap, Switch
-from harness.answers.comparison import Change, Comparison
+from harness.answers.blame import Blame, Culpability, End, Swap, Switch
+from harness.answers.comparison import Change, ChangeOfTest, Comparison
 from harness.answers.doctor import CudaCheck, CudaExamination, Examination
-from harness.answers.history import Failure, History, Standing, Transition
+from harness.answers.history import Failure, GroupOfTests, History, HistoryOfTest, Standing, Transition
 from harness.answers.housekeeping import CacheState, ListedRelease, Merged, Packed, Releases, Report
 from harness.answers.known import Known, KnownScenario
 from harness.answers.metrics import MetricBisection, MetricStep, Ratio
 from harness.answers.pin import Pin, Rejection
-from harness.answers.runs import Compatibility, Matrix, Reading, Run, Runs
+from harness.answers.runs import Compatibility, Matrix, Reading, ResultOfTest, Run, Runs
 from harness.answers.threshold import Threshold, TriedValue
 from harness.answers.triage import Triage, TriageRun
 from harness.errors import Error, InputError, NoAnswer
@@ -64,17 +64,21 @@ __all__ = [
     "Blame",
     "CacheState",
     "Change",
+    "ChangeOfTest",
     "Comparison",
     "Compatibility",
     "CudaCheck",
     "CudaExamination",
+    "Culpability",
     "Device",
     "End",
     "Error",
     "Event",
     "Examination",
     "Failure",
+    "GroupOfTests",
     "History",
+    "HistoryOfTest",
     "InputError",
     "Known",
     "KnownScenario",
@@ -100,6 +104,7 @@ __all__ = [
     "Rejection",
     "Releases",
     "Report",
+    "ResultOfTest",
     "Run",
     "RunFinished",
     "Runs",

@@ -4,7 +4,7 @@ import pytest
 
 from harness.execute import cuda, machine
 from harness.execute.machine import Gpu
-from harness.jobs import blame
+from harness.jobs import mixing
 from harness.releases.recipes import gpu_recipe
 from tests.conftest import pretend_gpus
 
@@ -119,6 +119,6 @@ def test_a_check_compares_the_gpu_with_the_cpu(user, cards):
 
 def test_blame_says_when_cuda_changes(user, cards, monkeypatch):
     cards(A100)
-    monkeypatch.setattr(blame, "gpu_recipe", lambda release: gpu_recipe("2.0.0" if release < "9.3" else "2.1.0"))
+    monkeypatch.setattr(mixing, "gpu_recipe", lambda release: gpu_recipe("2.0.0" if release < "9.3" else "2.1.0"))
     text = user("blame", user.write("s.yaml", GPU_BUG), "--between", "9.2.0", "9.3.0", "--no-switches").out
     assert "CUDA 10.0 -> 10.1" in text

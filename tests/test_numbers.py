@@ -9,7 +9,8 @@ from harness.worker import arrays
 
 
 def printed_difference(reference, output, again=None):
-    return PrintedReference(reference, again or reference, 1e-4, 1e-6).difference(output)
+    found = PrintedReference(reference, again or reference, 1e-4, 1e-6).difference(output)
+    return found.detail if found else ""
 
 
 @pytest.mark.parametrize(

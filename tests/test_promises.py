@@ -108,6 +108,8 @@ def test_a_command_answers_as_it_did(project, line):
         golden[line] = answer
         rows = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in golden.items())
         path.write_text(f"{{\n{rows}\n}}\n")
+    # Advice is prose for people, and follows the product.
+    golden[line]["json"].get("error", {}).pop("advice", None)
     assert without_added_keys(answer, golden[line]) == golden[line]
 
 

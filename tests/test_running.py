@@ -119,11 +119,6 @@ def test_a_script_reads_copies_of_its_neighbours(user):
     assert sorted(os.listdir(user.folder / "my prøject")) == ["helper.py", "répro.py"]
 
 
-def test_a_neighbour_that_could_not_be_foreseen_is_an_input_error_not_a_bug(user):
-    user.write("abc.dat", "")
-    assert "was not copied" in user("run", user.script("open('tad.cba'[::-1])"), "--tf", "9.4", status=2).err
-
-
 def test_secrets_and_paths_reach_neither_the_target_nor_the_results(user, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "ghp_withheld")
     monkeypatch.setenv("TF_NUM_INTRAOP_THREADS", "1")

@@ -22,7 +22,7 @@ TREE = Tree(RELEASES)
 
 
 def observed(words):
-    return Observation(Outcome(words.split()[0]), signature=words)
+    return Observation(Outcome(words.split()[0]), signature=words, trail=(1,))
 
 
 def history(name):

@@ -5,16 +5,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.answers.base import NO_ANSWER, Measured
-from harness.answers.history import History
+from harness.answers.history import GroupOfTests, History, HistoryOfTest
 from harness.answers.runs import SUGGEST_SAME_AS
-from harness.document import Command, Paragraph, Part, Quote
+from harness.document import Command, Paragraph, Part
 from harness.model import NO_GPU, Device
 from harness.search.bisection import BLIND_RUNS
 from harness.search.boundary import Boundary
 from harness.search.culprit import USUAL_SUSPECTS
 from harness.search.tree import line_of
 from harness.targets.case import Claim
-from harness.text import counted, listed
+from harness.text import counted, listed, some_tests
+
+_MAX_GROUPS = 12
+_SUGGEST_BAD_OUTPUT = (
+    "--match looks only at runs that fail. To follow a message that a passing run prints: --bad-output."
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class NightlyBoundary(Boundary[str]):
     note: str = ""
     commits: tuple[str, ...] = ()
     candidates: Boundary[str] | None = None
+    # Of a suite, the test that was followed.
+    test: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +60,12 @@ class Bisection(History, Measured):
     problem: str | None = None
     nightly: NightlyBoundary | None = None
     nightlies: tuple[NightlyBoundary, ...] = ()
+    match: str = ""
+    # For a suite. The fields above leave out the tests that fail on every release tried, and the flaky ones.
+    tests: Mapping[str, HistoryOfTest] = field(default_factory=dict)
+    groups: tuple[GroupOfTests, ...] = ()
+    always_failing: tuple[str, ...] = ()
+    flaky_tests: tuple[str, ...] = ()
 
     def _status(self) -> int:
         return NO_ANSWER if self.status == "inconclusive" else 0
@@ -68,17 +81,43 @@ class Bisection(History, Measured):
         yield [f"{self.label} on {str(self.device).upper()}{subject}"]
         if self.problem:
             yield [f"No answer: {self.problem}", "Correct that bound, or leave it out: bisect needs none."]
+        elif self.groups:
+            yield from self._groups()
         else:
             is_idle = self.checks_nothing and self.status == "unchanged" and not self.affected
             yield [*(self._control() if self.control else self._sentences()), SUGGEST_SAME_AS * is_idle]
-            yield [
-                p for one in self.failures for p in (f"{one.outcome} on {self._span(one.releases)}:", Quote(one.detail))
-            ]
+            yield list(self._failures())
             yield list(self._untested())
+            yield [_SUGGEST_BAD_OUTPUT if self.match and not self.affected else ""]
+        yield list(self._left_out())
+        yield list(self._added())
         yield from map(_narrowed, self.nightlies)
         yield list(self._what_else_changed())
         yield list(self._basis())
         yield [Command("To repeat", self.command)]
+
+    def _groups(self) -> Iterator[Paragraph]:
+        changed = sum(len(group.tests) for group in self.groups)
+        yield [f"{changed} of {len(self.tests)} tests passed on some releases and failed on others."]
+        for group in self.groups[:_MAX_GROUPS]:
+            yield [f"{some_tests(group.tests)}:", *group._sentences(), *group._failures(), *group._untested()]
+        if rest := [test for group in self.groups[_MAX_GROUPS:] for test in group.tests]:
+            yield [f"--json has the histories of the rest: {some_tests(rest)}."]
+
+    def _left_out(self) -> Iterator[str]:
+        if self.always_failing and not self.problem:
+            yield f"Failing on every release tried: {some_tests(self.always_failing)}."
+        if self.flaky_tests:
+            yield f"Flaky, so without an answer: {some_tests(self.flaky_tests)}. --flaky repeats until there is one."
+
+    def _added(self) -> Iterator[str]:
+        sides = {side for change in self.transitions for side in (change.before, change.after)}
+        used: dict[str, dict[str, list[str]]] = {}
+        for release, standing in self.releases.items():
+            for name, version in standing.added.items() if release in sides or not sides else ():
+                used.setdefault(name, {}).setdefault(version, []).append(release)
+        for name, versions in used.items() if len(used) <= _MAX_GROUPS else ():
+            yield f"With {name} " + "; ".join(f"{v} on {listed(releases)}" for v, releases in versions.items()) + "."
 
     def _control(self) -> Iterator[str]:
         passing = [release for release in self._with_verdict("good") if self.releases[release].basis == "measured"]
@@ -139,5 +178,6 @@ def _narrowed(found: NightlyBoundary) -> Paragraph:
         f"The change lies between the {what} {found.before} and {found.after}.",
         f"Between them, {listed(found.gap)} could not be tested or behaved like neither." if found.gap else "",
         found.note,
+        f"The test that was followed is {found.test}." if found.test else "",
         Command("Commits", found.compare_url),
     ]

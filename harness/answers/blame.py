@@ -7,7 +7,7 @@ from harness.answers.base import Measured
 from harness.document import Command, Paragraph, Table
 from harness.model import Outcome, PackageChange
 from harness.search.boundary import Side
-from harness.text import counted, listed, shorten
+from harness.text import counted, listed, shorten, some_tests
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,11 @@ class End:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Blame(Measured):
+class Culpability:
+    """What is behind one difference."""
+
     # "found", "together", "inseparable" or "unchanged".
     status: str = "inconclusive"
-    label: str = ""
     ends: tuple[End, ...] = ()
     # The two adjacent versions of the package, and those between them that could not be tested.
     cause: PackageChange | None = None
@@ -66,23 +67,20 @@ class Blame(Measured):
     swaps: tuple[Swap, ...] = ()
     switch: Switch | None = None
     cuda: PackageChange | None = None
+    # For a suite: those that flip between the same two versions. The ends and the swaps show the first.
+    tests: tuple[str, ...] = ()
 
-    def _rows(self) -> Iterable[object]:
-        return self.swaps
+    def _ends(self) -> Table:
+        return Table(("Side", "Behaviour"), [(end.name, shorten(end.behaviour, 200)) for end in self.ends])
 
-    def _paragraphs(self) -> Iterator[Paragraph]:
-        ends = Table(("Side", "Behaviour"), [(end.name, shorten(end.behaviour, 200)) for end in self.ends])
-        if not self.cause:
-            yield [f"Nothing to blame: {self.label} behaves the same on both.", ends]
-            return
-        yield list(self._verdict())
+    def _account(self) -> Iterator[Paragraph]:
+        yield [f"{some_tests(self.tests)}:" if self.tests else "", *self._verdict()]
         yield [str(self.switch or "")]
-        yield [ends]
+        yield [self._ends()]
         if self.swaps:
             differing = f"{counted(len(self.changed), 'package')} differ between {listed(self.sides)}."
             swaps = Table(("Taken", "Behaviour"), list(map(self._swap_row, self.swaps)))
             yield [f"{differing} Taking from the second into the first:", swaps]
-        yield [Command("To repeat", self.command)]
 
     def _verdict(self) -> Iterator[str]:
         if self.status == "inseparable":
@@ -110,3 +108,24 @@ class Blame(Measured):
             why = "like neither" if swap.outcome.is_verdict else "cannot be installed or imported"
             return what, f"{why} ({shorten(swap.detail, 110)})"
         return what, f"like {self.sides[swap.side == 'after']}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blame(Culpability, Measured):
+    label: str = ""
+    # For a suite. The fields above are the first group's.
+    groups: tuple[Culpability, ...] = ()
+    unexplained: tuple[str, ...] = ()
+
+    def _rows(self) -> Iterable[object]:
+        return self.swaps
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        if not self.cause:
+            yield [f"Nothing to blame: {self.label} behaves the same on both.", self._ends()]
+            return
+        for group in self.groups or (self,):
+            yield from group._account()
+        if self.unexplained:
+            yield [f"No cause was found for {some_tests(self.unexplained)}. Run blame on each alone."]
+        yield [Command("To repeat", self.command)]

@@ -11,7 +11,7 @@ from harness.answers.runs import SUGGEST_SAME_AS, Run
 from harness.document import Paragraph, Quote
 from harness.model import Device, Outcome
 from harness.search.stats import Metric
-from harness.text import shorten
+from harness.text import counted, shorten, some_tests
 
 CHANGES = ("newly broken", "failing differently", "newly fixed", "not comparable", "still failing", "still passing")
 
@@ -41,6 +41,23 @@ class Change:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ChangeOfTest:
+    id: str
+    before: Outcome
+    after: Outcome
+    change: str
+    # Its suite's, as in `Change.after.label`.
+    label: str
+    # What it did on `release`: the later one, unless it passed there.
+    release: str
+    detail: str
+    # Equal for tests that went wrong for one reason.
+    reason: str
+    evidence: str
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
 class Comparison(Measured):
     before: str = ""
     after: str = ""
@@ -48,6 +65,7 @@ class Comparison(Measured):
     # A regression fails the command.
     check: bool = False
     changes: tuple[Change, ...] = ()
+    tests: tuple[ChangeOfTest, ...] = ()
 
     def _status(self) -> int:
         if self.check and self.regressed:
@@ -56,17 +74,45 @@ class Comparison(Measured):
         return NO_ANSWER if is_blind or any(row.unanswered for row in self.changes) else 0
 
     def _rows(self) -> Iterable[object]:
-        return [{**vars(row), "before": row.before.outcome, "after": row.after.outcome} for row in self.changes]
+        rows = [{**vars(row), "before": row.before.outcome, "after": row.after.outcome} for row in self._whole()]
+        return [*rows, *self.tests]
+
+    def _whole(self) -> list[Change]:
+        """The targets that are not answered test by test."""
+        suites = {test.label for test in self.tests}
+        return [row for row in self.changes if row.after.label not in suites]
+
+    def _entries(self, change: str) -> Iterator[Quote]:
+        yield from (_entry(row) for row in self._whole() if row.change == change)
+        groups: dict[tuple[str, str], list[ChangeOfTest]] = {}
+        for test in self.tests:
+            # A test that is skipped on both is no news.
+            if test.change == change and {test.before, test.after} != {Outcome.UNSUPPORTED}:
+                groups.setdefault((test.label, test.reason), []).append(test)
+        for first, *others in sorted(groups.values(), key=len, reverse=True):
+            ids = some_tests([test.id for test in (first, *others)])
+            yield Quote(f"{ids}\n  {first.release}: {shorten(first.detail, 240)}")
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        counts = Counter(row.change for row in self.changes)
+        counts = Counter([*(row.change for row in self._whole()), *(test.change for test in self.tests)])
         summary = ", ".join(f"{counts[change]} {change}" for change in CHANGES if counts[change]) or "nothing was run"
-        yield [f"{self.before} -> {self.after}: {summary}."]
-        sections = {change: [row for row in self.changes if row.change == change] for change in CHANGES[:4]}
-        for heading, rows in {**sections, "time and memory": [row for row in self.changes if row.metrics]}.items():
-            entries = [Quote("\n  ".join([row.after.label, *row.details])) for row in rows]
-            yield [f"{heading.capitalize()}:", *entries] if rows else []
+        subject = f"of {counted(len(self.tests), 'test')}, " if self.tests and not self._whole() else ""
+        yield [f"{self.before} -> {self.after}: {subject}{summary}."]
+        sections = {change: list(self._entries(change)) for change in CHANGES[:4]}
+        sections["time and memory"] = [_entry(row) for row in self.changes if row.metrics]
+        for heading, entries in sections.items():
+            yield [f"{heading.capitalize()}:", *entries] if entries else []
+        added = {name: None for row in self.changes for run in (row.before, row.after) for name in run.added}
+        yield [self._versions_of(name) for name in added]
         if {(row.change, row.after.checks_nothing, not row.metrics) for row in self.changes} == {
             ("still passing", True, True)
         }:
             yield [SUGGEST_SAME_AS]
+
+    def _versions_of(self, name: str) -> str:
+        runs = (run for row in self.changes for run in (row.before, row.after) if name in run.added)
+        return f"With {name} {'; '.join(dict.fromkeys(f'{run.added[name]} on {run.release}' for run in runs))}."
+
+
+def _entry(row: Change) -> Quote:
+    return Quote("\n  ".join([row.after.label, *row.details]))

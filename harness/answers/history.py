@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from packaging.version import Version
 
+from harness.document import Part, Quote
 from harness.model import Outcome, PackageChange
 from harness.search.boundary import Boundary
 from harness.search.tree import Tree, in_words
@@ -34,6 +35,8 @@ class Standing:
     runs: int = 0
     source: str | None = None
     python: str | None = None
+    # The version of each package that --with named.
+    added: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,10 @@ class History:
             if (newest := list(self.releases)[-1]) in bad:
                 yield f"Still bad in {newest}, the newest release searched."
 
+    def _failures(self) -> Iterator[Part]:
+        for one in self.failures:
+            yield from (f"{one.outcome} on {self._span(one.releases)}:", Quote(one.detail))
+
     def _untested(self) -> Iterator[str]:
         for group in self.untested:
             yield f"No verdict on {self._span(group.releases)} ({group.outcome}): {shorten(group.detail, 300)}"
@@ -104,3 +111,17 @@ class History:
             basis = " (inferred)" * (self.releases[safe].basis == "inferred")
             sentence += f". The newest good release before it is {safe}{basis}"
         return f"{sentence}."
+
+
+@dataclass(frozen=True)
+class HistoryOfTest:
+    status: str
+    transitions: tuple[Boundary[str], ...]
+    affected: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupOfTests(History):
+    """Tests that changed in the same releases, for the same reason. The details are the first one's."""
+
+    tests: tuple[str, ...]

@@ -3,20 +3,25 @@
 from xml.etree import ElementTree
 
 from harness.answers.comparison import Comparison
+from harness.model import Outcome
 from harness.text import one_line, printable
+
+_PASSING = ("still passing", "newly fixed")
 
 
 def junit(comparison: Comparison) -> bytes:
     """A failure is a regression. What failed before the upgrade too is skipped, so that it does not fail the gate."""
     suite = ElementTree.Element("testsuite", name=f"tensorflow {comparison.before} -> {comparison.after}")
     for row in comparison.changes:
-        names = {"classname": one_line(row.scenario), "name": one_line(row.after.label)}
-        case = ElementTree.SubElement(suite, "testcase", names, time=str(row.after.seconds))
-        passes = row.change in ("still passing", "newly fixed")
-        tag = "failure" if row.regression else "error" if row.unanswered else "" if passes else "skipped"
-        if tag:
-            message = one_line("; ".join(row.details) if passes else f"{row.change}: {row.details[-1]}")
-            ElementTree.SubElement(case, tag, message=message).text = printable(row.after.evidence)
+        tests = [test for test in comparison.tests if test.label == row.after.label]
+        for test in tests:
+            is_lost = test.after is Outcome.BROKEN or (row.unanswered and not row.after.tests)
+            tag = _tag(test.change, test.change == "newly broken", is_lost)
+            _add(suite, (row.scenario, test.id, test.seconds), tag, f"{test.change}: {test.detail}", test.evidence)
+        if row.metrics or not tests:
+            message = "; ".join(row.details) if row.change in _PASSING else f"{row.change}: {row.details[-1]}"
+            tag = _tag(row.change, row.regression, row.unanswered)
+            _add(suite, (row.scenario, row.after.label, row.after.seconds), tag, message, row.after.evidence)
     suite.set("tests", str(len(suite)))
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
@@ -25,3 +30,15 @@ def junit(comparison: Comparison) -> bytes:
     ElementTree.indent(root)
     content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return content
+
+
+def _tag(change: str, is_regression: bool, is_unanswered: bool) -> str:
+    return "failure" if is_regression else "error" if is_unanswered else "" if change in _PASSING else "skipped"
+
+
+def _add(suite: ElementTree.Element, test: tuple[str, str, float], tag: str, message: str, evidence: str) -> None:
+    case = ElementTree.SubElement(
+        suite, "testcase", classname=one_line(test[0]), name=one_line(test[1]), time=str(test[2])
+    )
+    if tag:
+        ElementTree.SubElement(case, tag, message=one_line(message)).text = printable(evidence)

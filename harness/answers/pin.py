@@ -9,7 +9,7 @@ from harness.answers.base import GATE_FAILED, Measured
 from harness.answers.blame import Switch
 from harness.document import Command, Paragraph, Table
 from harness.search.tree import in_words
-from harness.text import listed, shorten
+from harness.text import listed, shorten, some_tests
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class Pin(Measured):
     switch: Switch | None = None
     # The release passes only with the switch.
     needs_switch: bool = False
+    # Tests that did not count, since they fail on each of the releases that were `tried`.
+    always_failing: tuple[str, ...] = ()
+    tried: tuple[str, ...] = ()
 
     def _status(self) -> int:
         return 0 if self.release else GATE_FAILED
@@ -50,6 +53,9 @@ class Pin(Measured):
                 f"No release passes as it is, but {self.release} does with a switch."
                 if self.needs_switch
                 else f"Pin TensorFlow {self.release}: the {which} that passes every target on Python {self.python}.",
+                f"That leaves out {some_tests(self.always_failing)}, failing on each of {listed(self.tried)}."
+                if self.always_failing
+                else "",
                 f"{listed(untested)} could not be tested, and might also do." if untested else "",
                 "The targets passed again in an environment built from exactly the requirements that were written.",
                 Command("To install them", shlex.join(["pip", "install", "-r", self.file])),

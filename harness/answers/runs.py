@@ -10,16 +10,26 @@ from packaging.version import Version
 from harness.answers.base import NO_ANSWER, Measured
 from harness.document import Paragraph, Quote, Table
 from harness.judge.repeats import counted
+from harness.judge.suites import reason
 from harness.measure.trial import Cell
 from harness.model import Device, Outcome
 from harness.search.tree import in_words
 from harness.targets.analysis import checks_nothing
-from harness.text import shorten
+from harness.text import listed, shorten, some_tests
 
 SUGGEST_SAME_AS = (
     "This script checks nothing, so it passes wherever it runs to its end. "
     "To find where its numbers change, add --same-as with a release whose numbers you trust."
 )
+
+
+@dataclass(frozen=True)
+class ResultOfTest:
+    id: str
+    outcome: Outcome
+    detail: str
+    # Equal for tests that went wrong for one reason.
+    reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +56,9 @@ class Run:
     evidence: str
     lacks: str
     checks_nothing: bool
+    tests: tuple[ResultOfTest, ...]
+    # The version of each package that --with named.
+    added: Mapping[str, str]
 
     @classmethod
     def of(cls, cell: Cell, **more: Any) -> Self:
@@ -53,7 +66,8 @@ class Run:
         card = f" [{trial.machine.gpu if trial.machine else 'gpu'}]" if trial.device is Device.GPU else ""
         return cls(
             **{name: getattr(case, name) for name in ("scenario", "variant", "params", "context")},
-            **{name: getattr(seen, name) for name in ("outcome", "detail", "signature", "notes", "seconds")},
+            **{name: getattr(seen, name) for name in ("outcome", "detail", "notes", "seconds")},
+            signature=seen.signature if seen.outcome.is_verdict else "",
             release=trial.release,
             device=trial.device,
             counts=dict(Counter(run.outcome for run in counted(cell.runs))),
@@ -64,6 +78,8 @@ class Run:
             evidence=seen.evidence,
             lacks=seen.lacks,
             checks_nothing=checks_nothing(case),
+            tests=tuple(ResultOfTest(name, one.outcome, one.detail, reason(one)) for name, one in seen.tests.items()),
+            added=cell.added,
             **more,
         )
 
@@ -89,10 +105,11 @@ class Runs(Measured):
             is_reused = run.source != "measured"
             notes = (f"{name}: {value}" for name, value in run.notes.items())
             # A run that was made now has shown its own output.
-            evidence = (f"| {line}" for line in run.evidence.splitlines() if is_reused)
+            evidence = (f"| {line}" for line in run.evidence.splitlines() if is_reused and len(run.tests) < 2)
             yield [
                 f"{run.label} on {run.release}: {run.outcome}" + f" ({run.source} result)" * is_reused,
-                Quote("\n".join(filter(None, [run.detail, *notes, *evidence]))),
+                Quote("\n".join(filter(None, [*(_by_test(run) or [run.detail]), *notes, *evidence]))),
+                f"With {listed(map(' '.join, run.added.items()))}." if run.added else "",
             ]
         yield self._hints()
 
@@ -119,6 +136,23 @@ class Matrix(Runs):
         tried = len({run.release for run in self.runs})
         scope = f"Ranges cover only the {tried} releases that were tried." if tried > 2 else ""
         yield [scope, *self._hints(), f"Report: {self.report}"]
+
+
+def _by_test(run: Run) -> list[str]:
+    if len(run.tests) < 2:
+        return []
+    counts = Counter(test.outcome for test in run.tests)
+    groups: dict[str, list[ResultOfTest]] = {}
+    for test in run.tests:
+        if test.outcome not in (Outcome.PASS, Outcome.UNSUPPORTED):
+            groups.setdefault(test.reason, []).append(test)
+    lines = [f"{len(run.tests)} tests: " + ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common())]
+    for group in sorted(groups.values(), key=len, reverse=True):
+        lines += [
+            f"{some_tests([test.id for test in group])}:",
+            f"  {group[0].outcome}: {shorten(group[0].detail, 240)}",
+        ]
+    return lines
 
 
 def _spans(outcomes: Mapping[str, Outcome]) -> str:

@@ -13,6 +13,8 @@ _REPLIES = {
     "still present": "This is still present in {newest}, the newest release.",
     "fixed only in nightly": "This is fixed only in nightly: {newest}, the newest release, has it; {nightly} does not.",
     "fixed": "This reproduces on {reported}, and is fixed in {newest}, the newest release.",
+    "fails differently": "This reproduces on {reported}. On {newest}, the newest release, it fails in another way, "
+    "so whether the reported bug is fixed is not known.",
     "back in nightly": "This reproduces on {reported} and is gone in {newest}, but is back in the nightly {nightly}.",
     "only in nightly": "This reproduces only in the nightly {nightly}, not on {reported} or {newest}.",
     "not reproduced": "This does not reproduce on {reported}, or on {newest}, the newest release.",
@@ -24,7 +26,7 @@ _REPLIES = {
 class TriageRun(Run):
     # "reported", "newest" or "nightly".
     role: str
-    # "yes", "no" or "not tested".
+    # "yes", "no", "fails differently" or "not tested".
     reproduces: str
 
 

@@ -176,7 +176,7 @@ def pack(
 
 def releases(
     tf: Releases = "all",
-    refresh: Annotated[bool, Option("--refresh", help="Trial the index for new releases now.")] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Ask the index for new releases now.")] = False,
 ) -> None:
     """List TensorFlow's releases, and how each is installed here."""
 

@@ -34,7 +34,7 @@ class _BySituation(TyperGroup):
 
 app = typer.Typer(
     help="Which TensorFlow release broke or fixed it, was it TensorFlow or a dependency, and what do I pin?\n\n"
-    "A TARGET is a scenario's name, NAME:VARIANT, a .yaml, .py or .ipynb file, a saved model, a folder, "
+    "A TARGET is a scenario's name, NAME:VARIANT, a .yaml, .py, .ipynb or .md file, a saved model, a folder, "
     "or a command after '--'. Targets are code, and run with your rights.",
     cls=_BySituation,
     add_completion=False,

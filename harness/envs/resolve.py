@@ -14,7 +14,7 @@ from harness.envs.interpreters import interpreter
 from harness.envs.uv import Uv
 from harness.errors import BuildError, ConflictError, InputError
 from harness.files import read_json, write_json
-from harness.model import Device, EnvironmentSpec, PackageSet, digest
+from harness.model import Device, EnvironmentSpec, PackageSet, digest, name_of
 from harness.progress import Progress
 from harness.releases.catalogue import Release
 from harness.releases.index import this_platform
@@ -26,10 +26,6 @@ from harness.releases.recipes import (
     recipes,
     shipped_lock,
 )
-
-
-def name_of(requirement: str) -> str:
-    return canonicalize_name(Requirement(requirement).name)
 
 
 def cut_off(release: Release, distribution: str) -> str:

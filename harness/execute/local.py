@@ -36,7 +36,7 @@ class LocalExecutor:
         self._environments = ThreadPoolExecutor(min(jobs + 1, self._room), "environment")
         self._prefetcher = ThreadPoolExecutor(1, "prefetch")
         self._prefetches: list[Future[None]] = []
-        # Commands share the project's folder, so they take turns.
+        # A project's commands may share a port or a file outside its folder, so they take turns.
         self._project = threading.Lock()
         self._gpu_refusals: dict[str, Observation | None] = {}
         self._free_gpus: SimpleQueue[machine.Gpu] | None = None

@@ -1,5 +1,6 @@
 """What runs on a Dask worker: the local executor, on that worker's own cache."""
 
+import os
 import pickle
 import threading
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from harness.envs.uv import Uv
 from harness.errors import InputError
 from harness.execute import machine
 from harness.execute.local import LocalExecutor
+from harness.execute.mirror import layout_of
 from harness.execute.run import Finished, Run
 from harness.model import Device, Machine
 from harness.progress import Progress
@@ -36,34 +38,48 @@ class Parcel:
     """Runs with the files that they use, since workers share no disk with the controller."""
 
     runs: Sequence[Run]
-    contents: Mapping[str, bytes]
+    folders: frozenset[Path]
+    # By real path: the content and the mode.
+    files: Mapping[Path, tuple[bytes, int]]
+    # Each link, with the real path that it leads to.
+    links: Mapping[Path, Path]
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> "Parcel":
-        files = {file.digest: file.path for run in runs for file in _movable(run).values()}
-        if sum(path.stat().st_size for path in files.values()) > LARGE_BYTES:
+        layouts = [layout_of(case) for case in {run.case.hash: run.case for run in runs}.values()]
+        paths = {path for layout in layouts for path in layout.files}
+        paths |= {file.path.resolve() for run in runs for file in _movable(run).values()}
+        if sum(path.stat().st_size for path in paths) > LARGE_BYTES:
             raise InputError(
                 "These targets use more than 256 MB of files, which is too much to send to a worker.",
                 "Put the data where the workers can read it, and give its path in a variable with --env.",
             )
-        return cls(runs, {name: path.read_bytes() for name, path in files.items()})
+        folders = frozenset(folder for layout in layouts for folder in layout.folders)
+        entries = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
+        links = {path: target for path in entries if (target := Path(os.path.realpath(path))) in paths | folders}
+        runs = [replace(run, case=replace(run.case, folder=run.case.folder.resolve())) for run in runs]
+        return cls(runs, folders, {path: (path.read_bytes(), path.stat().st_mode) for path in paths}, links)
 
     def unpack(self, root: Path) -> list[Run]:
-        return [self._unpack(run, root / run.case.hash) for run in self.runs]
+        """The whole path is kept, so that files above a target's folder stay where its code expects them."""
 
-    def _unpack(self, run: Run, root: Path) -> Run:
-        # The whole path is kept, so that files above the target's folder stay where its code expects them.
-        folder = root.joinpath(*run.case.folder.resolve().parts[1:])
-        folder.mkdir(parents=True, exist_ok=True)
-        files = {}
-        for name, file in _movable(run).items():
-            path = (folder / name).resolve()
-            if not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(self.contents[file.digest])
-                path.chmod(0o700)
-            files[name] = UsedFile(path, file.digest)
-        return replace(run, case=replace(run.case, folder=folder, files=files), show_output=False)
+        def inside(path: Path) -> Path:
+            return root.joinpath(*path.parts[1:])
+
+        for folder in (*self.folders, *(path.parent for path in self.files)):
+            inside(folder).mkdir(parents=True, exist_ok=True)
+        for path, (content, mode) in self.files.items():
+            inside(path).write_bytes(content)
+            inside(path).chmod(mode)
+        for path, target in self.links.items():
+            inside(path).symlink_to(inside(target))
+        runs = []
+        for run in self.runs:
+            folder = inside(run.case.folder)
+            files = {name: UsedFile(folder / name, file.digest) for name, file in _movable(run).items()}
+            case = replace(run.case, folder=folder, files=files)
+            runs.append(replace(run, case=case, show_output=False, in_place=False))
+        return runs
 
 
 def _movable(run: Run) -> dict[str, UsedFile]:

@@ -18,6 +18,8 @@ class Run:
     may_fork: bool = False
     measure: bool = False
     show_output: bool = False
+    # A command runs in the user's own folder, and not in a copy.
+    in_place: bool = False
     # Bring back standard output and returned arrays.
     keep_values: bool = False
     # One half of a scenario that writes on one release and reads on another.

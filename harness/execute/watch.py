@@ -2,6 +2,8 @@
 
 import codecs
 import json
+import re
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +18,7 @@ from harness.errors import CancelledError
 from harness.execute.launch import IMPORT_LIMIT_SECONDS, Worker
 from harness.model import Outcome
 from harness.processes import POLL_SECONDS
+from harness.text import printable
 
 KEPT_BYTES = 8 * 2**20
 TAIL_BYTES = 32 * 2**10
@@ -35,6 +38,11 @@ class Ending:
     stdout: bytes
     stdout_tail: str
     stderr_tail: str
+    # The first line that matched the pattern for bad output.
+    bad_output: str = ""
+    # faulthandler's account of where Python was when it died or was stopped.
+    stacks: str = ""
+    ended_at: float = 0
 
     def all(self, name: str) -> list[Event]:
         return [event for event in self.events if event["event"] == name]
@@ -46,8 +54,10 @@ class Ending:
 class _Drain(threading.Thread):
     """Reads a stream to its end, however long, and keeps its beginning and its tail."""
 
-    def __init__(self, stream: IO[bytes], show: Callable[[str], None] | None) -> None:
+    def __init__(self, stream: IO[bytes], show: Callable[[str], None] | None, pattern: str) -> None:
         super().__init__(daemon=True)
+        self._pattern = pattern
+        self.matched = ""
         self._stream = stream
         self._show = show
         self.head = bytearray()
@@ -58,12 +68,20 @@ class _Drain(threading.Thread):
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         with self._stream:
             while chunk := self._stream.read1(1 << 16):  # type: ignore[attr-defined]
+                self._look_for_pattern(self.tail.rpartition(b"\n")[2] + chunk)
                 self.tail = (self.tail + chunk)[-TAIL_BYTES:]
                 if len(self.head) < KEPT_BYTES:
                     self.head += chunk
                     if self._show:
                         cut = "\n[further output is not shown]\n" if len(self.head) >= KEPT_BYTES else ""
                         self._show(decoder.decode(chunk) + cut)
+
+    def _look_for_pattern(self, lines: bytes) -> None:
+        if self._pattern and not self.matched:
+            text = printable(lines.decode(errors="replace").replace("\r", "\n"))
+            if found := re.search(self._pattern, text, re.MULTILINE):
+                start = text.rfind("\n", 0, found.start()) + 1
+                self.matched = text[max(start, found.start() - 200) :].partition("\n")[0][:500] or "an empty line"
 
 
 def read_events(path: Path) -> list[Event]:
@@ -111,15 +129,17 @@ class _Memory:
 def watch(
     worker: Worker,
     events_path: Path,
+    stacks_path: Path,
     *,
     timeout: float,
     memory: int,
     cancel: threading.Event,
     forked: bool = False,
+    bad_output: str = "",
     show: Callable[[str], None] | None = None,
 ) -> Ending:
     started = time.monotonic()
-    out, err = (_Drain(stream, show) for stream in worker.streams)
+    out, err = (_Drain(stream, show, bad_output) for stream in worker.streams)
     usage = _Memory(worker.pid)
 
     def own_seconds(events: list[Event]) -> float:
@@ -139,6 +159,8 @@ def watch(
             if cancel.is_set():
                 raise CancelledError
             exceeded = Outcome.OOM if usage.exceeds(memory) else Outcome.TIMEOUT if is_late() else None
+            if exceeded:
+                _ask_for_stacks(worker.pid)
     finally:
         worker.stop()
     if cancel.is_set():
@@ -148,4 +170,13 @@ def watch(
     for drain in (out, err):
         drain.join(timeout=5)
     tails = [drain.tail.decode(errors="replace") for drain in (out, err)]
-    return Ending(status or 0, exceeded if status is None else None, seconds, events, bytes(out.head), *tails)
+    stacks = stacks_path.read_text(errors="replace") if stacks_path.exists() else ""
+    how = (status or 0, exceeded if status is None else None, seconds, events, bytes(out.head))
+    return Ending(*how, tails[0], tails[1], out.matched or err.matched, stacks, time.time())
+
+
+def _ask_for_stacks(supervisor: int) -> None:
+    """A process that has not set a handler for this signal ignores it."""
+    with suppress(psutil.Error, AttributeError):
+        for process in psutil.Process(supervisor).children(recursive=True):
+            process.send_signal(signal.SIGURG)

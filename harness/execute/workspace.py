@@ -3,8 +3,7 @@
 import json
 import os
 import re
-import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,11 +11,11 @@ from pathlib import Path
 from harness.envs.build import Environment
 from harness.envs.cache import Cache
 from harness.execute.machine import cores
+from harness.execute.mirror import UNREAD, Mirror, layout_of
 from harness.execute.run import Run
 from harness.files import writing
 from harness.processes import WORKER
 from harness.releases.index import without_credentials
-from harness.targets.named_files import LARGE_BYTES
 
 # The user's variables that a run sees. The rest may hold tokens, or change TensorFlow unrecorded.
 _PASSED_ON = (
@@ -42,6 +41,8 @@ class Workspace:
         self.events = root / "events.jsonl"
         self.artifacts = root / "artifacts"
         self.job = root / "job.json"
+        self.stacks = root / "stacks.txt"
+        self.mirror: Mirror | None = None
         self.home = root / "home"
         self.cwd = root / "work"
         for folder in (self.artifacts, self.home / ".keras", root / "tmp", self.cwd):
@@ -51,6 +52,11 @@ class Workspace:
             kept.mkdir(parents=True, exist_ok=True)
             with suppress(OSError):  # Windows may refuse links, and then downloads are not kept.
                 (self.home / name).symlink_to(kept, target_is_directory=True)
+        # Data in the home folder is found as it is by hand. Settings and credentials, which are hidden, are not.
+        with suppress(OSError):
+            for name in {*os.listdir(Path.home())} - {*_DOWNLOADS}:
+                if not name.startswith("."):
+                    (self.home / name).symlink_to(Path.home() / name)
 
     @property
     def own_variables(self) -> dict[str, str]:
@@ -62,6 +68,11 @@ class Workspace:
             "TEMP": tmp,
             "TFHUB_CACHE_DIR": f"{home}/.cache/tfhub",
         }
+
+    @property
+    def own_home_entries(self) -> tuple[str, ...]:
+        """How the paths start that stand for nothing in the user's home."""
+        return tuple(f"{self.home}{os.sep}{name}" for name in (".", *_DOWNLOADS))
 
     def variables(self, environment: Environment) -> dict[str, str]:
         env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
@@ -92,56 +103,64 @@ class Workspace:
                 search_path += [str(folder) for folder in (self.cwd / "src", self.cwd) if folder.is_dir()]
             return {
                 **env,
-                # Old pytests name the failed tests only when asked.
-                "PYTEST_ADDOPTS": "-rfE",
                 **run.case.env,
                 "PYTHONPATH": os.pathsep.join(search_path),
                 "TENSORBISECT_JOB": str(self.job),
                 # Bytecode of other Pythons has no place in the user's project.
-                "PYTHONDONTWRITEBYTECODE": "1",
+                **({"PYTHONDONTWRITEBYTECODE": "1"} if run.in_place else {}),
             }
         return {**env, **run.case.env}
 
+    def command(self, run: Run) -> list[str]:
+        """A path into the project leads into its copy."""
+        project = re.compile(rf"(?<![^=]){re.escape(str(run.case.folder))}(?=$|[/\\])")
+        return [project.sub(lambda _: str(self.cwd), word) for word in run.case.command]
+
     def prepare(self, run: Run) -> None:
         case = run.case
-        if case.kind == "command":
+        if run.in_place:
             self.cwd = case.folder
         else:
-            self._copy_files(run)
+            self.mirror = Mirror(self.cwd, layout_of(case))
+            self.cwd = self.mirror.inside(case.folder.resolve())
+        for source in case.sources if case.kind != "checks" else ():
+            # A script that is a link keeps its place, which is where Python looks for its modules.
+            script = self.cwd / source.name
+            if script.resolve().is_relative_to(self.root):
+                script = script.resolve()
+            script.unlink(missing_ok=True)
+            script.write_text(source.text, encoding="utf-8")
         for name, content in run.artifacts.items():
             (self.artifacts / name).parent.mkdir(parents=True, exist_ok=True)
             (self.artifacts / name).write_bytes(content)
-        job = {
-            key: getattr(case, key)
-            for key in ("kind", "params", "checks", "write", "benchmark", "seed", "after_import")
-        }
+
+    def write_job(self, run: Run, kind: str, tests_done: Collection[str]) -> None:
+        """For the next process, whose reports then start afresh."""
+        case = run.case
+        job = {key: getattr(case, key) for key in ("params", "checks", "write", "benchmark", "seed", "after_import")}
         job |= {key: getattr(run, key) for key in ("device", "measure", "keep_values", "phase")}
-        # Where a sample needs an import of its own, more windows cost little beside it.
-        job["windows"] = 8 if run.may_fork else 20
+        job |= {key: str(getattr(self, key)) for key in ("events", "artifacts", "stacks")}
         job |= {
+            "kind": kind,
+            "prelude": case.prelude,
             "sources": list(map(asdict, case.sources)),
-            "events": str(self.events),
-            "artifacts": str(self.artifacts),
+            # Where a sample needs an import of its own, more windows cost little beside it.
+            "windows": 8 if run.may_fork else 20,
+            "tests_done": list(tests_done),
+            "needs_output": run.keep_values or bool(case.bad_output),
+            "copies": [str(self.home), *([str(self.mirror.root)] if self.mirror else [])],
+            "not_inputs": [str(self.root), str(self.downloads)],
         }
         self.job.write_text(json.dumps(job), encoding="utf-8")
+        os.utime(self.job, (UNREAD, UNREAD + 2))
+        for reports in (self.events, self.stacks):
+            reports.unlink(missing_ok=True)
 
-    def _copy_files(self, run: Run) -> None:
-        files = {name: file.path for name, file in run.case.files.items() if not os.path.isabs(name)}
-        # Deep enough that "../data" stays inside the sandbox.
-        names = [*files, *(source.name for source in run.case.sources)]
-        depth = max((Path(name).parts.count("..") for name in names), default=0)
-        self.cwd = self.cwd.joinpath(*run.case.folder.resolve().parts[1:][-depth:] if depth else ())
-        self.cwd.mkdir(parents=True, exist_ok=True)
-        for name, original in files.items():
-            copy = Path(os.path.normpath(self.cwd / name))
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            if original.stat().st_size > LARGE_BYTES:
-                copy.symlink_to(original)
-            else:
-                shutil.copyfile(original, copy)
-        if run.case.kind != "checks":
-            for source in run.case.sources:
-                (self.cwd / source.name).write_text(source.text, encoding="utf-8")
+    def real(self, path: Path) -> Path:
+        """What a path in this workspace stands for."""
+        if self.mirror and path.is_relative_to(self.mirror.root):
+            return Path(path.anchor) / path.relative_to(self.mirror.root)
+        return Path.home() / path.relative_to(self.home) if path.is_relative_to(self.home) else path
 
     def collect_artifacts(self) -> dict[str, bytes]:
         files = filter(Path.is_file, self.artifacts.rglob("*"))

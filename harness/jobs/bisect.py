@@ -9,9 +9,9 @@ from packaging.version import Version
 from harness.answers.bisection import Bisection
 from harness.command_line import CommandLine
 from harness.errors import InputError
-from harness.jobs.histories import history
+from harness.jobs.histories import histories_of_tests, history
 from harness.jobs.span import Bounds, Span, span_of
-from harness.judge.criteria import Criteria
+from harness.judge.criteria import OTHER_FAILURE, Criteria
 from harness.judge.repeats import Runs
 from harness.judge.too_old import refuse_faulty_target, refuse_unknown_api
 from harness.measure.measurer import Measurer
@@ -20,8 +20,9 @@ from harness.measure.trial import Cell, Trial
 from harness.model import Device, Observation, Outcome
 from harness.releases import selector
 from harness.releases.index import installable_versions
-from harness.search.bisection import Question, conclude, next_runs
+from harness.search.bisection import Question
 from harness.search.probes import Plan, next_probes
+from harness.search.suites import Suite
 from harness.search.tree import Tree
 from harness.targets.adjust import overlay, spec_on
 from harness.targets.analysis import checks_nothing
@@ -115,18 +116,25 @@ class _Search:
         control = is_control and not request.exhaustive
         plan = Plan(bounds + claimed, request.exhaustive, control, frozenset(self.seen), self.built)
         question = Question(span.tree, plan, request.criteria, request.flaky)
-        while (wanted := next_runs(question, self.seen)) and not self._contradiction(final=False):
+        while wanted := (suite := Suite(question, self.seen)).next_runs():
+            if self._contradiction(suite, final=False) or self._is_cut_off():
+                break
             self._refuse_faulty_target()
             self._prefetch(question, wanted)
             trials = [replace(self.trial_for(version), runs=runs, fresh=True) for version, runs in wanted.items()]
             self.cells.update(zip(wanted, self.measurer.measure(trials), strict=True))
         self._refuse_faulty_target()
-        finding = conclude(question, self.seen)
+        finding = suite.conclude()
+        labels = request.criteria.labels(self.seen)
+        if finding.status == "unchanged" and not suite.has_several and OTHER_FAILURE in map(labels.get, bounds):
+            finding = replace(finding, status="inconclusive")
         refuse_unknown_api(
             case.scenario, [one.observation for one in finding.releases.values() if one.label.is_verdict]
         )
         found, rate = history(finding, span.tree, self.cells, package, command), finding.rate
-        if problem := self._contradiction(final=True):
+        tests, groups = histories_of_tests(suite, span.tree, self.cells)
+        if problem := self._contradiction(suite, final=True):
+            tests, groups = {}, ()
             reached = {release: found.releases[release] for release in finding.releases}
             found = replace(found, status="inconclusive", transitions=(), releases=reached, affected=())
         return Bisection(
@@ -142,16 +150,28 @@ class _Search:
             failure_runs=(rate.failures, rate.failures + rate.passes) if rate else None,
             confidence=finding.confidence,
             problem=problem,
+            tests=tests,
+            groups=groups,
+            always_failing=tuple(suite.always_failing),
+            flaky_tests=tuple(suite.flaky),
+            match=request.criteria.match,
         )
 
-    def _contradiction(self, final: bool) -> str | None:
+    def _contradiction(self, suite: Suite, final: bool) -> str | None:
         """A passing --bad may be a flaky bug's lucky run, so with --flaky it is judged only at the end."""
-        labels = self.request.criteria.labels(self.seen)
         for flag, release in (("good", self.span.good), ("bad", self.span.bad)):
             patient = flag == "bad" and self.request.flaky and not final
-            if release in self.cells and labels[release].kind not in (flag, "skip") and not patient:
-                return f"--{flag} {release} is not {flag} here: {self.cells[release].observation.in_words}"
+            if release and release in self.cells and not patient:
+                kinds = suite.kinds_on(release) - {"skip"}
+                is_bad_outside = flag == "bad" and suite.has_several and self.cells[release].outcome.is_bad
+                if kinds and flag not in kinds and not is_bad_outside:
+                    return f"--{flag} {release} is not {flag} here: {self.cells[release].observation.in_words}"
         return None
+
+    def _is_cut_off(self) -> bool:
+        """By the network, the disk or a permission, which no other release will mend."""
+        signatures = [cell.observation.signature for cell in self.cells.values()]
+        return len(signatures) > 1 and all(signature.startswith("outside: ") for signature in signatures)
 
     def _refuse_faulty_target(self) -> None:
         tried = sorted(self.cells, key=Version)

@@ -1,31 +1,23 @@
-"""Finds the package behind a difference, by exchanging packages between two environments."""
+"""Finds the package behind a difference; for a suite, behind each group of tests that differ."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from packaging.version import Version
-
-from harness.answers.blame import Blame, End, Swap
-from harness.envs.resolve import name_of
+from harness.answers.blame import Blame, Culpability, End
+from harness.errors import NoAnswer
+from harness.jobs.mixing import Mixer
 from harness.jobs.switches import working_switch
 from harness.judge.criteria import Criteria
-from harness.measure.contrast import Contrast, MetricContrast, VerdictContrast, measure_ends
+from harness.measure.contrast import Contrast, MetricContrast, VerdictContrast, differing_tests, measure_ends
 from harness.measure.measurer import Measurer
 from harness.measure.packages import PackageChooser
 from harness.measure.timing import Gauge
-from harness.measure.trial import Trial
-from harness.model import Device, EnvironmentSpec, PackageChange, changes_between
+from harness.measure.trial import Cell, Trial, tests_in
 from harness.progress import Progress
-from harness.releases.index import installable_versions
-from harness.releases.recipes import gpu_recipe
-from harness.search.boundary import Boundary, Side
-from harness.search.culprit import Culprit, find_culprit
-from harness.search.narrowing import narrow
-from harness.search.tree import Tree
 from harness.store.results import Store
 
-# These come with the TensorFlow release that was built against them, and cannot be exchanged apart from it.
-_BOUND_TO_TENSORFLOW = ("cudatoolkit", "cudnn")
+# Each search for a cause runs the whole suite several times.
+MAX_SEARCHES = 8
 
 
 @dataclass(frozen=True)
@@ -41,126 +33,87 @@ class Request:
 
 
 def blame(measurer: Measurer, packages: PackageChooser, store: Store, progress: Progress, request: Request) -> Blame:
+    search = _Search(measurer, packages, store, progress, request)
     before, after = request.ends
-    contrast: Contrast
     if request.gauge:
-        contrast = MetricContrast(measurer, request.gauge, before, after)
-    else:
-        contrast = VerdictContrast(measurer, request.criteria, measure_ends(measurer, before, after, request.releases))
-    ends = tuple(map(End, request.names, contrast.ends))
-    if not contrast.differs:
-        return Blame(status="unchanged", label=before.case.label, ends=ends)
-    worse = after if contrast.worse_side == "after" else before
-    mixer = _Mixer(packages, contrast, progress, request)
-    found = replace(mixer.find(), label=before.case.label, ends=ends)
-    _keep(store, found, mixer, packages, request.gauge)
-    return replace(found, switch=working_switch([worse], contrast.is_good) if request.try_switches else None)
+        return search.whole(MetricContrast(measurer, request.gauge, before, after))
+    ends = measure_ends(measurer, before, after, request.releases)
+    # The user's own environment may be one that does not import, and then that is the question.
+    is_own = any(end.trial.swap and end.observation.signature.startswith("import ") for end in ends)
+    criteria = replace(request.criteria, follows_imports=is_own)
+    if len(tests_in(ends)) > 1 and all(end.outcome.is_verdict for end in ends):
+        return search.by_test(criteria, ends)
+    return search.whole(VerdictContrast(measurer, criteria, ends, request.names))
 
 
-def _keep(store: Store, found: Blame, mixer: "_Mixer", packages: PackageChooser, gauge: Gauge | None) -> None:
-    """For the scenario's page."""
-    before, after = mixer.ends
-    question = {"case": before.case.hash, "device": before.device, "releases": [before.release, after.release]}
-    status = "inseparable" if found.inseparable_from else found.status
-    others = [change.package for change in (*found.together_with, *found.inseparable_from)]
-    store.add_cause(
-        before.case.scenario,
-        [question, [packages(end).id for end in mixer.ends], gauge and gauge.metric],
-        {**question, **vars(found.cause), "status": status, "others": others},
-    )
+@dataclass(frozen=True)
+class _Search:
+    measurer: Measurer
+    packages: PackageChooser
+    store: Store
+    progress: Progress
+    request: Request
 
+    def whole(self, contrast: Contrast) -> Blame:
+        label, ends = self.request.ends[0].case.label, tuple(map(End, self.request.names, contrast.ends))
+        if not contrast.differs:
+            return Blame(status="unchanged", label=label, ends=ends)
+        mixer = self._mixer(contrast)
+        return Blame(**vars(self._completed(mixer.find(), mixer, [contrast])), label=label)
 
-def _between(versions: Sequence[str], first: str, last: str) -> list[str]:
-    """From `first` to `last`, in whichever direction that is."""
-    low, high = sorted(map(Version, (first, last)))
-    inner = [version for version in versions if low < Version(version) < high]
-    return [first, *(inner if Version(first) == low else reversed(inner)), last]
-
-
-def _releases_between(releases: Sequence[str], first: str, last: str) -> list[str]:
-    parent = Tree(releases).parent
-    is_edge = parent.get(last) == first or parent.get(first) == last
-    return [first, last] if is_edge else _between(releases, first, last)
-
-
-class _Mixer:
-    def __init__(self, packages: PackageChooser, contrast: Contrast, progress: Progress, request: Request) -> None:
-        self._contrast = contrast
-        self._progress = progress
-        self._releases = request.releases
-        self.ends, self._names = request.ends, request.names
-        before, after = request.ends
-        if not (before.swap or after.swap):
-            # Packages of releases that lie far apart seldom work together, so close the distance first.
-            path = _releases_between(self._releases, before.release, after.release)
-            step = narrow(path, lambda release: contrast.likeness(replace(before, release=release)).side)
-            self._names = (step.before, step.after)
-            self.ends = (replace(before, release=step.before), replace(before, release=step.after))
-        sets = (packages(self.ends[0]), packages(self.ends[1]))
-        self._versions = (sets[0].components, sets[1].components)
-        self._direct = {
-            (name_of(pin), one.versions[name_of(pin)]): pin for one in sets for pin in one.pins if " @ " in pin
+    def by_test(self, criteria: Criteria, ends: Sequence[Cell]) -> Blame:
+        """A cause is found for one test, and then takes with it every other test that flips at the same place."""
+        names, label = self.request.names, self.request.ends[0].case.label
+        waiting = {
+            test: VerdictContrast(self.measurer, criteria, [end.only(test) for end in ends], names)
+            for test in differing_tests(criteria, ends)
         }
-        self._changed = {change.package: change for change in changes_between(*sets)}
-        self._swaps: list[Swap] = []
+        if not waiting:
+            behaviours = (end.observation.in_words for end in ends)
+            return Blame(status="unchanged", label=label, ends=tuple(map(End, names, behaviours)))
+        groups: list[Culpability] = []
+        unsettled: dict[str, NoAnswer] = {}
+        while waiting and len(groups) + len(unsettled) < MAX_SEARCHES:
+            lead = next(iter(waiting))
+            contrast = waiting.pop(lead)
+            try:
+                found = (mixer := self._mixer(contrast)).find()
+            except NoAnswer as error:
+                unsettled[lead] = error
+                continue
+            alike = [test for test, other in waiting.items() if mixer.separates(other)]
+            contrasts = [contrast, *map(waiting.pop, alike)]
+            groups.append(replace(self._completed(found, mixer, contrasts), tests=(lead, *alike)))
+        if not groups:
+            raise next(iter(unsettled.values()))
+        return Blame(**vars(groups[0]), label=label, groups=tuple(groups), unexplained=(*unsettled, *waiting))
 
-    def find(self) -> Blame:
-        culprit = find_culprit([name for name in self._changed if name not in _BOUND_TO_TENSORFLOW], self._side)
-        without = tuple(sorted(culprit.background))
-        is_a_guess = any(swap.taken == without and swap.side is None for swap in self._swaps)
-        step = self._adjacent_versions(culprit, is_a_guess)
-        cuda = PackageChange("CUDA", *(gpu_recipe(end.release).cuda for end in self.ends))
-        return Blame(
-            status="inseparable" if is_a_guess else "together" if culprit.together_with else "found",
-            cause=PackageChange(culprit.package, step.before or None, step.after or None),
-            gap=step.gap,
-            together_with=tuple(self._changed[name] for name in culprit.together_with),
-            inseparable_from=tuple(self._changed[name] for name in culprit.inseparable_from),
-            sides=self._names,
-            changed=tuple(self._changed.values()),
-            swaps=tuple(self._swaps),
-            cuda=cuda if self.ends[0].device is Device.GPU and cuda.before != cuda.after else None,
+    def _mixer(self, contrast: Contrast) -> Mixer:
+        request = self.request
+        return Mixer(self.packages, contrast, self.progress, request.ends, request.names, request.releases)
+
+    def _completed(self, found: Culpability, mixer: Mixer, contrasts: Sequence[Contrast]) -> Culpability:
+        self._keep(found, mixer)
+        side = contrasts[0].worse_side
+        worse = self.request.ends[side == "after"]
+
+        def is_good(trial: Trial) -> bool:
+            return all(contrast.is_good(trial) for contrast in contrasts if contrast.worse_side == side)
+
+        return replace(
+            found,
+            ends=tuple(map(End, self.request.names, contrasts[0].ends)),
+            switch=working_switch([worse], is_good) if self.request.try_switches else None,
         )
 
-    def _mix(self, taken: frozenset[str]) -> dict[str, str]:
-        old, new = self._versions
-        return {name: v for name in {**old, **new} if (v := (new if name in taken else old).get(name))}
-
-    def _trial(self, versions: Mapping[str, str]) -> Trial:
-        wanted = {name: version for name, version in versions.items() if name not in _BOUND_TO_TENSORFLOW}
-        for end, own in zip(self.ends, self._versions, strict=True):
-            if wanted == {name: version for name, version in own.items() if name not in _BOUND_TO_TENSORFLOW}:
-                return end
-        release, python = wanted.pop("tensorflow"), wanted.pop("python")
-        pins = sorted(self._direct.get(pair, "==".join(pair)) for pair in wanted.items())
-        return replace(self.ends[0], release=release, swap=EnvironmentSpec(python=python, forced=tuple(pins)))
-
-    def _side(self, taken: frozenset[str]) -> Side:
-        self._progress.say(f"Swapping in {', '.join(sorted(taken)) if len(taken) < 5 else f'{len(taken)} packages'}")
-        found = self._contrast.likeness(self._trial(self._mix(taken)))
-        seen = found.cell.observation
-        self._swaps.append(Swap(tuple(sorted(taken)), found.side, seen.outcome, seen.in_words))
-        return found.side
-
-    def _adjacent_versions(self, culprit: Culprit, is_a_guess: bool) -> Boundary[str]:
-        package, base = culprit.package, self._mix(culprit.background)
-        first, last = (versions.get(package, "") for versions in self._versions)
-
-        def trial_with(version: str) -> Trial:
-            return self._trial({name: v for name, v in {**base, package: version}.items() if v})
-
-        step = Boundary("changed", first, last)
-        # Where the lead package is only one suspect among several, its own versions would prove nothing.
-        if first and last and "+direct" not in first + last and not is_a_guess:
-            path = self._versions_of(package, first, last, base["python"])
-            self._progress.say(f"{package} flips it, with {len(path) - 2} of its versions in between.")
-            step = narrow(path, lambda version: self._contrast.likeness(trial_with(version)).side)
-        self._contrast.confirm(self.ends[0] if is_a_guess else trial_with(step.before), trial_with(step.after))
-        return step
-
-    def _versions_of(self, package: str, first: str, last: str, python: str) -> list[str]:
-        if package == "tensorflow":
-            return _releases_between(self._releases, first, last)
-        if package == "python":
-            return _between([f"3.{minor}" for minor in range(7, 30)], first, last)
-        return _between(installable_versions(package, python), first, last)
+    def _keep(self, found: Culpability, mixer: Mixer) -> None:
+        """For the scenario's page."""
+        (before, after), gauge = mixer.ends, self.request.gauge
+        question = {"case": before.case.hash, "device": before.device, "releases": [before.release, after.release]}
+        status = "inseparable" if found.inseparable_from else found.status
+        others = [change.package for change in (*found.together_with, *found.inseparable_from)]
+        self.store.add_cause(
+            before.case.scenario,
+            [question, [self.packages(end).id for end in mixer.ends], gauge and gauge.metric],
+            {**question, **vars(found.cause), "status": status, "others": others},
+        )

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from harness.answers.comparison import CHANGES, Change, Comparison
+from harness.answers.comparison import CHANGES, Change, ChangeOfTest, Comparison
 from harness.answers.metrics import Ratio
 from harness.answers.runs import Run
 from harness.judge.criteria import Criteria
+from harness.judge.suites import reason
 from harness.measure.context import measure_in_context
 from harness.measure.devices import Devices
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
-from harness.measure.trial import Cell, Trial
+from harness.measure.trial import Cell, Trial, labels_of, tests_in
 from harness.model import Outcome
 from harness.search import stats
 from harness.search.bisection import CONFIRMING_RUNS
@@ -42,13 +43,44 @@ def compare(measurer: Measurer, devices: Devices, request: Request) -> Compariso
 
     differing = [cell for pair in pairs() if _change(request.criteria, *pair) in CHANGES[:3] for cell in pair]
     measurer.measure([replace(cell.trial, fresh=True, runs=CONFIRMING_RUNS) for cell in differing])
-    changes = tuple(_with_metrics(measurer, request, *pair) for pair in pairs())
-    before, after = request.between
-    return Comparison(before=before, after=after, regressed=any(one.regression for one in changes), changes=changes)
+    final = pairs()
+    changes = tuple(_with_metrics(measurer, request, *pair) for pair in final)
+    return Comparison(
+        before=request.between[0],
+        after=request.between[1],
+        regressed=any(one.regression for one in changes),
+        changes=changes,
+        tests=tuple(test for pair in final for test in _tests(request.criteria, *pair)),
+    )
+
+
+def _tests(criteria: Criteria, before: Cell, after: Cell) -> list[ChangeOfTest]:
+    def of(test: str) -> ChangeOfTest:
+        old, new = before.only(test), after.only(test)
+        shown = old if new.outcome is Outcome.PASS else new
+        return ChangeOfTest(
+            id=test,
+            before=old.outcome,
+            after=new.outcome,
+            change=_change(criteria, old, new),
+            label=label,
+            release=shown.trial.release,
+            detail=shown.observation.in_words,
+            reason=reason(shown.observation),
+            evidence=new.observation.evidence,
+            seconds=new.observation.seconds,
+        )
+
+    label = Run.of(after).label
+    return list(map(of, tests_in([before, after])))
 
 
 def _change(criteria: Criteria, before: Cell, after: Cell) -> str:
-    old, new = before.label(criteria), after.label(criteria)
+    """A suite's is the gravest of its tests', leaving aside those that cannot be compared."""
+    if not before.focus and len(tests := tests_in([before, after])) > 1:
+        changes = {_change(criteria, before.only(test), after.only(test)) for test in tests}
+        return min(changes - {"not comparable"}, key=CHANGES.index, default="not comparable")
+    old, new = labels_of(criteria, [before, after])
     if not (old.is_verdict and new.is_verdict):
         return "not comparable"
     if old == new:
@@ -78,7 +110,12 @@ def _with_metrics(measurer: Measurer, request: Request, before: Cell, after: Cel
 
 def _row(criteria: Criteria, before: Cell, after: Cell, metrics: Mapping[Metric, stats.Comparison]) -> Change:
     change, case = _change(criteria, before, after), after.trial.case
-    is_lost = before.outcome is Outcome.PASS and after.packages is None and case.applies_to(after.trial.release)
+    passed = any(seen.outcome is Outcome.PASS for seen in (before.observation, *before.observation.tests.values()))
+    is_lost = passed and after.packages is None and case.applies_to(after.trial.release)
+    is_cut_off = any(
+        (before.only(test).outcome, after.only(test).outcome) == (Outcome.PASS, Outcome.BROKEN)
+        for test in tests_in([before, after])
+    )
     return Change(
         scenario=case.scenario,
         variant=case.variant,
@@ -86,7 +123,9 @@ def _row(criteria: Criteria, before: Cell, after: Cell, metrics: Mapping[Metric,
         device=after.trial.device,
         change=change,
         regression=change == "newly broken" or any(found.is_worse for found in metrics.values()),
-        unanswered=is_lost or bool({before.outcome, after.outcome} & {Outcome.BROKEN, Outcome.UNAVAILABLE}),
+        unanswered=is_lost
+        or is_cut_off
+        or bool({before.outcome, after.outcome} & {Outcome.BROKEN, Outcome.UNAVAILABLE}),
         before=Run.of(before),
         after=Run.of(after),
         metrics={metric: Ratio.of(metric, found) for metric, found in metrics.items()},

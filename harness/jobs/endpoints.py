@@ -7,11 +7,10 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from harness.envs.resolve import name_of
 from harness.errors import ConflictError, InputError
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
-from harness.model import Device
+from harness.model import Device, name_of
 from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 
 from packaging.version import Version
 
-from harness.answers.history import Failure, History, Standing, Transition
+from harness.answers.history import Failure, GroupOfTests, History, HistoryOfTest, Standing, Transition
 from harness.command_line import CommandLine
 from harness.judge.criteria import OTHER_FAILURE
+from harness.judge.suites import reason
 from harness.measure.trial import Cell
 from harness.model import Outcome, changes_between
 from harness.search.bisection import Finding
 from harness.search.boundary import Boundary
+from harness.search.suites import Suite
 from harness.search.tree import Tree, as_ranges
 
 
@@ -39,6 +41,28 @@ def history(
     )
 
 
+def histories_of_tests(
+    suite: Suite, tree: Tree, cells: Mapping[str, Cell]
+) -> tuple[dict[str, HistoryOfTest], tuple[GroupOfTests, ...]]:
+    """Each test's, and those of the tests that changed in the same releases for the same reason, most first."""
+    findings = suite.findings()
+    tests = {
+        test: HistoryOfTest(
+            found.status, tuple(found.transitions), tuple(as_ranges(tree.versions, found.of_kind("bad")))
+        )
+        for test, found in findings.items()
+    }
+    alike: dict[object, list[str]] = {}
+    for test in suite.changing:
+        failures = (one.observation for one in findings[test].releases.values() if one.observation.outcome.is_bad)
+        alike.setdefault((tests[test], frozenset(map(reason, failures))), []).append(test)
+    groups = (
+        GroupOfTests(tests=tuple(ids), **vars(history(findings[ids[0]], tree, cells, "", None)))
+        for ids in sorted(alike.values(), key=len, reverse=True)
+    )
+    return tests, tuple(groups)
+
+
 def _standing(finding: Finding, release: str, cell: Cell | None) -> Standing:
     if not (found := finding.releases.get(release)):
         return Standing(outcome=Outcome.UNSUPPORTED, basis="inferred", detail="not reached")
@@ -50,6 +74,7 @@ def _standing(finding: Finding, release: str, cell: Cell | None) -> Standing:
         runs=len(cell.runs) if cell else 0,
         source=cell.source if cell else None,
         python=cell.packages.python if cell and cell.packages else None,
+        added=cell.added if cell else {},
     )
 
 

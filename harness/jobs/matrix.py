@@ -59,8 +59,9 @@ def plan(
 
 
 def run_in_turn(measurer: Measurer, trials: Sequence[Trial], releases: Sequence[str]) -> list[Cell]:
-    """One at a time, so that each run's output stays in one piece."""
-    shown = [replace(trial, fresh=True, show_output=True) for trial in trials]
+    """One at a time, so that each run's output stays in one piece. A lone run of a command keeps what it writes."""
+    in_place = [trial.case.kind for trial in trials] == ["command"] and not trials[0].case.same_as
+    shown = [replace(trial, fresh=True, show_output=True, in_place=in_place) for trial in trials]
     for trial in shown:
         measurer.measure_one(trial)
     return measure_in_context(measurer, shown, releases)

@@ -8,7 +8,7 @@ from packaging.version import Version
 from harness.answers.bisection import Bisection, NightlyBoundary
 from harness.errors import NoAnswer
 from harness.judge.criteria import Criteria
-from harness.measure.contrast import Contrast, VerdictContrast, measure_ends
+from harness.measure.contrast import Contrast, VerdictContrast, differing_tests, measure_ends
 from harness.measure.measurer import Measurer
 from harness.measure.trial import Trial
 from harness.releases.catalogue import Catalogue
@@ -49,7 +49,9 @@ def _narrow(
         return replace(trial, release=version)
 
     before, after = transition.before, transition.after
-    contrast = VerdictContrast(measurer, criteria, measure_ends(measurer, at(before), at(after), catalogue.installable))
+    ends = measure_ends(measurer, at(before), at(after), catalogue.installable)
+    focus = differing_tests(criteria, ends)[:1]
+    contrast = VerdictContrast(measurer, criteria, [cell.only(*focus) for cell in ends])
     candidates = [version for version in catalogue.candidates() if Version(version).base_version == after]
     step = narrow([before, *candidates, after], lambda version: contrast.likeness(at(version)).side)
     contrast.confirm(at(step.before), at(step.after))
@@ -61,6 +63,7 @@ def _narrow(
         "candidate" if candidates else "release",
         gap=step.gap,
         candidates=step if candidates else None,
+        test="".join(focus) or None,
     )
     if Version(before).release[:2] == Version(after).release[:2]:
         return replace(by_tags, note="Nightlies follow the main branch, so none lies between two patches.")
@@ -89,7 +92,7 @@ def _narrow(
     elif commits[0] == commits[1]:
         note = "Both nightlies are of one commit, so a dependency or the build changed. `blame` can say which."
     sides = (transition.kind, found.before, found.after)
-    return NightlyBoundary(*sides, url, "nightly", note, commits, by_tags.candidates, gap=found.gap)
+    return NightlyBoundary(*sides, url, "nightly", note, commits, by_tags.candidates, by_tags.test, gap=found.gap)
 
 
 def _covering(nightlies: list[str], before: str, after: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from packaging.version import Version
@@ -9,10 +10,10 @@ from packaging.version import Version
 from harness.answers.pin import Pin, Rejection
 from harness.errors import InputError, NoAnswer
 from harness.files import write_atomically
+from harness.jobs.acceptance import Acceptance
 from harness.jobs.switches import switched, working_switch
-from harness.judge.criteria import GOOD, Criteria
+from harness.judge.criteria import Criteria
 from harness.judge.too_old import refuse_faulty_target
-from harness.measure.contrast import is_confirmed_good
 from harness.measure.devices import Devices
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
@@ -20,9 +21,10 @@ from harness.measure.trial import Cell, Trial
 from harness.model import Device, EnvironmentSpec, Outcome, PackageSet
 from harness.releases.catalogue import Catalogue
 from harness.releases.index import this_platform, without_credentials
+from harness.search.bisection import CONFIRMING_RUNS
 from harness.targets.adjust import Adjustments, adjust_case, spec_on
 from harness.targets.case import Scenario
-from harness.text import listed, one_line
+from harness.text import listed, one_line, some_tests
 
 _HEADER = "# Written by tensorbisect pin."
 # What people have installed. Pinning tensorflow-cpu beside it would leave two TensorFlows in one folder.
@@ -59,9 +61,11 @@ def pin(measurer: Measurer, devices: Devices, catalogue: Catalogue, request: Req
     search, near = _Search(measurer, devices, catalogue, request), request.near
     measurer.describe(*request.scenarios)
     candidates = by_distance(request.allowed, near, catalogue.installable)
-    packages, rejected = search.first_of(
-        sorted(candidates, key=Version, reverse=True) if request.newest else candidates
-    )
+    order = sorted(candidates, key=Version, reverse=True) if request.newest else candidates
+    packages, rejected = search.first_of(order)
+    if request.criteria.bad_if:
+        # A release that was turned down before the bug had been seen may have got past it after all.
+        packages, rejected = search.first_of(order)
     switch, needs_switch = None, False
     if request.try_switches and search.has_wheel(near) and any(one.release == near and one.tested for one in rejected):
         switch = working_switch(search.trials(near), search.is_good)
@@ -78,6 +82,8 @@ def pin(measurer: Measurer, devices: Devices, catalogue: Catalogue, request: Req
         rejected=tuple(rejected),
         switch=switch,
         needs_switch=needs_switch,
+        always_failing=tuple(test for one in search.targets.values() for test in one.left_out) if packages else (),
+        tried=tuple(sorted({release for one in search.targets.values() for release in one.seen}, key=Version)),
     )
     return _written(found, packages, request) if packages else found
 
@@ -87,6 +93,7 @@ def _written(found: Pin, packages: PackageSet, request: Request) -> Pin:
     notes = [
         f"Verified with Python {request.python} on {this_platform()}: {targets}.",
         found.switch and found.needs_switch and f"It passes only if you {found.switch.instructions}.",
+        found.always_failing and f"Failing here as on every release tried: {some_tests(found.always_failing)}.",
         packages.system and f"The GPU also needs {listed(packages.system)}.",
     ]
     requirements = tuple(map(without_credentials, packages.pins))
@@ -102,6 +109,14 @@ class _Search:
         self.request = request
         self.devices = list(map(devices.one, request.scenarios))
         self.failed: dict[str, Cell] = {}
+        releases = list(filter(self.has_wheel, request.allowed))
+        self.targets = {
+            scenario.name: Acceptance(measurer, request.criteria, releases, partial(self._trial, index))
+            for index, scenario in enumerate(request.scenarios)
+        }
+
+    def _trial(self, index: int, release: str) -> Trial:
+        return self.trials(release)[index]
 
     def first_of(self, candidates: Sequence[str]) -> tuple[PackageSet | None, list[Rejection]]:
         rejected: list[Rejection] = []
@@ -126,12 +141,13 @@ class _Search:
         if not self.has_wheel(release):
             return Rejection(release, f"no wheel for Python {self.request.python}")
         for trial in self.trials(release):
-            cell = self.measurer.measure_one(trial)
-            if self.request.criteria.overall(cell.runs) != GOOD:
+            target = self.targets[trial.case.scenario]
+            if objection := target.objection(cell := target.measure(release)):
                 earlier = self.failed.setdefault(trial.case.scenario, cell)
-                if earlier is not cell:
+                if earlier.trial.release != release:
                     refuse_faulty_target(trial.case.scenario, [earlier.observation, cell.observation])
-                return _turned_down(cell)
+                    _refuse_cut_off([earlier, cell])
+                return _turned_down(objection)
             if reason := self._too_slow(trial):
                 return Rejection(release, f"{trial.case.label}: {reason}")
         return None
@@ -151,7 +167,8 @@ class _Search:
         return "" if acceptable else f"{found.verdict} against {reference} (ratio {found.ratio:.2f})"
 
     def is_good(self, trial: Trial) -> bool:
-        return is_confirmed_good(self.measurer, self.request.criteria, trial) and not self._too_slow(trial)
+        target = self.targets[trial.case.scenario]
+        return all(target.is_good(trial, runs) for runs in (1, CONFIRMING_RUNS)) and not self._too_slow(trial)
 
     def verify_as_written(self, trials: Sequence[Trial]) -> PackageSet | Rejection:
         """A second fresh run of every target, all in the one environment that the requirements describe."""
@@ -166,13 +183,19 @@ class _Search:
         )
         cells = self.measurer.measure([replace(trial, swap=spec) for trial in trials])
         for cell in cells:
-            if self.request.criteria.overall(cell.runs) != GOOD:
-                return _turned_down(cell, "passed once, but not with the requirements as written: ")
+            if objection := self.targets[cell.trial.case.scenario].objection(cell):
+                return _turned_down(objection, "passed once, but not with the requirements as written: ")
         packages = next(cell.packages for cell in cells if cell.trial.device is device)
         assert packages
         return packages
 
 
+def _refuse_cut_off(cells: Sequence[Cell]) -> None:
+    if all(cell.observation.signature.startswith("outside: ") for cell in cells):
+        raise NoAnswer(f"{cells[0].trial.case.label} was {cells[0].observation.detail}", "Mend that, and ask again.")
+
+
 def _turned_down(cell: Cell, preface: str = "") -> Rejection:
     tested = cell.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
-    return Rejection(cell.trial.release, f"{preface}{cell.trial.case.label} is {cell.observation.in_words}", tested)
+    subject = cell.focus[0] if len(cell.focus) == 1 else cell.trial.case.label
+    return Rejection(cell.trial.release, f"{preface}{subject} is {cell.observation.in_words}", tested)

@@ -7,7 +7,7 @@ from harness.errors import NoAnswer
 from harness.judge.criteria import Criteria
 from harness.judge.too_old import refuse_faulty_target
 from harness.measure.measurer import Measurer
-from harness.measure.trial import Cell, Trial
+from harness.measure.trial import Cell, Trial, labels_of
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.boundary import Side
 from harness.search.threshold import find_flip
@@ -28,7 +28,8 @@ def threshold(
             replace(trial, case=with_params(trial.case, {param: value}), fresh=True, runs=runs) for value in values
         ]
         cells.update(zip(values, measurer.measure(trials), strict=True))
-        return [criteria.overall(cells[value].runs).kind for value in values]
+        labels = dict(zip(cells, labels_of(criteria, cells.values()), strict=True))
+        return [labels[value].kind for value in values]
 
     def answer(below: float, above: float) -> Threshold:
         tried = {value: TriedValue(value, cell.outcome, cell.observation.detail) for value, cell in cells.items()}

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from harness.judge.repeats import Runs, counted, summarise
+from harness.judge.suites import reason
 from harness.judge.too_old import excuse_too_old
 from harness.model import Observation, Outcome
 
@@ -26,20 +27,52 @@ GOOD = Label("good")
 OTHER_FAILURE = Label("skip", "another failure")
 
 
+_CLEAN = (Outcome.WRONG, Outcome.ERROR)
+
+
+def _is_beyond(run: Observation, bug: Observation) -> bool:
+    """At the bug's own statement, only a clean error in the place of a crash or a hang is a fix."""
+    depth = min(len(run.trail), len(bug.trail))
+    if run.trail[:depth] == bug.trail[:depth]:
+        return run.outcome in _CLEAN and bug.outcome not in _CLEAN
+    return run.trail > bug.trail
+
+
 @dataclass(frozen=True)
 class Criteria:
     """Which failures are the bug."""
 
     # Failures that do not match have no verdict.
     match: str = ""
-    # Failures with other outcomes are good.
+    # A failure with another outcome is good if it got as far as the bug, and otherwise has no verdict.
     bad_if: frozenset[Outcome] = frozenset()
+    # Runs that showed the bug, and so say how far that is.
+    showings: tuple[Observation, ...] = ()
+    # A failure to import TensorFlow is the bug, as it may be in an environment of the user's own.
+    follows_imports: bool = False
+
+    def knowing(self, runs: Iterable[Observation]) -> "Criteria":
+        if not self.bad_if:
+            return self
+        return replace(self, showings=tuple(run for run in runs if run.outcome in self.bad_if))
+
+    def _got_past_the_bug(self, run: Observation) -> bool:
+        if run.lacks or not run.trail:
+            return False
+        # A crash at interpreter exit, for one, has no trail.
+        known = [bug for bug in self.showings if bug.trail]
+        return all(_is_beyond(run, bug) for bug in known) if known else run.reached_the_end and run.outcome in _CLEAN
 
     def label(self, run: Observation) -> Label:
+        if self.follows_imports and run.signature.startswith("import "):
+            # Mixed environments fail to import in many ways, so the message must agree too.
+            return Label("bad", f"{run.signature}: {reason(run)}")
         if not run.outcome.is_verdict:
             return Label("skip", run.outcome)
-        if run.outcome is Outcome.PASS or (self.bad_if and run.outcome not in self.bad_if):
+        if run.outcome is Outcome.PASS:
             return GOOD
+        if self.bad_if and run.outcome not in self.bad_if:
+            return GOOD if self._got_past_the_bug(run) else OTHER_FAILURE
         if self.match:
             matches = re.search(self.match, f"{run.signature}\n{run.detail}\n{run.evidence}")
             return Label("bad", self.match) if matches else OTHER_FAILURE
@@ -58,10 +91,11 @@ class Criteria:
         return max(labels, key=lambda label: (label.kind == "bad", label.kind == "skip", labels[label]))
 
     def labels(self, seen: Mapping[str, Runs]) -> dict[str, Label]:
+        criteria = self.knowing(run for runs in seen.values() for run in runs)
         summaries = {release: summarise(runs) for release, runs in seen.items()}
         excused = excuse_too_old(summaries)
         labels = {
-            release: self.overall(runs if excused[release] is summaries[release] else [excused[release]])
+            release: criteria.overall(runs if excused[release] is summaries[release] else [excused[release]])
             for release, runs in seen.items()
         }
         # Signatures that one release gives in turn are one failure: a bad pointer may abort or segfault.

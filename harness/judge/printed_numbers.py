@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+_MAX_NAMED_LINES = 10
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x08")
 _KERAS_SUMMARY = re.compile(r"(?ms)^Model: \".*?Non-trainable params[^\n]*(\n\s*Optimizer params[^\n]*)?")
 _IGNORED_LINE = re.compile(
@@ -39,6 +40,8 @@ class Number:
     # The last word before it, and how many numbers have followed that word so far.
     label: tuple[str, int]
     line: str
+    # Its place among the lines that hold numbers.
+    row: int
 
     @property
     def value(self) -> float:
@@ -55,20 +58,27 @@ class Number:
         return len(re.sub(r"\D", "", self.text.lower().partition("e")[0]).lstrip("0")) if "." in self.text else 0
 
 
+@dataclass(frozen=True)
+class Difference:
+    detail: str
+    # The names of all that differs, by which one difference is told from another.
+    places: tuple[str, ...]
+
+
 def numbers_in(output: str) -> list[Number]:
     found: list[Number] = []
     word, counts = "", Counter[str]()
     for line in _KERAS_SUMMARY.sub("", _TERMINAL_CODE.sub("", output)).splitlines():
         if _IGNORED_LINE.search(line):
             continue
-        shown = line.strip()[:120]
+        shown, row = line.strip()[:120], found[-1].row + (not line[:1].isspace()) if found else 1
         # An indented line continues an array that was wrapped.
         word = word if line[:1].isspace() else ""
         for token in _TOKEN.finditer(_IGNORED_TEXT.sub(" ", line)):
             if token["word"]:
                 word = token["word"].lower()
             else:
-                found.append(Number(token["number"], (word, counts[word]), shown))
+                found.append(Number(token["number"], (word, counts[word]), shown, row))
                 counts[word] += 1
     return found
 
@@ -110,20 +120,23 @@ class PrintedReference:
         self.kept = sum(self._repeats)
         self.left_out = len(self._numbers) - self.kept
 
-    def difference(self, output: str) -> str:
+    def difference(self, output: str) -> Difference | None:
         printed = numbers_in(output)
         triples = zip(self._numbers, _aligned(self._numbers, printed), self._repeats, strict=True)
         differing = [(a, b) for a, b, repeats in triples if repeats and not (b and same(b, a, *self._tolerance))]
         if differing:
             expected, got = differing[0]
             first = f'got {got.text} in "{got.line}"' if got else f'nothing was printed for "{expected.line}"'
-            return f"{len(differing)} of {self.kept} printed numbers differ; first: {first}, expected {expected.text}"
+            # In a long unlabelled table, rounding decides which lines differ.
+            is_short = self._numbers[-1].row <= _MAX_NAMED_LINES
+            places = (a.label[0] or (f"line {a.row}" if is_short else "the output") for a, _ in differing)
+            detail = f"{len(differing)} of {self.kept} printed numbers differ; first: {first}, expected {expected.text}"
+            return Difference(detail, tuple(dict.fromkeys(places)))
         for word, count in _counts(printed).items() if len(printed) != len(self._numbers) else ():
             if count > self._counts.get(word, count):
-                return (
-                    f"{count} numbers were printed{f' after {word!r}' if word else ''}, expected {self._counts[word]}"
-                )
-        return ""
+                after = f" after {word!r}" if word else ""
+                return Difference(f"{count} numbers were printed{after}, expected {self._counts[word]}", (word,))
+        return None
 
 
 def _counts(numbers: Sequence[Number]) -> Counter[str]:

@@ -1,10 +1,10 @@
-"""Whether a run gave the reference release's numbers: those that it printed, and the arrays that it returned."""
+"""Whether a run gave the reference release's numbers: those that it printed, returned, or had Keras compute."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from harness.judge.printed_numbers import PrintedReference
+from harness.judge.printed_numbers import Difference, PrintedReference
 from harness.worker import arrays
 
 
@@ -12,6 +12,8 @@ from harness.worker import arrays
 class Output:
     printed: str
     arrays: Mapping[str, Any]
+    # By `fit` and `evaluate`. Releases report different sets of these, so only the loss must be there.
+    computed: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Reference:
@@ -22,8 +24,9 @@ class Reference:
         self._printed = PrintedReference(first.printed, second.printed, rtol, atol)
         self._arrays = {}
         self.kept, self.left_out = self._printed.kept, self._printed.left_out
-        for name, array in first.arrays.items():
-            again = second.arrays.get(name)
+        self._optional = {name for name in first.computed if not name.startswith("loss ")}
+        for name, array in {**first.arrays, **first.computed}.items():
+            again = {**second.arrays, **second.computed}.get(name)
             repeated = 0
             if again is not None and again.shape == array.shape:
                 repeats = ~arrays.mismatches(again, array, rtol, atol, equal_nan=True)
@@ -32,14 +35,16 @@ class Reference:
             self.kept += repeated
             self.left_out += array.size - repeated
 
-    def difference(self, output: Output) -> str:
+    def difference(self, output: Output) -> Difference | None:
+        found = [*self._differing_arrays(output), *filter(None, [self._printed.difference(output.printed)])]
+        return Difference(found[0].detail, tuple(place for one in found for place in one.places)) if found else None
+
+    def _differing_arrays(self, output: Output) -> Iterator[Difference]:
         for name, (expected, repeats) in self._arrays.items():
-            actual = output.arrays.get(name)
+            actual = {**output.arrays, **output.computed}.get(name)
             if actual is None:
-                return f"{name} was not returned"
-            if actual.shape != expected.shape:
-                return f"{name} has shape {actual.shape}, expected {expected.shape}"
-            wrong = arrays.mismatches(actual, expected, *self._tolerance, equal_nan=True) & repeats
-            if wrong.any():
-                return f"{name}: {arrays.describe(actual, expected, wrong)}"
-        return self._printed.difference(output.printed)
+                yield from [] if name in self._optional else [Difference(f"{name} was not returned", (name,))]
+            elif actual.shape != expected.shape:
+                yield Difference(f"{name} has shape {actual.shape}, expected {expected.shape}", (name,))
+            elif (wrong := arrays.mismatches(actual, expected, *self._tolerance, equal_nan=True) & repeats).any():
+                yield Difference(f"{name}: {arrays.describe(actual, expected, wrong)}", (name,))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from harness.judge import suites
 from harness.model import Observation, Outcome
 
 Runs = Sequence[Observation]
@@ -17,6 +18,8 @@ def counted(runs: Runs) -> list[Observation]:
 
 def summarise(runs: Runs) -> Observation:
     runs = counted(runs)
+    if len(runs) > 1 and (ids := suites.ids_in(runs)):
+        return suites.with_tests(runs[-1], {test: summarise([suites.of_test(r, test) for r in runs]) for test in ids})
     failures = [run for run in runs if run.outcome.is_bad]
     if not failures:
         return runs[-1]

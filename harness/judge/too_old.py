@@ -5,19 +5,30 @@ from collections.abc import Mapping, Sequence
 from packaging.version import Version
 
 from harness.errors import InputError
+from harness.judge import suites
 from harness.model import Observation, Outcome
 
 
 def _gets_past(other: Observation, stopped: Observation) -> bool:
     if stopped.lacks == "syntax" and not stopped.line:
         return other.outcome.is_verdict and other.lacks != "syntax"
+    # Results of format 1's first worker have a line and no trail.
+    theirs, ours = (seen.trail or (seen.line,) * bool(seen.line) for seen in (other, stopped))
+    depth = min(len(theirs), len(ours))
     if other.outcome is Outcome.ERROR:
-        return other.line > stopped.line > 0
-    return other.outcome.is_verdict and not 0 < other.line < stopped.line
+        return theirs[:depth] > ours[:depth]
+    return other.outcome.is_verdict and theirs[:depth] >= ours[:depth]
 
 
 def may_be_too_old(observation: Observation) -> bool:
-    return observation.outcome is Outcome.ERROR and observation.lacks in ("api", "module", "syntax")
+    if observation.tests:
+        return any(map(may_be_too_old, observation.tests.values()))
+    return observation.outcome is Outcome.ERROR and observation.lacks in ("api", "attribute", "module", "syntax")
+
+
+def _by_test(outcomes: Mapping[str, Observation]) -> dict[str, dict[str, Observation]]:
+    ids = suites.ids_in(outcomes.values())
+    return {test: {release: suites.of_test(seen, test) for release, seen in outcomes.items()} for test in ids}
 
 
 def excuse_too_old(outcomes: Mapping[str, Observation]) -> dict[str, Observation]:
@@ -26,6 +37,12 @@ def excuse_too_old(outcomes: Mapping[str, Observation]) -> dict[str, Observation
     If an earlier release got past the same statement, the thing was removed, and that is a real failure.
     """
     excused = dict(outcomes)
+    if any(seen.tests and may_be_too_old(seen) for seen in outcomes.values()):
+        tests = {test: excuse_too_old(history) for test, history in _by_test(outcomes).items()}
+        for release, seen in outcomes.items():
+            if may_be_too_old(seen):
+                excused[release] = suites.with_tests(seen, {test: tests[test][release] for test in tests})
+        return excused
     for release, stopped in outcomes.items():
         if may_be_too_old(stopped):
             passing = [Version(other) for other, seen in outcomes.items() if _gets_past(seen, stopped)]
@@ -37,6 +54,8 @@ def excuse_too_old(outcomes: Mapping[str, Observation]) -> dict[str, Observation
 
 def needs_a_later_release(outcomes: Mapping[str, Observation]) -> bool:
     """Whether some release lacks something, and no other has shown yet if it comes later or was there before."""
+    if tests := _by_test(outcomes):
+        return any(map(needs_a_later_release, tests.values()))
     works_on = [Version(release) for release, seen in outcomes.items() if seen.outcome.is_verdict and not seen.lacks]
     return any(
         may_be_too_old(seen) and not any(version < Version(release) for version in works_on)
@@ -47,6 +66,10 @@ def needs_a_later_release(outcomes: Mapping[str, Observation]) -> bool:
 def refuse_faulty_target(name: str, oldest_first: Sequence[Observation]) -> None:
     """A target that cannot start on two releases has a fault of its own, and trying the rest would find nothing."""
     newest = oldest_first[-1]
+    if newest.lacks == "call":
+        raise InputError(
+            f"{name}: {newest.detail}.", "Call it at the script's end. --metric and --same-as call work()."
+        )
     if newest.lacks in ("module", "name", "syntax") and all(s.lacks or not s.outcome.is_verdict for s in oldest_first):
         advice = "Add the package with --with NAME." if newest.lacks == "module" else "Correct the code."
         place = newest.signature.partition(" at ")[2] or name
@@ -54,8 +77,8 @@ def refuse_faulty_target(name: str, oldest_first: Sequence[Observation]) -> None
 
 
 def refuse_unknown_api(name: str, verdicts: Sequence[Observation]) -> None:
-    """After a whole search."""
-    if verdicts and all(verdict.lacks for verdict in verdicts):
+    """After a whole search. An object that never has an attribute may be the wrong object, which is a failure."""
+    if verdicts and all(verdict.lacks not in ("", "attribute") for verdict in verdicts):
         raise InputError(
             f"No release in range has all that {name} uses: {verdicts[-1].detail}",
             "Check the spelling, or widen the range.",

@@ -25,9 +25,11 @@ def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Se
 
 
 def _read_together(measurer: Measurer, cells: Sequence[Cell], releases: Sequence[str]) -> dict[str, Observation]:
-    trial = replace(cells[0].trial, runs=1, show_output=False, swap=None)
+    trial = replace(cells[0].trial, runs=1, show_output=False, in_place=False, swap=None)
     stored = (measurer.stored(replace(trial, release=release)) for release in releases)
     known = {cell.trial.release: cell.observation for cell in (*filter(None, stored), *cells)}
-    if needs_a_later_release(known) and releases[-1] not in known:
+    # A project's whole suite is too dear to run on a release that nobody asked about.
+    is_dear = trial.case.kind == "command" and any(seen.tests for seen in known.values())
+    if not is_dear and needs_a_later_release(known) and releases[-1] not in known:
         known[releases[-1]] = measurer.measure_one(replace(trial, release=releases[-1])).observation
     return excuse_too_old(known)

@@ -7,11 +7,12 @@ from typing import Protocol
 
 from harness.errors import NoAnswer
 from harness.judge.criteria import GOOD, Criteria
+from harness.judge.suites import reason
 from harness.judge.too_old import refuse_faulty_target
 from harness.measure.context import measure_in_context
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
-from harness.measure.trial import Cell, Trial
+from harness.measure.trial import Cell, Trial, labels_of, tests_in
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.boundary import Side
 
@@ -44,14 +45,17 @@ def measure_ends(measurer: Measurer, before: Trial, after: Trial, releases: Sequ
 
 
 class VerdictContrast:
-    def __init__(self, measurer: Measurer, criteria: Criteria, ends: Sequence[Cell]) -> None:
+    """It follows the tests that its ends are focused on."""
+
+    def __init__(self, measurer: Measurer, criteria: Criteria, ends: Sequence[Cell], names: Sequence[str] = ()) -> None:
         self._measurer = measurer
-        self._criteria = criteria
-        self._labels = [cell.label(criteria) for cell in ends]
-        for cell, label in zip(ends, self._labels, strict=True):
+        self._criteria = criteria.knowing(run for cell in ends for run in cell.runs)
+        self._focus = ends[0].focus
+        self._labels = [cell.label(self._criteria) for cell in ends]
+        for cell, label, name in zip(ends, self._labels, names or [end.trial.release for end in ends], strict=True):
             if not label.is_verdict:
                 raise NoAnswer(
-                    f"{cell.trial.case.label} has no verdict on {cell.trial.release}, so there is nothing to compare "
+                    f"{cell.trial.case.label} has no verdict on {name}, so there is nothing to compare "
                     f"with. {cell.observation.in_words}",
                     "Choose another starting point.",
                 )
@@ -59,13 +63,17 @@ class VerdictContrast:
         self.ends = (ends[0].observation.in_words, ends[1].observation.in_words)
         self.worse_side: Side = "after" if self._labels[1] != GOOD else "before"
 
+    def _measure(self, trials: Sequence[Trial], runs: int) -> list[Cell]:
+        cells = self._measurer.measure([replace(trial, fresh=True, runs=runs) for trial in trials])
+        return [cell.only(*self._focus) for cell in cells]
+
     def likeness(self, trial: Trial) -> Likeness:
-        cell = self._measurer.measure_one(replace(trial, fresh=True))
+        (cell,) = self._measure([trial], 1)
         label = cell.label(self._criteria)
         return Likeness("before" if label == self._labels[0] else "after" if label == self._labels[1] else None, cell)
 
     def confirm(self, before: Trial, after: Trial) -> None:
-        for cell in self._measurer.measure([replace(one, fresh=True, runs=CONFIRMING_RUNS) for one in (before, after)]):
+        for cell in self._measure([before, after], CONFIRMING_RUNS):
             if all(self._criteria.tally(cell.runs)):
                 raise NoAnswer(
                     f"{cell.trial.case.label} is flaky on {cell.trial.release}, so this boundary cannot be trusted. "
@@ -74,12 +82,19 @@ class VerdictContrast:
                 )
 
     def is_good(self, trial: Trial) -> bool:
-        return is_confirmed_good(self._measurer, self._criteria, trial)
+        return all(self._measure([trial], runs)[0].label(self._criteria) == GOOD for runs in (1, CONFIRMING_RUNS))
 
 
-def is_confirmed_good(measurer: Measurer, criteria: Criteria, trial: Trial) -> bool:
-    looks = (measurer.measure_one(replace(trial, fresh=True, runs=runs)) for runs in (1, CONFIRMING_RUNS))
-    return all(cell.label(criteria) == GOOD for cell in looks)
+def differing_tests(criteria: Criteria, ends: Sequence[Cell]) -> list[str]:
+    """Of a suite of several. Those that broke come first, and among them those that share the commonest reason."""
+    kinds: dict[tuple[bool, bool, str], list[str]] = {}
+    tests = tests_in(ends)
+    for test in tests if len(tests) > 1 else ():
+        sides = [cell.only(test) for cell in ends]
+        old, new = labels_of(criteria, sides)
+        if old != new and old.is_verdict and new.is_verdict:
+            kinds.setdefault((old != GOOD, new != GOOD, reason(sides[new != GOOD].observation)), []).append(test)
+    return [test for kind in sorted(kinds, key=lambda kind: (kind[:2], -len(kinds[kind]))) for test in kinds[kind]]
 
 
 class MetricContrast:

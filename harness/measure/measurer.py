@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from harness import worker
-from harness.errors import BuildError, ConflictError, InputError, NoAnswer
+from harness.errors import BuildError, ConflictError, NoAnswer
 from harness.events import RunFinished
 from harness.execute.run import Executor, Finished, Run
 from harness.execute.scrub import Scrubber
@@ -20,6 +20,7 @@ from harness.model import NO_GPU, Device, Machine, Observation, Outcome, Package
 from harness.progress import Progress
 from harness.store.record import Key, Record, standing
 from harness.store.results import Store
+from harness.targets import inputs
 from harness.targets.case import Scenario
 from harness.targets.description import description
 
@@ -47,6 +48,7 @@ class Measurer:
         self._cache_folder = cache_folder
         self._rerun = rerun
         self._lock = threading.Lock()
+        self._current: dict[str, bool] = {}
         self._described: set[Machine | PackageSet] = set()
         # Ids of the records behind the answer, by source.
         self._used: dict[str, set[str]] = {"measured": set(), "stored": set(), "published": set()}
@@ -97,12 +99,25 @@ class Measurer:
 
     def _records(self, trial: Trial, key: Key) -> list[Record]:
         def counts(record: Record) -> bool:
-            # An environment that failed is tried again by every command.
-            lasting = record.observation.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
-            return record.id in self._used["measured"] or (lasting and not self._rerun)
+            if record.id in self._used["measured"]:
+                return True
+            seen = record.observation
+            # An environment or a network that failed is tried again by every command.
+            obstacles = {one.outcome for one in (seen, *seen.tests.values())} & {Outcome.BROKEN, Outcome.UNAVAILABLE}
+            return not self._rerun and not obstacles and self._inputs_hold(record, trial.case.folder)
 
-        stored = self._store.records(trial.case.scenario, trial.release)
-        return list(filter(counts, standing(record for record in stored if record.key == key)))
+        return list(filter(counts, self._standing(trial, key)))
+
+    def _standing(self, trial: Trial, key: Key) -> list[Record]:
+        return standing(
+            record for record in self._store.records(trial.case.scenario, trial.release) if record.key == key
+        )
+
+    def _inputs_hold(self, record: Record, folder: Path) -> bool:
+        """Looked at once, so that a file which changes during a search cannot undo its earlier steps."""
+        if record.id not in self._current:
+            self._current[record.id] = inputs.are_unchanged(record.observation.inputs, folder.resolve())
+        return self._current[record.id]
 
     def _shortfall(self, trial: Trial, records: Sequence[Record]) -> int:
         return trial.runs - sum(not (trial.fresh and record.observation.forked) for record in records)
@@ -149,11 +164,6 @@ class Measurer:
             nonlocal finished
             trial, run = pending[index]
             observation = self._prerequisites.judged(run, result)
-            if observation.lacks == "file":
-                raise InputError(
-                    f"{trial.case.scenario} opens a file that was not copied for it. {observation.detail}",
-                    "Write the file's name, or a pattern such as 'data*.csv', in a string anywhere in the code.",
-                )
             with self._lock:
                 self._record(trial, run.packages, observation)
                 finished += 1
@@ -172,6 +182,7 @@ class Measurer:
             may_fork=not trial.fresh,
             measure=bool(trial.group),
             show_output=trial.show_output,
+            in_place=trial.in_place,
         )
         try:
             return self._prerequisites.prepared(run)
@@ -197,7 +208,10 @@ class Measurer:
         if isinstance(setting, PackageSet) and setting not in self._described:
             self._store.add_environment(setting)
             self._described.add(setting)
-        is_first_of_rerun = self._rerun and not any(r.observation.outcome.is_verdict for r in self._records(trial, key))
+        earlier, counting = (
+            any(record.observation.outcome.is_verdict for record in records)
+            for records in (self._standing(trial, key), self._records(trial, key))
+        )
         record = Record(
             id=uuid.uuid4().hex[:12],
             time=datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z"),
@@ -208,7 +222,7 @@ class Measurer:
             params=case.params,
             context=case.context,
             # A failed install must not retire the verdicts that it was meant to replace.
-            restart=is_first_of_rerun and observation.outcome.is_verdict,
+            restart=earlier and not counting and observation.outcome.is_verdict,
         )
         self._used["measured"].add(record.id)
         self._store.add(record)

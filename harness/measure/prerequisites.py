@@ -4,6 +4,7 @@ What they produce is too large for results/, so it is kept in the cache.
 """
 
 import io
+import json
 import shutil
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,14 @@ from harness import worker
 from harness.envs.cache import Cache
 from harness.errors import InputError, NoAnswer
 from harness.execute.run import Executor, Finished, Run
-from harness.files import write_atomically
+from harness.execute.scrub import Scrubber
+from harness.files import read_json, write_atomically, write_json
+from harness.judge import verdict
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
 from harness.model import Device, Observation, Outcome, digest
 from harness.progress import Progress
+from harness.targets import inputs
 from harness.targets.case import Case
 
 if TYPE_CHECKING:
@@ -65,12 +69,10 @@ class Prerequisites:
         difference = self._reference(run.case, run.device).difference(_output(run.case, result))
         if not difference:
             return observation
-        return replace(
-            observation,
-            outcome=Outcome.WRONG,
-            detail=f"not the same as {same_as.release}: {_scrubbed(run.case, difference)}",
-            signature=f"wrong against {same_as.release}",
-        )
+        places, scrub = difference.places, Scrubber({run.case.folder: ""}, run.case.env)
+        where = ", ".join(places) if len(places) < 4 else f"{places[0]} and others {digest(sorted(places))[:6]}"
+        differs = {"release": same_as.release, "detail": scrub(difference.detail), "where": scrub(where)}
+        return verdict.judged(replace(observation, facts={**observation.facts, "differs": differs}))
 
     def _plain_run(self, case: Case, release: str, device: Device) -> Run:
         """A reference or writer release may be too old for the Python that was asked for."""
@@ -105,7 +107,7 @@ class Prerequisites:
         if not reference.kept:
             raise InputError(
                 f"{case.label} gave no number on {release} that repeats, so there is nothing to compare.",
-                "Print the numbers that matter, or return them from work(). Progress bars and timings are ignored.",
+                "Print the numbers that matter, or return them from work(). Timings are ignored.",
             )
         left_out = f"; {reference.left_out} that did not repeat are left out" if reference.left_out else ""
         self._progress.say(f"Reference {release}: {reference.kept} numbers{left_out}.")
@@ -117,7 +119,9 @@ class Prerequisites:
         name = digest([run.case.hash, run.packages.id, run.device, run.phase, machine and machine.id, worker.VERSION])
         with self._cache.lease(f"artifacts/{name}") as folder:
             paths = [folder / f"{index}.zip" for index in range(len(runs))]
-            if not self._rerun and all(map(zipfile.is_zipfile, paths)):
+            used = read_json(folder / "inputs.json")
+            is_current = used is not None and inputs.are_unchanged(used, run.case.folder.resolve())
+            if not self._rerun and is_current and all(map(zipfile.is_zipfile, paths)):
                 return [Finished(Observation(Outcome.PASS), _unzipped(path.read_bytes())) for path in paths]
             shutil.rmtree(folder, ignore_errors=True)
             results: dict[int, Finished] = {}
@@ -125,13 +129,8 @@ class Prerequisites:
             if all(result.observation.outcome is Outcome.PASS for result in results.values()):
                 for index, path in enumerate(paths):
                     write_atomically(path, _zipped(results[index].artifacts))
+                write_json(folder / "inputs.json", results[0].observation.inputs)
             return [results[index] for index in range(len(runs))]
-
-
-def _scrubbed(case: Case, text: str) -> str:
-    from harness.execute.scrub import Scrubber
-
-    return Scrubber({case.folder: ""}, case.env)(text)
 
 
 def _output(case: Case, result: Finished) -> "Output":
@@ -141,7 +140,8 @@ def _output(case: Case, result: Finished) -> "Output":
     returned = arrays.load(io.BytesIO(result.artifacts["values.npz"])) if "values.npz" in result.artifacts else {}
     # A same_as check names its value, so what the scenario happens to print is beside the point.
     names_its_values = any("same_as" in check for check in case.checks)
-    return Output("" if names_its_values else result.artifacts["stdout"].decode(errors="replace"), returned)
+    printed = "" if names_its_values else result.artifacts["stdout"].decode(errors="replace")
+    return Output(printed, returned, arrays.numbers_in(json.loads(result.artifacts["computed.json"])))
 
 
 def _zipped(artifacts: Artifacts) -> bytes:

@@ -1,11 +1,13 @@
 """A case to try on a release, and what came of it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from harness.judge import suites
 from harness.judge.criteria import Criteria, Label
 from harness.judge.repeats import summarise
-from harness.model import Device, EnvironmentSpec, Machine, Observation, Outcome, PackageSet
+from harness.model import Device, EnvironmentSpec, Machine, Observation, Outcome, PackageSet, name_of
 from harness.store.record import Record
 from harness.targets.case import Case
 
@@ -23,6 +25,7 @@ class Trial:
     # Names the interleaved group, for a timing.
     group: str = ""
     show_output: bool = False
+    in_place: bool = False
     # Which kind of machine, where the executor has several.
     machine: Machine | None = None
 
@@ -41,14 +44,26 @@ class Cell:
     source: str
     # What other releases show this one's runs to mean, where that differs.
     reading: Observation | None = None
+    # Of a suite, only these count. With none, all do.
+    focus: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def runs(self) -> list[Observation]:
-        return [record.observation for record in self.records]
+        return [suites.of_tests(record.observation, self.focus) for record in self.records]
 
     @cached_property
     def observation(self) -> Observation:
-        return self.reading or summarise(self.runs)
+        return suites.of_tests(self.reading, self.focus) if self.reading else summarise(self.runs)
+
+    def only(self, *tests: str) -> "Cell":
+        return replace(self, focus=tests)
+
+    @property
+    def added(self) -> dict[str, str]:
+        """The versions that were installed of the packages that were asked for by name."""
+        installed = self.packages.versions if self.packages else {}
+        names = map(name_of, self.trial.case.spec.requirements)
+        return {name: installed[name] for name in names if name in installed}
 
     @property
     def outcome(self) -> Outcome:
@@ -56,3 +71,14 @@ class Cell:
 
     def label(self, criteria: Criteria) -> Label:
         return criteria.overall(self.runs if self.outcome.is_verdict else [self.observation])
+
+
+def tests_in(cells: Iterable[Cell]) -> list[str]:
+    return suites.ids_in(run for cell in cells for run in cell.runs)
+
+
+def labels_of(criteria: Criteria, cells: Iterable[Cell]) -> list[Label]:
+    """Each in the light of the others, which may show how far a run must get to have passed the bug."""
+    cells = list(cells)
+    knowing = criteria.knowing(run for cell in cells for run in cell.runs)
+    return [cell.label(knowing) for cell in cells]

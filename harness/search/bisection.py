@@ -1,7 +1,7 @@
 """A whole bisection as two pure functions: which runs are still wanted, and what the runs show."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harness.judge.criteria import GOOD, OTHER_FAILURE, Criteria, Label
 from harness.judge.repeats import Runs, summarise
@@ -56,8 +56,17 @@ def _fresh(runs: Runs) -> int:
     return sum(not run.forked for run in runs)
 
 
+def _knowing(question: Question, seen: Seen) -> Question:
+    return replace(question, criteria=question.criteria.knowing(run for runs in seen.values() for run in runs))
+
+
+def repeats_disagree(question: Question, seen: Seen) -> bool:
+    criteria = _knowing(question, seen).criteria
+    return any(all(criteria.tally(runs)) for runs in seen.values())
+
+
 def _is_flaky(question: Question, seen: Seen) -> bool:
-    return question.flaky or any(all(question.criteria.tally(runs)) for runs in seen.values())
+    return question.flaky or repeats_disagree(question, seen)
 
 
 def _sides(question: Question, labels: Labels) -> list[str]:
@@ -82,6 +91,7 @@ def _rate(question: Question, seen: Seen, labels: Labels) -> Rate:
 
 def next_runs(question: Question, seen: Seen) -> dict[str, int]:
     """How many fresh runs each release should have had before asking again; empty when the search is over."""
+    question = _knowing(question, seen)
     labels = question.criteria.labels(seen)
     flaky = _is_flaky(question, seen)
 
@@ -110,6 +120,7 @@ def next_runs(question: Question, seen: Seen) -> dict[str, int]:
 
 
 def conclude(question: Question, seen: Seen) -> Finding:
+    question = _knowing(question, seen)
     tree, labels = question.tree, question.criteria.labels(seen)
     outcomes = excuse_too_old({release: summarise(runs) for release, runs in seen.items()})
     witness = witnesses(tree, labels)

@@ -26,6 +26,8 @@ class Plan:
     free: frozenset[str] = frozenset()
     # Releases whose environments exist. One of them is tried when that cannot lengthen the search.
     built: frozenset[str] = frozenset()
+    # Where all that was tried agrees, look for a change that came and went.
+    hunts: bool = True
 
 
 def next_probes(tree: Tree, labels: Labels, plan: Plan) -> list[str]:
@@ -54,7 +56,7 @@ def _steps(tree: Tree, labels: Labels, plan: Plan) -> Iterator[Sequence[str]]:
     # A first release that cannot be tested says nothing about its patches, unless it is simply too old.
     yield [line[-1] for line in tree.lines if line[0] in labels and _is_obstacle(labels[line[0]])]
     kinds = {label.kind for label in labels.values()}
-    if not kinds >= {"good", "bad"} and not (plan.control and kinds == {"good"}):
+    if plan.hunts and not kinds >= {"good", "bad"} and not (plan.control and kinds == {"good"}):
         yield _widest_gap(tree.spine, labels)
     yield from _branches(tree, labels, plan)
 

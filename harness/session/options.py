@@ -24,6 +24,7 @@ class Options(TypedDict, total=False):
     rtol: float | None
     atol: float | None
     writer: str
+    bad_output: str
     timeout: float | None
     memory: float | None
     results: StrPath | None

@@ -58,7 +58,9 @@ def flags(options: Options) -> dict[str, Any]:
         raise InputError(f"There is no option '{name}'.", did_you_mean(name, known) or "See docs/python.md.")
     given: dict[str, Any] = {name: options.get(name) for name in known}
     given |= {name: each(given[name]) for name in _REPEATABLE}
-    given |= {name: text_of(given[name] or "") for name in ("python", "as_of", "same_as", "writer", "scheduler")}
+    given |= {
+        name: text_of(given[name] or "") for name in ("python", "as_of", "same_as", "writer", "bad_output", "scheduler")
+    }
     given["command"] = shlex.split(words) if isinstance(words := given["command"], str) else each(words)
     given["device"] = given["device"] and Device(_choice("--device", given["device"].lower(), list(Device)))
     positive("--jobs", given["jobs"])
@@ -86,6 +88,7 @@ def adjustments(given: Mapping[str, Any], catalogue: Catalogue, notices: list[st
         writer=given["writer"] and selector.one(given["writer"], catalogue),
         timeout=positive("--timeout", given["timeout"]),
         memory_gb=positive("--memory", given["memory"]),
+        bad_output=_pattern("--bad-output", given["bad_output"]),
     )
 
 
@@ -165,15 +168,21 @@ def _words(values: Words | None) -> list[str]:
     return [word.strip().lower() for value in each(values) for word in value.split(",") if word.strip()]
 
 
-def criteria(match: str, bad_if: Words | None) -> Criteria:
+def _pattern(flag: str, text: str) -> str:
     try:
-        re.compile(match)
+        re.compile(text)
     except re.error as error:
         raise InputError(
-            f"--match is not a regular expression: {error}.", "Put a backslash before ( [ * or +."
+            f"{flag} is not a regular expression: {error}.", "Put a backslash before ( [ * or +."
         ) from None
+    return text
+
+
+def criteria(match: str, bad_if: Words | None) -> Criteria:
     bad = [outcome.value for outcome in Outcome if outcome.is_bad]
-    return Criteria(match, frozenset(Outcome(_choice("--bad-if", word, bad)) for word in _words(bad_if)))
+    return Criteria(
+        _pattern("--match", match), frozenset(Outcome(_choice("--bad-if", word, bad)) for word in _words(bad_if))
+    )
 
 
 def metrics(values: Words | None) -> list[Metric]:

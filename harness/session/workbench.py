@@ -28,6 +28,7 @@ from harness.releases.catalogue import Catalogue
 from harness.session import parsing
 from harness.session.folders import open_store, reports_folder
 from harness.session.preparing import prepare
+from harness.targets.adjust import for_timing
 from harness.targets.case import Scenario
 from harness.targets.loading import load_targets
 
@@ -49,6 +50,8 @@ class Workbench:
         self.store = open_store(given["results"], progress.warn)
         self.catalogue = Catalogue(uv.cache.root)
         self.scenarios = prepare(scenarios, given, self.catalogue, progress)
+        if {*parsing.each(command.own.get("metric"))} - {"none"}:
+            self.scenarios = list(map(for_timing, self.scenarios))
         self.devices = Devices(executor, given["device"])
         self.packages = PackageChooser(self.catalogue, Resolver(uv, progress))
         rerun = bool(given["rerun"])

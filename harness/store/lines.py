@@ -33,7 +33,7 @@ def parse(path: Path, warn: Callable[[str], None]) -> list[tuple[Record, bytes]]
                     raise ValueError("it is for another release")
                 _parse_version(record.key.release)
                 records[record.id] = record, line
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             damaged.append(f"{path}:{number} ({type(error).__name__}: {error})")
     if damaged:
         warn(f"Skipped {len(damaged)} damaged result(s) and kept the rest. The first: {damaged[0]}.")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from harness.judge.verdict import judged
 from harness.model import FORMAT, Device, Observation, Outcome
 
 _DEFAULTS = vars(Observation(Outcome.PASS))
@@ -38,11 +39,15 @@ class Record:
     observation: Observation
     params: Mapping[str, Any] = field(default_factory=dict)
     context: tuple[str, ...] = ()
-    # Written under --rerun: earlier records with this key no longer count.
+    # Written under --rerun, or after an input changed: earlier records with this key no longer count.
     restart: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        observed = {name: value for name, value in vars(self.observation).items() if value != _DEFAULTS[name]}
+        observed = {
+            name: value
+            for name, value in vars(self.observation).items()
+            if name in _OBSERVATION_FIELDS and value != _DEFAULTS[name]
+        }
         optional = {"params": self.params, "context": self.context, "restart": self.restart}
         return {
             "format": FORMAT,
@@ -57,7 +62,7 @@ class Record:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Record":
-        """Raises ValueError, KeyError or TypeError for a damaged record. Keys from later versions are ignored."""
+        """Raises ValueError, LookupError or TypeError for a damaged record. Keys from later versions are ignored."""
         if data["format"] != FORMAT:
             raise ValueError(f"format {data['format']} needs a newer tensorbisect")
         texts = [data[name] for name in ("id", "time", "scenario", "variant", "case", "release", "machine")]
@@ -76,20 +81,23 @@ class Record:
             bool(data.get("swapped")),
             str(data.get("group", "")),
         )
+        observation = Observation(Outcome(data["outcome"]), **observed)
         return cls(
             data["id"],
             data["time"],
             data["scenario"],
             data["variant"],
             key,
-            Observation(Outcome(data["outcome"]), **observed),
+            judged(observation) if observation.facts else observation,
             dict(data.get("params", {})),
             tuple(data.get("context", ())),
             bool(data.get("restart")),
         )
 
 
-_OBSERVATION_FIELDS = [item.name for item in fields(Observation) if item.name != "outcome"]
+# These come from the facts alone. The outcome does too, but is also written, for other programs to read.
+_UNWRITTEN = ("outcome", "trail", "reached_the_end", "tests")
+_OBSERVATION_FIELDS = [item.name for item in fields(Observation) if item.name not in _UNWRITTEN]
 
 
 def standing(records: Iterable[Record]) -> list[Record]:

@@ -39,6 +39,7 @@ class Adjustments:
     writer: str = ""
     timeout: float | None = None
     memory_gb: float | None = None
+    bad_output: str = ""
 
     def context(self) -> list[str]:
         shown = [shown_requirement(text) for text in self.requirements]
@@ -54,6 +55,7 @@ class Adjustments:
             self.writer and f"written on {self.writer}",
             self.timeout and f"limit {self.timeout:g} s",
             self.memory_gb and f"limit {self.memory_gb:g} GB",
+            self.bad_output and f"bad output /{self.bad_output}/",
         ]
         return [text for text in described if isinstance(text, str) and text]
 
@@ -74,6 +76,7 @@ def adjust_case(case: Case, change: Adjustments) -> Case:
         writer=change.writer or case.writer,
         timeout=change.timeout or case.timeout,
         memory_gb=change.memory_gb or case.memory_gb,
+        bad_output=change.bad_output or case.bad_output,
         context=(*case.context, *change.context()),
     )
 
@@ -93,6 +96,13 @@ def adjust(scenario: Scenario, change: Adjustments) -> Scenario:
     return replace(
         scenario, cases=tuple({case.hash: case for case in cases}.values()), whole=scenario.whole or scenario
     )
+
+
+def for_timing(scenario: Scenario) -> Scenario:
+    cases = (
+        replace(case, uncalled="", to_be_timed=True) if case.uncalled == "work()" else case for case in scenario.cases
+    )
+    return replace(scenario, cases=tuple(cases))
 
 
 def overlay(requirements: Iterable[str], winners: Iterable[str]) -> tuple[str, ...]:

@@ -109,7 +109,9 @@ def checks_nothing(case: Case) -> bool:
 
 def safe_to_fork(case: Case) -> bool:
     """Whether a child of a process that has imported TensorFlow behaves as a fresh process would."""
-    if case.kind not in ("checks", "script") or case.env or any(name.endswith(".py") for name in case.files):
+    if case.kind not in ("checks", "script") or any(name.endswith(".py") for name in case.files):
+        return False
+    if case.env or case.bad_output or case.prelude:
         return False
     trees = [tree_of(source.text) for source in case.sources]
     if any(words(tree) & (_ENVIRONMENT_NAMES | _PROCESS_NAMES) for tree in trees):

@@ -68,6 +68,16 @@ class Case:
     same_as: SameAs | None = None
     # Call a script's work() even though nothing is compared or timed.
     keeps_values: bool = False
+    # A function that the script defines and never calls, where it does nothing else.
+    uncalled: str = ""
+    # Its work() will be called and timed.
+    to_be_timed: bool = False
+    # For a file of tests: it also has a main program, whose failure comes first.
+    has_main: bool = False
+    # Python that defines what a pasted fragment or a notebook takes for granted.
+    prelude: str = ""
+    # A run that prints a match of this is wrong.
+    bad_output: str = ""
     devices: tuple[Device, ...] = (Device.CPU,)
     releases: str = ""
     extras: tuple[Extra, ...] = ()
@@ -86,12 +96,20 @@ class Case:
     @cached_property
     def hash(self) -> str:
         """Covers all that can change an outcome, and no prose."""
-        plain = ("kind", "variant", "params", "context", "command", "checks", "write", "writer", "benchmark")
+        plain: tuple[str, ...] = (
+            "kind",
+            "variant",
+            "params",
+            "context",
+            "command",
+            "checks",
+            "write",
+            "writer",
+            "benchmark",
+        )
+        plain += ("releases", "env", "after_import", "timeout", "memory_gb", "keeps_values", "to_be_timed", "prelude")
         parts = {
-            **{
-                name: getattr(self, name)
-                for name in (*plain, "releases", "env", "after_import", "timeout", "memory_gb")
-            },
+            **{name: getattr(self, name) for name in (*plain, "bad_output")},
             **vars(self.spec),
             "seed": self.seed is not None and [self.seed],
             "code": [source.text for source in self.sources],

@@ -15,7 +15,7 @@ from harness.targets.text import read_text
 YAML_SUFFIXES = (".yaml", ".yml")
 _PACKAGE = Path(__file__).parents[1]
 TEMPLATE = Path(__file__).parent / "template.yaml"
-_FORMS = "A target is a scenario's name, a .yaml, .py or .ipynb file, a saved model, a folder, or `-- COMMAND`."
+_FORMS = "A target is a scenario's name, a .yaml, .py, .ipynb or .md file, a saved model, a folder, or `-- COMMAND`."
 
 
 def bundled(folder: str) -> Path:
@@ -56,8 +56,8 @@ def load_file(path: Path) -> Scenario:
         folder = path.resolve().parent
         if folder.parent.name == "scenarios":
             scenario = replace(scenario, area=folder.name, text=read_text(path))
-    elif suffix in (".py", ".ipynb"):
-        scenario = load_script(path) if suffix == ".py" else load_notebook(path)
+    elif suffix in (".py", ".md", ".txt", ".ipynb"):
+        scenario = load_notebook(path) if suffix == ".ipynb" else load_script(path)
     else:
         raise InputError(f"Cannot run {path}.", _FORMS)
     return replace(scenario, reference=(f"./{path}" if str(path).startswith("-") else str(path),))

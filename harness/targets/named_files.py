@@ -1,6 +1,6 @@
-"""Finds the files that code uses: modules that it imports, and files whose names it holds.
+"""Finds the files that code names: modules that it imports, and paths that it spells out.
 
-A run sees copies of these and nothing else, so it cannot harm the originals, and its hash covers all that it read.
+They are part of a case's hash, and are always copied for a run. What else a run uses is recorded as it happens.
 """
 
 import ast

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -119,6 +120,15 @@ def summary(value: Any) -> str:
             shown += ", ..."
         parts.append(f"{place} shape {array.shape}: {shown}".strip() if array.ndim else f"{place} {shown}".strip())
     return "; ".join(parts)[:300]
+
+
+def numbers_in(values: dict[str, Any]) -> dict[str, Any]:
+    """Those of these values that are arrays of numbers."""
+    found = {}
+    for name, value in values.items():
+        with suppress(ValueError, TypeError):
+            found[name] = np.asarray(value, dtype=np.float64)
+    return found
 
 
 def save(path: str, values: dict[str, Any]) -> None:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
 _path = ""
+_open = os.open
 
 
 def send_to(path: str) -> None:
@@ -16,8 +18,13 @@ def send_to(path: str) -> None:
 def emit(event: str, **fields: Any) -> None:
     if not _path:  # A scenario's code is being run by hand.
         return
-    with open(_path, "a", encoding="utf-8") as file:
-        file.write(json.dumps({"event": event, **fields}, default=_plain) + "\n")
+    line = json.dumps({"event": event, **fields}, default=_plain) + "\n"
+    # Not `open`, which tests often replace.
+    descriptor = _open(_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    try:
+        os.write(descriptor, line.encode())
+    finally:
+        os.close(descriptor)
 
 
 def _plain(value: Any) -> Any:

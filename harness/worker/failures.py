@@ -1,15 +1,16 @@
-"""Reports an exception with what the controller needs to tell it from other failures."""
+"""The facts of an exception: its type, message and chain, and whose code it passed through."""
 
 from __future__ import annotations
 
-import os
 import sys
 import traceback
 from typing import Any
 
+from . import owners
 from .events import emit
+from .missing import missing_name, steps_of
 
-_HERE = os.path.dirname(os.path.abspath(__file__))
+_MAX_CHAIN = 6
 
 
 class CheckFailed(AssertionError):
@@ -25,15 +26,42 @@ class Unavailable(BaseException):
 
 
 def report(error: BaseException, stage: str = "") -> None:
-    frames = traceback.extract_tb(error.__traceback__)
-    emit(
-        "raised",
-        type=type(error).__name__,
-        ancestry=[kind.__name__ for kind in type(error).__mro__],
-        message=message_of(error),
-        frames=[[frame.filename, frame.lineno] for frame in frames if not frame.filename.startswith(_HERE)][:100],
-        stage=stage,
-    )
+    emit("raised", raised={**describe(error), "stage": stage})
+
+
+def describe(error: BaseException) -> dict[str, Any]:
+    chain = [error]
+    while len(chain) < _MAX_CHAIN:
+        earlier = chain[-1].__cause__ or chain[-1].__context__
+        if earlier is None:
+            break
+        chain.append(earlier)
+    # AutoGraph raises a copy, whose traceback stops at the call to the converted function.
+    original = next((one for one in reversed(chain) if hasattr(one, "ag_error_metadata")), error)
+    return {
+        **_identity(error),
+        "chain": list(map(_identity, chain[1:])),
+        "frames": frames_of(error),
+        "missing": missing_name(original, message_of(original)),
+        "unparsed": owners.of_file(error.filename or "") if isinstance(error, SyntaxError) else None,
+    }
+
+
+def _identity(error: BaseException) -> dict[str, Any]:
+    return {
+        "type": type(error).__name__,
+        "ancestry": [
+            kind.__name__ for kind in type(error).__mro__[1:] if kind not in (Exception, BaseException, object)
+        ],
+        "message": message_of(error),
+        "errno": error.errno if isinstance(error, OSError) and isinstance(error.errno, int) else None,
+    }
+
+
+def frames_of(error: BaseException) -> list[tuple[str, str, int]]:
+    """(owner, file, line), outermost first."""
+    frames = [(owners.of_frame(s.tb_frame), s.tb_frame.f_code.co_filename, s.tb_lineno) for s in steps_of(error)]
+    return [frame for frame in frames if frame[0] != owners.WORKER][:200]
 
 
 def message_of(error: BaseException) -> str:
@@ -47,7 +75,7 @@ def message_of(error: BaseException) -> str:
 def show(error: BaseException) -> None:
     """Prints the traceback as Python would have, had the target been run directly."""
     start = error.__traceback__
-    while start and start.tb_frame.f_code.co_filename.startswith(_HERE):
+    while start and owners.of_frame(start.tb_frame) == owners.WORKER:
         start = start.tb_next
     traceback.print_exception(type(error), error, start)
 

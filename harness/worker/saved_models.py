@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import marshal
 import os
 import re
-from typing import Any
+import sys
+from typing import Any, Callable
 
 import numpy as np
 import tensorflow as tf
@@ -18,14 +21,19 @@ _NEEDS_USER_CODE = r"(?i)custom_object|register_keras_serializable"
 
 
 def predict(path: str) -> Any:
-    if os.path.isdir(path) and not os.path.exists(os.path.join(path, "keras_metadata.pb")):
+    is_marked = os.path.exists(os.path.join(path, "keras_metadata.pb"))
+    if os.path.isdir(path) and not (is_marked or _was_saved_by_keras(path)):
         return _predict_with_signature(path)
+    usual, marshal.loads = marshal.loads, functools.partial(_load_bytecode, marshal.loads)
     try:
-        model = tf.keras.models.load_model(path)
+        # Only predictions are compared, so the loss and the metrics are not needed.
+        model = tf.keras.models.load_model(path, compile=False)
     except Exception as error:
         if re.search(_NEEDS_USER_CODE, str(error)):
             tools.note(hint="if the model has custom classes, write a script that defines them and loads it")
         raise
+    finally:
+        marshal.loads = usual
     inputs = _inputs_for(getattr(model, "inputs", None) or [])
     if not inputs:
         tools.note(compared="weights, since the file does not give the input's shape")
@@ -33,6 +41,26 @@ def predict(path: str) -> Any:
     tokens = type(model.layers[0]).__name__ == "Embedding"
     inputs = [np.round(value) if tokens else value for value in inputs]
     return tf.nest.flatten(model.predict(_structured(model, inputs), verbose=0))
+
+
+def _was_saved_by_keras(path: str) -> bool:
+    """Before 2.5, Keras's metadata lies in the graph of objects, and not in a file of its own."""
+    from tensorflow.python.saved_model.loader_impl import parse_saved_model
+
+    nodes = parse_saved_model(path).meta_graphs[0].object_graph_def.nodes
+    return bool(nodes) and nodes[0].user_object.identifier.startswith("_tf_keras")
+
+
+def _load_bytecode(loads: Callable[[bytes], Any], data: bytes) -> Any:
+    """A Lambda layer is saved as bytecode, which only the Python that wrote it can be trusted to read."""
+    if sys._getframe(1).f_code.co_name != "func_load":
+        return loads(data)
+    tools.note(hint="a Lambda layer holds bytecode, which needs the Python that saved it: see --python")
+    try:
+        return loads(data)
+    except (ValueError, EOFError, TypeError, SystemError, MemoryError):
+        python = "{}.{}".format(*sys.version_info)
+        tools.unsupported(f"its Lambda layer was saved by another Python than {python}. Name that one with --python")
 
 
 def _structured(model: Any, inputs: list[Any]) -> Any:

@@ -1,4 +1,4 @@
-"""Watches TensorFlow's import without causing it, since a script may act before its own import."""
+"""Seeds the generators, and reports and configures TensorFlow when the target imports it."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ import random
 import sys
 import time
 from contextlib import suppress
-from importlib.machinery import PathFinder
 from typing import Any, Callable
 
+from . import failures, imports
 from .events import emit
 
 imported_at = 0.0
@@ -36,39 +36,23 @@ def prepare(job: dict[str, Any]) -> None:
 
 
 def watch_import(then: Callable[[Any], None]) -> None:
-    sys.meta_path.insert(0, _ImportWatcher(then))
-
-
-class _ImportWatcher:
-    def __init__(self, then: Callable[[Any], None]) -> None:
-        self._then = then
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        spec: Any = PathFinder.find_spec(name, path) if name == "tensorflow" else None
-        if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: self._import(execute, module)
-        return spec
-
-    def _import(self, execute: Callable[[Any], None], module: Any) -> None:
+    def timed(execute: imports.Execute, module: Any) -> None:
         global imported_at, import_seconds, resident_after_import
-        if self not in sys.meta_path:
-            execute(module)
-            return
-        sys.meta_path.remove(self)
         emit("importing")
         state, started = random.getstate(), time.perf_counter()
         try:
             execute(module)
         except Exception as error:
-            emit("import_failed", message=f"{type(error).__name__}: {error}")
+            emit("import_failed", raised=failures.describe(error))
             raise
         imported_at = time.perf_counter()
         import_seconds = imported_at - started
         resident_after_import = resident_bytes()
         # Releases differ in how many random numbers their import draws.
         random.setstate(state)
-        self._then(sys.modules["tensorflow"])
+        then(sys.modules["tensorflow"])
+
+    imports.around("tensorflow", timed)
 
 
 def report(tf: Any) -> None:

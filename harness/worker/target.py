@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-import faulthandler
+import builtins
 import json
 import os
 import sys
@@ -11,7 +11,7 @@ import time
 import types
 from typing import Any
 
-from . import events, failures, startup, tools
+from . import events, failures, reporting, startup, tools
 
 CANNOT_TEST = 125
 
@@ -20,20 +20,20 @@ def run(job_path: str) -> Any:
     """Returns what to exit with."""
     with open(job_path, encoding="utf-8") as file:
         job = json.load(file)
-    events.send_to(job["events"])
-    faulthandler.enable()
-    tools.device = job["device"]
-    sys.modules["tensorbisect"] = tools
-    sys.path.insert(0, os.getcwd())
+    script = job["sources"][0]["name"] if job["kind"] != "checks" else "scenario"
+    sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
     target = _Target(job)
+    reporting.start(job)
     # Until this event, a failure is the environment's and not the target's.
-    startup.prepare(job)
     events.emit("started")
     try:
+        # As built-ins, the names that a fragment takes for granted reach it under pytest too.
+        exec(job["prelude"], vars(builtins))
         getattr(target, job["kind"])()
     except SystemExit as exit:
         if exit.code == CANNOT_TEST:
             events.emit("unsupported", reason="")
+        events.emit("exited", frames=failures.frames_of(exit))
         return exit.code
     except (failures.Unsupported, failures.Unavailable) as reason:
         events.emit(type(reason).__name__.lower(), reason=str(reason))
@@ -61,7 +61,8 @@ class _Target:
         module.__file__ = os.path.abspath(self.job["sources"][0]["name"]) if self.job["sources"] else "scenario"
         # The old __main__ is kept alive, because this code was called from it.
         self._worker_main, sys.modules["__main__"] = sys.modules["__main__"], module
-        sys.argv = [module.__file__]
+        sys.argv = [os.path.relpath(module.__file__)]
+        vars(module).update(__builtins__=builtins, __cached__=None)
         return vars(module)
 
     def script(self) -> None:
@@ -90,8 +91,8 @@ class _Target:
     def pytest(self) -> None:
         import pytest
 
-        arguments = ["-q", "-rfE", "-p", "no:cacheprovider", "--rootdir", ".", "-c", os.devnull]
-        sys.exit(int(pytest.main([*arguments, *["-s"] * self.job["keep_values"], self.job["sources"][0]["name"]])))
+        arguments = ["-q", "-p", "no:cacheprovider", "--rootdir", ".", "--confcutdir", ".", "-c", os.devnull]
+        sys.exit(int(pytest.main([*arguments, os.path.abspath(self.job["sources"][0]["name"])])))
 
     def _scenario_namespace(self, namespace: dict[str, Any]) -> dict[str, Any]:
         namespace.update(self.job["params"])
@@ -102,6 +103,8 @@ class _Target:
                 source["name"] if source["name"].endswith(".py") else f"{source['name']}.{number}.py"
             )
             os.makedirs(os.path.dirname(name), exist_ok=True)
+            if os.path.islink(name):
+                os.unlink(name)
             with open(name, "w", encoding="utf-8") as file:
                 file.write(text)
             exec(compile(text, name, "exec", dont_inherit=True), namespace)
@@ -114,7 +117,7 @@ class _Target:
 
     def _replay(self) -> dict[str, Any]:
         startup.prepare(self.job)
-        return self._scenario_namespace({"__name__": "__main__", "__file__": sys.argv[0]})
+        return self._scenario_namespace({"__name__": "__main__", "__file__": os.path.abspath(sys.argv[0])})
 
     def checks(self) -> None:
         self.stage = "the code"

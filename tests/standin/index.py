@@ -88,7 +88,7 @@ def build_projects(folder):
         add_tensorflow("tf-nightly-cpu", f"9.3.0.dev2025020{number}", 31 + number, f"v1-{number}-g{commit}", number)
     add_tensorflow("tf-nightly-cpu", "9.5.0.dev20250401", 90)
     for version, when in KERAS_DAYS.items():
-        add("keras", version, when, {"keras.py": f"V = {tuple(map(int, version.split('.')))}\n"})
+        add("keras", version, when, {"keras.py": f"V = {tuple(map(int, version.split('.')))}\ndef build(): pass\n"})
     for version, when in (("1.0", 1), ("2.0", 57)):
         add("helper", version, when, {"helper.py": f"V = {version}\n"})
     add("tf-keras", "9.3.0", 61, {"tf_keras.py": ""}, requires=["tensorflow>=9.3,<9.4"])

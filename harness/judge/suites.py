@@ -1,0 +1,76 @@
+"""A suite is many questions: each test's own outcome in a run, and the outcome of several tests together."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from harness.model import Observation, Outcome, digest
+
+# Stands among the tests for a failure of the run that belongs to none of them.
+OUTSIDE = "(outside the tests)"
+
+
+def _containers(test: str) -> list[str]:
+    """The ids of its class, module and folders, nearest first."""
+    return [test[: found.start()] for found in re.finditer(r"::|/|\.", test.partition("[")[0])][::-1]
+
+
+def ids_in(runs: Iterable[Observation]) -> list[str]:
+    """A module that failed to load in one run is left out where its tests are known from another."""
+    ids = dict.fromkeys(test for run in runs for test in run.tests)
+    containers = {container for test in ids for container in _containers(test)}
+    return [test for test in ids if test not in containers]
+
+
+def of_test(run: Observation, test: str) -> Observation:
+    """A test that did not run shares the fate of whatever kept it from running."""
+    found = run.tests.get(test) or next((run.tests[name] for name in _containers(test) if name in run.tests), None)
+    if found:
+        return replace(found, forked=run.forked) if run.forked else found
+    if test == OUTSIDE and run.tests:
+        return Observation(Outcome.PASS)
+    if run.tests or run.outcome is Outcome.PASS:
+        return Observation(Outcome.UNSUPPORTED, "the test was not run")
+    return run
+
+
+def combined(tests: Mapping[str, Observation]) -> Observation:
+    failing = {test: seen for test, seen in tests.items() if seen.outcome.is_bad}
+    passed = sum(seen.outcome is Outcome.PASS for test, seen in tests.items() if test != OUTSIDE)
+    if failing:
+        test, first = next(iter(failing.items()))
+        several = f"{len(failing)} of {len(tests)} tests failed; first, {test}: " * (len(tests) > 1)
+        others = f" and others {digest(sorted((test, seen.signature) for test, seen in failing.items()))[:6]}"
+        return replace(
+            first,
+            detail=several + first.detail,
+            signature=first.signature + others * (len(failing) > 1),
+            lacks=first.lacks if not passed and all(seen.lacks for seen in failing.values()) else "",
+            tests=tests,
+        )
+    obstacle = next((seen for seen in tests.values() if seen.outcome is Outcome.BROKEN), None)
+    if passed and not (obstacle and obstacle is tests.get(OUTSIDE)):
+        return Observation(Outcome.PASS, tests=tests)
+    first = obstacle or next(iter(tests.values()))
+    outcome = Outcome.BROKEN if obstacle else Outcome.UNSUPPORTED
+    return Observation(outcome, f"no test gave a verdict: {first.detail}", first.signature, tests=tests)
+
+
+def with_tests(run: Observation, tests: Mapping[str, Observation]) -> Observation:
+    found = combined(tests)
+    names = ("outcome", "detail", "signature", "line", "lacks", "trail", "tests")
+    return replace(run, **{name: getattr(found, name) for name in names})
+
+
+def of_tests(run: Observation, tests: Sequence[str]) -> Observation:
+    """The run as if it had held only these. With none, the run as it is."""
+    if len(tests) == 1:
+        return of_test(run, tests[0])
+    return with_tests(run, {test: of_test(run, test) for test in tests}) if tests and run.tests else run
+
+
+def reason(seen: Observation) -> str:
+    """Equal for tests that went wrong for one reason. An assertion is its own reason, wherever it is called from."""
+    if seen.outcome is Outcome.WRONG:
+        return seen.signature
+    return f"{seen.outcome} " + re.sub(r"0x[0-9a-f]+|[\d, ]+|\bNone\b", "", seen.detail)[:100]

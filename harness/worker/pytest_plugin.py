@@ -1,0 +1,106 @@
+"""Reports each test's result. For every pytest from 4.6 on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+from . import failures, tests
+from .events import emit
+
+
+def _describe(error: BaseException) -> dict[str, Any]:
+    is_wrapper = type(error).__name__ in ("ConftestImportFailure", "CollectError")
+    return failures.describe((error.__cause__ or error.__context__ or error) if is_wrapper else error)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: Any) -> Iterator[None]:
+    if not tests.is_nested():
+        emit("runner", name="pytest")
+        if early_config.known_args_namespace.capture != "no":
+            early_config.known_args_namespace.capture = tests.capture
+    outcome: Any = yield
+    if outcome.excinfo and not tests.is_nested() and outcome.excinfo[0].__name__ == "ConftestImportFailure":
+        emit("raised", raised=_describe(outcome.excinfo[1]))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config: Any) -> None:
+    if not tests.is_nested():
+        # One failure must not hide the other tests.
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+        config.pluginmanager.register(_Reporter(is_xdist_worker=hasattr(config, "workerinput")))
+
+
+class _Reporter:
+    def __init__(self, is_xdist_worker: bool) -> None:
+        # Its reports travel to the main process, with the facts that are put on them here.
+        self._reports = not is_xdist_worker
+        self._facts: dict[str, dict[str, Any]] = {}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        if collector.nodeid in tests.done:
+            from _pytest.reports import CollectReport
+
+            return CollectReport(collector.nodeid, "passed", None, [])
+        if self._reports and isinstance(collector, pytest.Module):
+            tests.started(collector.nodeid)
+        return None
+
+    def pytest_exception_interact(self, call: Any, report: Any) -> None:
+        if report.when == "collect":
+            report.tensorbisect = {"raised": _describe(call.excinfo.value)}
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if self._reports and not report.passed:
+            tests.ended(report.nodeid, **_facts_of(report))
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        emit("collected")
+        items[:] = [
+            item
+            for item in items
+            if item.nodeid not in tests.done and not tests.is_tensorflows_own(getattr(item, "obj", None))
+        ]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self) -> Iterator[None]:
+        tests.enter()
+        yield
+        tests.leave()
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
+        outcome: Any = yield
+        if call.excinfo:
+            outcome.get_result().tensorbisect = {"raised": _describe(call.excinfo.value)}
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if self._reports:
+            tests.started(nodeid)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        facts = self._facts.setdefault(report.nodeid, {"seconds": 0})
+        facts["seconds"] = round(facts["seconds"] + report.duration, 2)
+        if report.failed and not facts.keys() & {"raised", "failed"}:
+            facts.pop("skipped", None)
+            facts.update(_facts_of(report))
+        elif report.skipped and len(facts) == 1 and not hasattr(report, "context"):
+            facts.update(_facts_of(report))
+        # xdist reports a test whose process died in a phase of its own.
+        if self._reports and report.when not in ("setup", "call"):
+            tests.ended(report.nodeid, **self._facts.pop(report.nodeid))
+
+
+def _facts_of(report: Any) -> dict[str, Any]:
+    if report.skipped:
+        reason = report.longrepr[-1] if isinstance(report.longrepr, (tuple, list)) else ""
+        return {"skipped": "expected to fail" if hasattr(report, "wasxfail") else reason or "skipped"}
+    if report.when == "???":
+        return {"died": str(report.longrepr)}
+    return getattr(report, "tensorbisect", None) or {"failed": str(report.longrepr)[-500:]}

@@ -1,0 +1,53 @@
+"""Turns on everything that reports facts, in the worker and in each Python that a command starts."""
+
+from __future__ import annotations
+
+import atexit
+import faulthandler
+import signal
+import sys
+from typing import Any
+
+from . import events, file_use, imports, keras_results, startup, tests, tools, unittest_hooks
+
+_VERSIONED = ("numpy", "keras", "tf_keras")
+_stacks: Any = None
+
+
+def start(job: dict[str, Any]) -> None:
+    events.send_to(job["events"])
+    tools.device = job["device"]
+    sys.modules["tensorbisect"] = tools
+    _keep_stacks(job["stacks"])
+    atexit.register(_report_versions)
+    if job["kind"] != "checks":
+        tests.done.update(job["tests_done"])
+        imports.after("unittest", unittest_hooks.install)
+        imports.after("_pytest.config", _add_pytest_plugin)
+    if job["keep_values"] and job["kind"] != "checks":
+        keras_results.watch()
+    if not job["measure"]:
+        file_use.watch(job["copies"], job["not_inputs"])
+    tests.capture = "no" if job["needs_output"] else "sys"
+    startup.prepare(job)
+
+
+def _keep_stacks(path: str) -> None:
+    """Where Python was at a crash, or when the controller asks, goes to a file of its own."""
+    global _stacks
+    _stacks = open(path, "a")  # noqa: SIM115 (it is written to as the process dies)
+    faulthandler.enable(_stacks)
+    if hasattr(signal, "SIGURG"):
+        faulthandler.register(signal.SIGURG, _stacks)
+    # absl and pytest would send it to standard error.
+    vars(faulthandler).update(dict.fromkeys(("enable", "disable"), lambda *_, **__: None))
+
+
+def _add_pytest_plugin(config: Any) -> None:
+    """Not through PYTEST_PLUGINS, which would reach the project's other Pythons too."""
+    config.default_plugins += (f"{__package__}.pytest_plugin",)
+
+
+def _report_versions() -> None:
+    loaded = {name: vars(sys.modules[name]).get("__version__") for name in _VERSIONED if name in sys.modules}
+    events.emit("versions", versions={name: str(version) for name, version in loaded.items() if version})
