@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 CATALOGUE = json.loads((ROOT / "harness/releases/data/catalogue.json").read_text())
 LINES = dict.fromkeys(".".join(release["version"].split(".")[:2]) for release in CATALOGUE)
+PUBLISHED = ("--results", "results", "--reports", "reports")
 COMMANDS = {
     "matrix": "Run scenarios on many releases, then write the reports.",
     "bisect": "Find the releases in which a target's behaviour changed.",
@@ -43,9 +44,9 @@ def _python(session: nox.Session, requirements: list[str]) -> str:
     if not (stamp.exists() and python.exists()):
         # pip fetches uv, so that nothing else need be installed. uv then gets the index that pip would use.
         sys.path.insert(0, str(ROOT))
-        from harness.releases.index import configured_index
+        from harness.releases.index_settings import index_settings
 
-        index = {"UV_DEFAULT_INDEX": address} if (address := configured_index()) else {}
+        index = index_settings().for_uv()
         session.run(sys.executable, "-m", "venv", "--clear", str(folder))
         session.run(str(python), "-m", "pip", "install", "--quiet", "uv", silent=True)
         install = ("pip", "install", "--quiet", "--compile-bytecode", "--python", str(python))
@@ -88,16 +89,27 @@ for _line in LINES:
 def atlas(session: nox.Session) -> None:
     """Measure what the published results lack, and write the reports. Takes scenarios' names, and matrix's flags."""
     scope = ("--tf", "all", "--lean", "--missing", "--confirm", "--timings", "--min-effect", "0.5")
-    published = ("--results", "results", "--reports", "reports")
-    _run_module(session, "harness", "matrix", *scope, *published, *session.posargs)
-    _run_module(session, "harness", "pack", "--prune", *published[:2])
-    _run_module(session, "harness", "report", *published)
+    _run_module(session, "harness", "matrix", *scope, *PUBLISHED, *session.posargs)
+    publish(session)
+
+
+@nox.session(python=False)
+def publish(session: nox.Session) -> None:
+    """Pack the published results and write their reports, as `atlas` does when it ends well."""
+    _run_module(session, "harness", "pack", "--prune", *PUBLISHED[:2])
+    _run_module(session, "harness", "report", *PUBLISHED)
 
 
 @nox.session(python=False)
 def lock(session: nox.Session) -> None:
     """Add new releases to the shipped catalogue and locks. `-- --all` resolves the existing locks again."""
     _run_module(session, "harness.envs.relock", *session.posargs)
+
+
+@nox.session(python=False)
+def survey(session: nox.Session) -> None:
+    """Add new releases to the API index and the dependency breakages. Takes `apis`, `breakages` and `--all`."""
+    _run_module(session, "harness.session.surveys", *session.posargs)
 
 
 @nox.session(python=False)

@@ -17,7 +17,7 @@ from harness.measure.trial import Trial
 from harness.progress import Progress
 from harness.search.stats import Metric
 from harness.session.parsing import flags
-from harness.session.workbench import workbench
+from harness.session.workbench import targets_of, workbench
 from harness.targets.adjust import with_params
 
 SCRIPT = """\
@@ -38,7 +38,7 @@ def compare_once(release: str, calls: int) -> str:
         script = Path(folder, "matmuls.py")
         script.write_text(SCRIPT)
         command = CommandLine("compare", [str(script)], {}, flags({"results": Path(folder, "results")}), [])
-        with workbench(command, True, Progress(), threading.Event()) as bench:
+        with workbench(command, targets_of(command, True), Progress(), threading.Event()) as bench:
             cases = (with_params(bench.scenario.primary, {"CALLS": count}) for count in (4, calls))
             before, after = (Trial(case, bench.release(release)) for case in cases)
             found, _ = compare_pair(bench.measurer, before, after, Gauge(Metric.TIME))

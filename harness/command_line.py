@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from harness.releases.index import without_credentials
+from harness.releases.index_settings import without_credentials
 from harness.targets.adjust import is_public
 
 # These change neither the question nor its answer.

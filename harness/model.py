@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from packaging.requirements import Requirement
@@ -12,6 +13,8 @@ from packaging.utils import canonicalize_name
 
 FORMAT = 1
 
+# On some platforms `tensorflow` is a stub, and one of these holds the release.
+BEHIND_A_STUB = ("tensorflow-macos", "tensorflow-intel", "tensorflow-cpu-aws")
 NO_GPU = "this machine has no usable NVIDIA GPU"
 
 
@@ -97,6 +100,62 @@ class Machine:
 
 
 @dataclass(frozen=True)
+class Wish:
+    """A line of a project's requirements. Its version is kept wherever the release allows."""
+
+    requirement: str
+    # As in "requirements.txt:3".
+    origin: str = field(default="", compare=False)
+    # False for a constraint: it is installed only if something else needs it.
+    is_needed: bool = True
+
+    @cached_property
+    def name(self) -> str:
+        return name_of(self.requirement)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What a project's files ask for."""
+
+    lines: tuple[Wish, ...] = ()
+    # Addresses and paths that do not say which package they hold.
+    addresses: tuple[str, ...] = ()
+    # As in a requirements file: ("--extra-index-url", address).
+    index_options: tuple[tuple[str, str], ...] = ()
+    # The TensorFlow version that the project pins, and the Python that its files name.
+    tensorflow: str = ""
+    python: str = ""
+    are_binding: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.lines or self.addresses or self.index_options)
+
+    def __add__(self, other: "Wishes") -> "Wishes":
+        return Wishes(
+            self.lines + other.lines,
+            self.addresses + other.addresses,
+            self.index_options + other.index_options,
+            other.tensorflow or self.tensorflow,
+            other.python or self.python,
+            other.are_binding or self.are_binding,
+        )
+
+    def without(self, names: Collection[str]) -> "Wishes":
+        return replace(self, lines=tuple(wish for wish in self.lines if wish.name not in names))
+
+
+@dataclass(frozen=True)
+class MovedPin:
+    name: str
+    # The project's own specifier, and where it stands.
+    before: str
+    origin: str
+    after: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class EnvironmentSpec:
     """How an environment departs from the release's own lock."""
 
@@ -108,6 +167,14 @@ class EnvironmentSpec:
     forced: tuple[str, ...] = ()
     # Install this distribution of TensorFlow in place of the recipe's.
     distribution: str = ""
+    wishes: Wishes = field(default_factory=Wishes)
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """For hashing. Without wishes it is what it was before there were any, so stored results keep their keys."""
+        own = {name: value for name, value in vars(self).items() if name != "wishes"}
+        lines = [(wish.requirement, wish.is_needed) for wish in self.wishes.lines]
+        return own | ({"wishes": {**vars(self.wishes), "lines": lines}} if self.wishes else {})
 
 
 @dataclass(frozen=True)
@@ -120,6 +187,9 @@ class PackageSet:
     pins: tuple[str, ...]
     # conda-forge packages that the release loads at run time: CUDA and cuDNN.
     system: tuple[str, ...] = ()
+    # How it came about, which is no part of what it is.
+    moved: tuple[MovedPin, ...] = field(default=(), compare=False)
+    index_options: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> str:
@@ -138,7 +208,9 @@ class PackageSet:
     @property
     def components(self) -> dict[str, str]:
         """Versions by package, with Python among them and TensorFlow under one name."""
-        others = {name: version for name, version in self.versions.items() if name != self.distribution}
+        others = {
+            name: version for name, version in self.versions.items() if name not in (self.distribution, *BEHIND_A_STUB)
+        }
         system = dict(spec.split("=") for spec in self.system)
         return {"tensorflow": self.release, "python": self.python, **system, **others}
 

@@ -9,17 +9,21 @@ from harness.answers.bisection import Bisection, NightlyBoundary
 from harness.answers.blame import Blame, Culpability, End, Swap, Switch
 from harness.answers.comparison import Change, ChangeOfTest, Comparison
 from harness.answers.doctor import CudaCheck, CudaExamination, Examination
+from harness.answers.findings import Finding
 from harness.answers.history import Failure, GroupOfTests, History, HistoryOfTest, Standing, Transition
 from harness.answers.housekeeping import CacheState, ListedRelease, Merged, Packed, Releases, Report
-from harness.answers.known import Known, KnownScenario
+from harness.answers.known import Breakage, Known, KnownApi, KnownScenario
 from harness.answers.metrics import MetricBisection, MetricStep, Ratio
 from harness.answers.pin import Pin, Rejection
 from harness.answers.runs import Compatibility, Matrix, Reading, ResultOfTest, Run, Runs
 from harness.answers.threshold import Threshold, TriedValue
 from harness.answers.triage import Triage, TriageRun
+from harness.answers.upgrade import RequirementChange, TriedSwitch, Upgrade
+from harness.answers.why import Cause, LayerDifference, Why
+from harness.atlas.api_history import ApiChange
 from harness.errors import Error, InputError, NoAnswer
 from harness.events import ActivityEnded, ActivityStarted, Event, Notice, Output, RunFinished, Status
-from harness.model import Device, Outcome, PackageChange
+from harness.model import Device, MovedPin, Outcome, PackageChange
 from harness.session.options import Options
 from harness.session.session import Session
 from harness.worker.tools import (
@@ -39,9 +43,11 @@ run = _session.run
 matrix = _session.matrix
 bisect = _session.bisect
 blame = _session.blame
+why = _session.why
 pin = _session.pin
 threshold = _session.threshold
 compare = _session.compare
+upgrade = _session.upgrade
 compat = _session.compat
 triage = _session.triage
 known = _session.known
@@ -60,9 +66,12 @@ __all__ = [
     "ActivityEnded",
     "ActivityStarted",
     "Answer",
+    "ApiChange",
     "Bisection",
     "Blame",
+    "Breakage",
     "CacheState",
+    "Cause",
     "Change",
     "ChangeOfTest",
     "Comparison",
@@ -76,12 +85,15 @@ __all__ = [
     "Event",
     "Examination",
     "Failure",
+    "Finding",
     "GroupOfTests",
     "History",
     "HistoryOfTest",
     "InputError",
     "Known",
+    "KnownApi",
     "KnownScenario",
+    "LayerDifference",
     "ListedRelease",
     "ListedScenario",
     "Matrix",
@@ -89,6 +101,7 @@ __all__ = [
     "Merged",
     "MetricBisection",
     "MetricStep",
+    "MovedPin",
     "NewScenario",
     "NightlyBoundary",
     "NoAnswer",
@@ -104,6 +117,7 @@ __all__ = [
     "Rejection",
     "Releases",
     "Report",
+    "RequirementChange",
     "ResultOfTest",
     "Run",
     "RunFinished",
@@ -118,9 +132,12 @@ __all__ = [
     "Transition",
     "Triage",
     "TriageRun",
+    "TriedSwitch",
     "TriedValue",
+    "Upgrade",
     "ValidTarget",
     "Validation",
+    "Why",
     "bisect",
     "blame",
     "cache",
@@ -146,6 +163,8 @@ __all__ = [
     "threshold",
     "triage",
     "unsupported",
+    "upgrade",
     "validate",
+    "why",
     "xla",
 ]

@@ -15,6 +15,7 @@ from tests.standin.index import Index, build_projects
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
+_SETTINGS = ("UV_", "PIP_", "SSL_CERT", "REQUESTS_CA", "TF_", "TENSORBISECT_", "VIRTUAL_ENV")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
@@ -114,8 +115,9 @@ def real_user(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def user(real_user, index, _warm_cache, monkeypatch):
     """Uses the stand-in index, and nothing else on the network."""
-    for name in [name for name in os.environ if name.startswith(("UV_", "TF_", "TENSORBISECT_", "VIRTUAL_ENV"))]:
+    for name in [name for name in os.environ if name.startswith(_SETTINGS)]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("UV_NO_CONFIG", "1")
     monkeypatch.setenv("UV_DEFAULT_INDEX", index.url)
     monkeypatch.setenv("TENSORBISECT_CACHE", str(_warm_cache))

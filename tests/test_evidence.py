@@ -24,7 +24,7 @@ def test_a_clean_error_in_the_place_of_the_crash_is_a_fix(user):
     "failure",
     [
         "raise ConnectionRefusedError(111, 'Connection refused')",
-        "import urllib.error\ntry: raise urllib.error.URLError('down')\nexcept OSError: raise Exception('fetch failure')",
+        "import urllib.error\ntry: raise urllib.error.URLError('down')\nexcept OSError: raise Exception('no fetch')",
         "raise OSError(28, 'No space left on device')",
         "raise PermissionError(13, 'Permission denied')",
     ],

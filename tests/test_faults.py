@@ -213,7 +213,7 @@ def test_credentials_work_and_are_never_printed_or_stored(user, cold_cache, inde
 def test_an_index_without_upload_dates_works_and_says_what_that_means(user, cold_cache, index):
     index.dates = False
     reply = user.json("run", user.script(""), "--tf", "9.0.0")
-    assert reply.outcomes == ["pass"] and "no upload dates" in reply.err
+    assert reply.outcomes == ["pass"] and "no upload times" in reply.err
 
 
 def test_a_yanked_release_is_not_offered_but_a_known_one_still_installs(user, cold_cache, index):

@@ -122,3 +122,19 @@ def test_blame_says_when_cuda_changes(user, cards, monkeypatch):
     monkeypatch.setattr(mixing, "gpu_recipe", lambda release: gpu_recipe("2.0.0" if release < "9.3" else "2.1.0"))
     text = user("blame", user.write("s.yaml", GPU_BUG), "--between", "9.2.0", "9.3.0", "--no-switches").out
     assert "CUDA 10.0 -> 10.1" in text
+
+
+def test_the_largest_card_comes_first_and_a_mig_slice_is_found(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", pretend_gpus(tmp_path, "T400, 550, 7.5, 2048 MiB", "A100, 550, 8.0, 40960 MiB"))
+    slices = "GPU 1: A100 (UUID: GPU-1)\n  MIG 1g.5gb Device 0: (UUID: MIG-a)"
+    program = tmp_path / "nvidia-smi"
+    program.write_text(program.read_text().replace("\n", f"\n[ $1 = -L ] && echo '{slices}' && exit\n", 1))
+
+    def found(visible):
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+        return [(card.name, card.address) for card in machine.gpus.__wrapped__()]
+
+    assert found("0") == [("A100", "GPU-1")]
+    assert found("MIG-a") == [("A100 MIG 1g.5gb", "MIG-a")]
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+    assert found("0") == [("T400", "GPU-0")]

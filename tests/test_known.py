@@ -140,7 +140,7 @@ def test_packing_keeps_reports_and_reuse_and_prunes_only_what_was_replaced(measu
 
 
 def test_a_failed_install_names_no_folder_and_is_pruned_once_it_works(user, monkeypatch, cold_cache):
-    def fail(self, environment):
+    def fail(self, environment, python):
         raise BuildError(f"cannot write {environment.folder}")
 
     with monkeypatch.context() as patch:

@@ -9,7 +9,7 @@ import pytest
 SHAPES = {
     "computed_name": "assert open('txt.sthgiew'[::-1]).read() == '3'",
     "file_above": "from pathlib import Path\nassert (Path(__file__).resolve().parents[1] / 'data/x.csv').read_text()",
-    "module_above": "import os, sys\nsys.path.insert(0, os.path.join(os.path.dirname(__file__), '../lib'))\nimport sizes",
+    "module_above": "import os, sys\nsys.path.append(os.path.join(os.path.dirname(__file__), '../lib'))\nimport sizes",
     "module_by_name": "import importlib\nimportlib.import_module('neigh' + 'bour')",
     "empty_folder": "open('out/model.bin', 'w').write('x')",
     "linked_folder": "import os\nassert os.listdir('linked') == ['x.csv'] and os.path.islink('linked')",
@@ -21,7 +21,7 @@ SHAPES = {
     "renames": "import os\nos.rename('weights.txt', 'old.txt')\nassert not os.path.exists('weights.txt')",
     "walks": "import glob\nassert len(glob.glob('../*/*.csv')) == 1",
     "changes_folder": "import os\nos.chdir('../data')\nopen('x.csv')",
-    "its_own_name": "import os, sys\nassert sys.argv == ['its_own_name.py'] and os.path.basename(os.getcwd()) == 'code'",
+    "its_own_name": "import os, sys\nassert sys.argv == ['its_own_name.py'] and os.getcwd().endswith('code')",
     "its_own_source": "import inspect\ndef f(): return 'mark'\nassert 'mark' in inspect.getsource(f)",
     "arguments": "import argparse\nargparse.ArgumentParser().parse_args()",
     "pickles": "import pickle\nclass A: pass\nassert pickle.loads(pickle.dumps(A()))",

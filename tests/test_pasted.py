@@ -9,7 +9,8 @@ IMPORTS = "import numpy as np\nimport tensorflow as tf\n"
 PASTED = {
     "fragment.py": (CODE, "assumed `import numpy as np` and `import tensorflow as tf`"),
     "session.py": (
-        ">>> import numpy as np, tensorflow as tf\n>>> np.ones(2)\narray([1., 1.])\n>>> if 1:\n...     tf.removed_in_9_3()",
+        ">>> import numpy as np, tensorflow as tf\n>>> np.ones(2)\narray([1., 1.])\n"
+        ">>> if 1:\n...     tf.removed_in_9_3()",
         "interactive session",
     ),
     "ipython.txt": (

@@ -8,6 +8,7 @@ from harness.errors import InputError
 from harness.model import Device
 from harness.releases import index, selector
 from harness.releases.catalogue import Catalogue, shipped_versions
+from harness.releases.index_settings import index_settings
 from harness.releases.recipes import gpu_recipe, shipped_lock
 
 VERSIONS = shipped_versions()
@@ -96,11 +97,11 @@ def test_the_index_is_uvs_then_pips_then_the_default(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("UV_CONFIG_FILE", str(tmp_path / "uv.toml"))
     monkeypatch.setenv("PIP_CONFIG_FILE", "/dev/null")
-    assert index.configured_index() is None
+    assert index_settings().default is None
     (tmp_path / "pip.conf").write_text("[global]\nindex-url = http://pip.invalid/100%\n")
     monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
-    assert index.configured_index() == "http://pip.invalid/100%"
+    assert index_settings().default == "http://pip.invalid/100%"
     (tmp_path / "uv.toml").write_text('[[index]]\nurl = "http://uv.invalid"\ndefault = true\n')
-    assert index.configured_index() == "http://uv.invalid"
+    assert index_settings().default == "http://uv.invalid"
     monkeypatch.setenv("UV_DEFAULT_INDEX", "named=http://variable.invalid")
-    assert index.configured_index() == "http://variable.invalid"
+    assert index_settings().default == "http://variable.invalid"

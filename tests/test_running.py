@@ -6,7 +6,7 @@ import shutil
 import psutil
 import pytest
 
-from harness.envs.resolve import Resolver
+from harness.envs.solver import Solver
 from harness.errors import BuildError
 
 UNRULY = {
@@ -256,12 +256,12 @@ def test_a_new_scenario_validates_and_is_never_overwritten(user):
 def test_an_added_package_that_no_longer_builds_gives_way_to_a_later_one(
     user, cold_cache, monkeypatch, later_builds, status, outcome
 ):
-    resolve = Resolver.compile
+    usual = Solver.solve
 
-    def compile_(self, python, distribution, wanted, before, *rest):
+    def solve(self, wanted, before, *rest, **options):
         if "helper" in wanted and (before or not later_builds):
             raise BuildError("Failed to build `helper`")
-        return resolve(self, python, distribution, wanted, before, *rest)
+        return usual(self, wanted, before, *rest, **options)
 
-    monkeypatch.setattr(Resolver, "compile", compile_)
+    monkeypatch.setattr(Solver, "solve", solve)
     assert user.json("run", user.script(""), "--tf", "9.4", "--with", "helper", status=status).outcomes == [outcome]

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from harness.errors import InputError, ScenarioError
 from harness.targets.analysis import safe_to_fork
 from harness.targets.loading import load_file, load_target, load_targets
-from harness.targets.requirements import without_tensorflow
 from tests.conftest import CASES
 
 GOOD = """\
@@ -176,12 +175,6 @@ def test_inline_dependencies_are_read_and_tensorflow_is_overridden(load):
     scenario = load('# /// script\n# dependencies = ["scipy<2", "tensorflow==2.3"]\n# ///\nimport scipy\n', "s.py")
     assert scenario.primary.requirements_on("2.9.0") == ("scipy<2",)
     assert "takes its place" in scenario.notices[0]
-
-
-def test_pins_in_step_with_tensorflow_follow_the_release():
-    frozen = ["keras==2.14.0", "numpy==1.26.0", "tensorflow==2.14.1", "tensorflow-estimator==2.14.0"]
-    assert without_tensorflow(frozen, "requirements.txt", []) == ["keras", "numpy==1.26.0"]
-    assert without_tensorflow(["keras==3.3.0", "tensorflow==2.16.1"], "requirements.txt", []) == ["keras==3.3.0"]
 
 
 def test_only_listing_a_whole_folder_uses_all_of_it(load, tmp_path):

@@ -22,7 +22,7 @@ TREE = Tree(RELEASES)
 
 
 def observed(words):
-    return Observation(Outcome(words.split()[0]), signature=words, trail=(1,))
+    return Observation(Outcome(words.split()[0]), signature=words, trail=(1,) * (words != "pass"))
 
 
 def history(name):

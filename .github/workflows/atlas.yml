@@ -43,12 +43,19 @@ jobs:
         with:
           python-version: "3.11"
       - name: Add new releases, and measure what is missing
+        id: measuring
         if: steps.proposals.outputs.open == '0'
+        # Shorter than the job's limit, so that what was measured until then is still proposed.
+        timeout-minutes: 320
         run: |
           python -m pip install --quiet nox
           nox -s lock atlas
+      - name: Write the reports, where measuring ended early
+        if: ${{ !cancelled() && steps.measuring.outcome == 'failure' }}
+        run: nox -s publish
       - name: Collect the changes
         id: changes
+        if: ${{ !cancelled() }}
         run: |
           git add harness/releases/data results reports
           if ! git diff --cached --quiet; then
@@ -56,14 +63,14 @@ jobs:
             echo "changed=true" >> "$GITHUB_OUTPUT"
           fi
       - uses: actions/upload-artifact@v4
-        if: steps.changes.outputs.changed
+        if: ${{ !cancelled() && steps.changes.outputs.changed }}
         with:
           name: atlas
           path: ${{ runner.temp }}/atlas.patch
 
   propose:
     needs: measure
-    if: needs.measure.outputs.changed
+    if: ${{ !cancelled() && needs.measure.outputs.changed }}
     runs-on: ubuntu-24.04
     permissions:
       actions: write

@@ -6,8 +6,8 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.document import Paragraph, as_markdown, as_text
-from harness.model import FORMAT, NO_GPU, Device
+from harness.document import Paragraph, Table, as_markdown, as_text
+from harness.model import FORMAT, NO_GPU, Device, MovedPin
 from harness.text import counted, listed
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 GATE_FAILED = 1
 NO_ANSWER = 3
+_MAX_MOVED = 20
 
 
 def plain(value: object) -> Any:
@@ -70,6 +71,8 @@ class Measured(Answer):
     not_measured: tuple[Device, ...] = ()
     # By source: "measured" now, "stored" earlier on this machine, or "published" from elsewhere.
     run_counts: Mapping[str, int] = field(default_factory=dict)
+    # By release: the project's pins that it ruled out.
+    moved_pins: Mapping[str, tuple[MovedPin, ...]] = field(default_factory=dict)
     without_wheels: tuple[str, ...] = ()
     # What was assumed or left out on the way.
     notices: tuple[str, ...] = ()
@@ -93,6 +96,7 @@ class Measured(Answer):
             yield self.not_run.splitlines()
             return
         yield from self._paragraphs()
+        yield _moved(self.moved_pins)
         if self.not_measured and not self._names_unmeasured_devices():
             yield [f"The GPU was not measured: {NO_GPU}. What the CPU does says nothing about it."]
         sources = {
@@ -104,3 +108,22 @@ class Measured(Answer):
         if used.keys() - {"measured"}:
             parts = (f"{counted(count, 'run')} {sources[source]}" for source, count in used.items())
             yield [f"Based on {listed(parts)}. --rerun measures everything again."]
+
+
+def _moved(by_release: Mapping[str, tuple[MovedPin, ...]]) -> Paragraph:
+    alike: dict[tuple[str, str], dict[str, MovedPin]] = {}
+    for release, pins in by_release.items():
+        for pin in pins:
+            alike.setdefault((pin.name, pin.after), {})[release] = pin
+    rows = []
+    for _, pins_on in sorted(alike.items(), key=lambda item: item[0][0]):
+        releases, pin = list(pins_on), list(pins_on.values())[-1]
+        where = listed(releases) if len(releases) < 3 else f"{len(releases)} releases up to {releases[-1]}"
+        rows.append((f"{pin.name}{pin.before} ({pin.origin})", f"-> {pin.after} on {where}", pin.reason))
+    if not rows:
+        return []
+    return [
+        "These pins had to move (--keep-pins forbids it):",
+        Table(("Pin", "Moved", "Why"), rows[:_MAX_MOVED]),
+        f"--json has {len(rows) - _MAX_MOVED} more." * (len(rows) > _MAX_MOVED),
+    ]

@@ -94,7 +94,11 @@ class Bisection(History, Measured):
         yield from map(_narrowed, self.nightlies)
         yield list(self._what_else_changed())
         yield list(self._basis())
-        yield [Command("To repeat", self.command)]
+        edge = next((one for one in self.transitions if one.why_command and not one.gap), None)
+        yield [
+            Command("To repeat", self.command),
+            Command("To find the function", edge.why_command or "" if edge else ""),
+        ]
 
     def _groups(self) -> Iterator[Paragraph]:
         changed = sum(len(group.tests) for group in self.groups)

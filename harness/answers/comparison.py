@@ -35,7 +35,7 @@ class Change:
     def details(self) -> list[str]:
         runs = [run for run in (self.before, self.after) if run.outcome is not Outcome.PASS]
         return [
-            *(f"{run.release}: {shorten(run.in_words, 240)}" for run in runs),
+            *(f"{run.release}: {shorten(run.in_words, 240 if run.python else 900)}" for run in runs),
             *(f"{metric} {found.summary}" for metric, found in self.metrics.items()),
         ]
 

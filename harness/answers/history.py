@@ -20,6 +20,7 @@ class Transition(Boundary[str]):
     newest_before: str | None = None
     also_changed: tuple[PackageChange, ...] = ()
     blame_command: str | None = None
+    why_command: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,13 +1,15 @@
 """The result of `known`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from harness.answers.base import Answer
+from harness.atlas.api_history import ApiHistory
 from harness.atlas.by_release import KINDS
 from harness.atlas.entries import Cause
 from harness.document import Paragraph, Table
+from harness.search.tree import line_of
 from harness.text import counted, listed, shorten
 
 # A search shows this many in full, and only names the rest.
@@ -45,6 +47,29 @@ class KnownScenario:
 
 
 @dataclass(frozen=True, kw_only=True)
+class KnownApi(ApiHistory):
+    # For a pasted error: why it was likely raised, the newest release that would not raise it, and what to write.
+    cause: str = ""
+    pin: str | None = None
+    advice: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakage:
+    """From this version on, a package stops these releases importing."""
+
+    package: str
+    version: str
+    # Each stands for its minor line.
+    releases: tuple[str, ...]
+    error: str
+    pin: str
+    # The last version that worked, and those after it that could not be tested.
+    works: str
+    untested: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Known(Answer):
     source: str = "published"
     date: str
@@ -52,6 +77,10 @@ class Known(Answer):
     release: str | None
     query: str
     scenarios: tuple[KnownScenario, ...]
+    apis: tuple[KnownApi, ...] = ()
+    breakages: tuple[Breakage, ...] = ()
+    # Where nothing matches: names that nearly do.
+    similar: tuple[str, ...] = ()
     # With a release: how many scenarios were looked at, and which of them say nothing about it.
     considered: int = 0
     no_verdict: tuple[str, ...] = ()
@@ -62,10 +91,14 @@ class Known(Answer):
     avoided: tuple[str, ...] = ()
 
     def _rows(self) -> Iterable[object]:
-        return self.scenarios
+        return [*self.apis, *self.breakages, *self.scenarios]
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        yield from self._about_a_release() if self.release and self.considered else self._about_scenarios()
+        yield from map(_history, self.apis)
+        is_about_a_release = self.release and self.considered
+        yield from self._about_a_release() if is_about_a_release else ()
+        yield self._about_breakages()
+        yield from () if is_about_a_release else self._about_scenarios()
         yield [f"Published results up to {self.date}, not measured here. They are from {'; '.join(self.machines)}."]
 
     def _about_a_release(self) -> Iterator[Paragraph]:
@@ -82,14 +115,38 @@ class Known(Answer):
             "For the workaround and the evidence: tensorbisect known NAME" if self.scenarios else "",
         ]
 
+    def _about_breakages(self) -> Paragraph:
+        rows = [
+            (f"{one.package} {one.version}", _lines(one.releases), one.pin, shorten(one.error, 120))
+            for one in self.breakages
+        ]
+        table = Table(("From", "Stops", "Pin", "Error"), rows, shows_header=True)
+        return ["These versions of other packages stop TensorFlow importing:", table] if rows else []
+
     def _about_scenarios(self) -> Iterator[Paragraph]:
         full = self.scenarios[:_IN_FULL] if self.query else ()
         yield from map(_in_full, full)
         if rest := [(one.scenario, shorten(one.verdict, 80)) for one in self.scenarios[len(full) :]]:
             heading = "Also found, with the releases affected:" if self.query else "The releases affected:"
             yield [heading, Table(("Scenario", "Affected"), rest)]
-        if not self.scenarios:
+        if not (self.scenarios or self.apis or self.breakages):
             yield [f"Nothing matches '{shorten(self.query, 60)}'. For your own case: tensorbisect bisect SCRIPT"]
+            yield [f"Names that are near it: {listed(self.similar)}." * bool(self.similar)]
+
+
+def _lines(releases: Sequence[str]) -> str:
+    lines = list(map(line_of, releases))
+    first, last = (int(line.partition(".")[2]) for line in (lines[0], lines[-1]))
+    return f"{lines[0]} to {lines[-1]}" if last - first == len(lines) - 1 > 1 else listed(lines)
+
+
+def _history(one: KnownApi) -> Paragraph:
+    return [
+        f"Likely cause: {one.cause} {one.advice}".strip() * bool(one.cause),
+        f"To keep the code as it is, pin {one.pin}." * bool(one.pin),
+        f"{one.name} is in {one.in_words}.",
+        Table(("Release", "Change"), [(change.release, change.detail) for change in one.changes]),
+    ]
 
 
 def _problem_row(one: KnownScenario) -> tuple[object, ...]:

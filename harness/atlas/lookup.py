@@ -1,7 +1,7 @@
 """Finds scenarios by an API's name, a few words, or a pasted error message."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from harness.atlas.entries import Entry
 
@@ -28,6 +28,19 @@ def _wanted(query: str) -> set[str]:
     return _words(query.rpartition(".")[2] if re.fullmatch(r"\w+(\.\w+)+", query) else query)
 
 
+def overlap(message: str, pasted: str) -> float:
+    """How much of a stored message a pasted text holds, or the other way round; 0 if too little to be the same."""
+    return _overlap(_words(message), _words(pasted))
+
+
+def _overlap(words: Set[str], wanted: Set[str]) -> float:
+    common = len(words & wanted)
+    # A short message must be there whole.
+    is_telling = common >= _LEAST_WORDS or (common == _LEAST_WORDS - 1 and (words <= wanted or wanted <= words))
+    share = common / min(len(words), len(wanted)) if is_telling else 0
+    return share if share >= _ENOUGH else 0
+
+
 def _score(entry: Entry, wanted: set[str]) -> float:
     messages = {
         frozenset(_words(result.detail))
@@ -35,14 +48,12 @@ def _score(entry: Entry, wanted: set[str]) -> float:
         for result in variant.results
         if result.status in ("affected", "other_failure")
     }
-    shared = [(len(words & wanted), min(len(words), len(wanted))) for words in messages]
-    overlap = max((common / size for common, size in shared if common >= _LEAST_WORDS), default=0)
     names = [entry.name, *entry.apis]
     labels = [*names, entry.title, entry.area, *entry.tags]
     prose = [*labels, entry.summary, entry.cause, *(word for words in messages for word in words)]
     tiers = (_words(" ".join(names)), _with_parts(labels), _with_parts(prose))
     in_tier = next((len(tiers) - rank for rank, words in enumerate(tiers) if wanted <= words), 0)
-    return in_tier + (overlap if overlap >= _ENOUGH else 0)
+    return in_tier + max((_overlap(words, wanted) for words in messages), default=0)
 
 
 def find(entries: Sequence[Entry], query: str) -> list[Entry]:

@@ -1,5 +1,6 @@
 """Each command's own flags and help. The work is done by the Session method of the same name."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,8 @@ from typer import Argument, Option
 
 from harness.cli.options import (
     BadIf,
+    Between,
+    FixedRelease,
     Match,
     MetricName,
     MinEffect,
@@ -37,9 +40,9 @@ def bisect(
 
 
 def blame(
-    between: Annotated[tuple[str, str], Option(metavar="A B", help="Each a release, a date or a `pip freeze` file.")],
+    between: Between,
     target: Target = "",
-    tf: Annotated[str, Option(metavar="V", help="With dates: keep this release on both.")] = "",
+    tf: FixedRelease = "",
     match: Match = "",
     bad_if: BadIf = None,
     metric: MetricName = "",
@@ -47,6 +50,16 @@ def blame(
     switches: Switches = True,
 ) -> None:
     """Find which package causes a difference, and which of its versions."""
+
+
+def why(
+    between: Between,
+    target: Target = "",
+    tf: FixedRelease = "",
+    match: Match = "",
+    bad_if: BadIf = None,
+) -> None:
+    """Find the function, the layer or the weight behind a difference."""
 
 
 def pin(
@@ -118,6 +131,22 @@ def compare(
     """Show what changes between two releases: verdicts, time and memory."""
 
 
+def upgrade(
+    to: Annotated[str, Option(metavar="V", help="The release to move to.")],
+    path: Annotated[str, Argument(metavar="[PATH]", show_default=False)] = ".",
+    from_: Annotated[str, Option("--from", metavar="V", help="[default: the project's own pin]")] = "",
+    static: Annotated[bool, Option("--static", help="Only read the code. Install and run nothing.")] = False,
+    check: Annotated[bool, Option("--check", help="Exit 1 if anything breaks.")] = False,
+    sarif: Annotated[Path | None, Option(metavar="FILE", help="Also write the findings as SARIF.")] = None,
+    github: Annotated[bool, Option("--github", help="Also print annotations for GitHub Actions.")] = False,
+    switches: Switches = True,
+) -> None:
+    """List all that moving a project to another release breaks, by file and line.
+
+    It reads the code, runs the tests (or the command after '--') on both releases, and loads the saved models.
+    """
+
+
 def compat(
     target: Target = "",
     tf: Releases = "",
@@ -144,7 +173,7 @@ def known(
     tf: Annotated[str, Option("--tf", metavar="V", help="The release, if it is not the first word.")] = "",
     reports: Annotated[Path | None, Option(metavar="DIR", help="Read these reports, not the bundled ones.")] = None,
 ) -> None:
-    """Say what is known to be wrong in a release, or find a bug by API name or error text.
+    """Say what is known about a release, an API name or a pasted error.
 
     The answer comes from the published results. Nothing is installed or run.
     """
@@ -214,10 +243,10 @@ def validate(
     """Check scenarios and scripts for mistakes, without running them."""
 
 
-MEASURING = (bisect, blame, pin, threshold, run, matrix, compare, compat, triage)
-BY_SITUATION = {
-    "Something broke, crashed or got slow": (bisect, blame, pin, threshold),
-    "Before you upgrade": (known, compare, compat),
+MEASURING = (bisect, blame, why, pin, threshold, run, matrix, upgrade, compare, compat, triage)
+BY_SITUATION: dict[str, tuple[Callable[..., None], ...]] = {
+    "Something broke, crashed or got slow": (bisect, blame, why, pin, threshold),
+    "Before you upgrade": (upgrade, known, compare, compat),
     "Try a script or a bug report on releases that you name": (run, triage, matrix),
     "Write a scenario": (new, validate, list_),
     "Stored results": (report, merge, pack),

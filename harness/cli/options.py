@@ -23,6 +23,8 @@ Reports = Annotated[Path | None, Option(metavar="DIR", help="Where reports are w
 Releases = Annotated[
     str, Option("--tf", metavar="RELEASES", help="Versions with commas between, a range, minors, all or latest.")
 ]
+Between = Annotated[tuple[str, str], Option(metavar="A B", help="Each a release, a date, a freeze, a lock or a venv.")]
+FixedRelease = Annotated[str, Option("--tf", metavar="V", help="With dates: keep this release on both.")]
 Match = Annotated[str, Option(metavar="REGEX", help="Follow only failures that match. Others have no verdict.")]
 BadIf = Annotated[list[str] | None, Option(metavar="OUTCOME", help="Count only these outcomes as bad.")]
 MetricName = Annotated[
@@ -43,8 +45,15 @@ def _measuring_flags(
     device: Annotated[Device | None, Option(case_sensitive=False, help="Default: the target's, where present.")] = None,
     with_: Annotated[list[str] | None, Option("--with", metavar="REQUIREMENT", help="Also install this.")] = None,
     requirements: Annotated[
-        list[Path] | None, Option("--requirements", "-r", metavar="FILE", help="Also install these.")
+        list[Path] | None,
+        Option(
+            "--requirements", "-r", metavar="FILE", help="Also install these: requirements, a lock or an environment."
+        ),
     ] = None,
+    extra: Annotated[list[str] | None, Option(metavar="NAME", help="Install this extra of the project.")] = None,
+    group: Annotated[list[str] | None, Option(metavar="NAME", help="Install this dependency group.")] = None,
+    keep_pins: Annotated[bool, Option("--keep-pins", help="Never move a pin of the project's.")] = False,
+    no_project: Annotated[bool, Option("--no-project", help="Do not read the project's requirements.")] = False,
     python: Annotated[str, Option(metavar="X.Y", help="Use this Python on every release.")] = "",
     as_of: Annotated[
         str, Option(metavar="DATE|today", help="Resolve dependencies as of then, not the release's day.")

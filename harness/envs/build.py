@@ -10,11 +10,14 @@ from pathlib import Path
 
 from harness.envs import bytecode, conda, interpreters
 from harness.envs.cache import GB, STAMP, Cache
-from harness.envs.uv import Uv
+from harness.envs.installed import departures
+from harness.envs.uv import Uv, requirement_files
 from harness.errors import BuildError, ConflictError
 from harness.files import read_json, write_json
 from harness.model import PackageSet
 from harness.progress import Progress
+from harness.releases.index_settings import LIKE_PIP, IndexSettings, index_settings
+from harness.text import listed
 
 # The largest CPU environment, with its bytecode.
 ROOM_FOR_ONE = int(1.7 * GB)
@@ -60,7 +63,8 @@ class Builder:
         environment = Environment(packages, self.cache.root / entry_name(packages))
         stamp = read_json(environment.folder / STAMP)
         # `exists` follows the link, so this also notices a deleted interpreter. A moved cache has stale script paths.
-        return bool(stamp) and stamp.get("folder") == str(environment.folder) and environment.python.exists()
+        is_whole = bool(stamp) and stamp.get("folder") == str(environment.folder) and environment.python.exists()
+        return is_whole and not departures(environment.site_packages, packages)
 
     @contextmanager
     def use(self, packages: PackageSet) -> Iterator[Environment]:
@@ -89,8 +93,12 @@ class Builder:
             ):
                 (environment.folder / STAMP).unlink(missing_ok=True)
                 shutil.rmtree(environment.folder, ignore_errors=True)
-                self._uv("venv", "--python", python, "--no-project", "--quiet", environment.folder)
-                self._install(environment)
+                self._install(environment, python)
+                if wrong := departures(environment.site_packages, packages):
+                    raise BuildError(
+                        f"What was installed for {packages.release} is not what its lock says: {listed(wrong[:5])}.",
+                        "Check that your index serves these packages unchanged.",
+                    )
                 self._borrow_bytecode(environment)
         except BaseException:
             shutil.rmtree(environment.folder, ignore_errors=True)
@@ -107,16 +115,23 @@ class Builder:
                 bytecode.share(site_packages, environment.site_packages)
                 return
 
-    def _install(self, environment: Environment) -> None:
+    def _install(self, environment: Environment, python: Path) -> None:
+        settings = index_settings().with_options(environment.packages.index_options)
+        # Each pin is exact, so it may come from whichever index has it.
+        settings = replace(settings, strategy=LIKE_PIP if settings.strategy == LIKE_PIP else "unsafe-first-match")
         with self.cache.scratch() as scratch:
-            pins = scratch / "pins.txt"
-            pins.write_text("\n".join(environment.packages.pins), encoding="utf-8")
-            install = ("pip", "install", "--no-deps", "--python", environment.python, "--requirements", pins)
+            self._uv(
+                scratch, IndexSettings(), "venv", "--python", python, "--no-project", "--quiet", environment.folder
+            )
+            files = (
+                f"--requirements={name}" for name in requirement_files(scratch, settings, environment.packages.pins)
+            )
+            install = ("pip", "install", "--no-deps", "--python", str(environment.python), *files)
             try:
-                self._uv(*install)
+                self._uv(scratch, settings, *install)
             except ConflictError as error:
                 # The pins were already resolved, so it is this index that lacks one of them.
                 raise BuildError(error.message, "Use an index that mirrors these packages.") from None
             except BuildError:
                 time.sleep(_RETRY_PAUSE_SECONDS)
-                self._uv(*install)
+                self._uv(scratch, settings, *install)

@@ -215,6 +215,10 @@ class Cache:
         for wheel in filter(is_unlinked, list(self.root.glob(UNPACKED_WHEELS))):
             # Renamed first: uv trusts a wheel's folder if it exists, so it must never see half of one.
             wheel.rename(self.root / UV / f".tmp{uuid.uuid4().hex}")
+        # For a wheel from a local index, uv believes its own note of the folder without looking.
+        for note in list(self.root.glob(f"{UV}/wheels-v*/*/*/*/*.rev")):
+            if not note.with_suffix("").exists():
+                note.unlink()
         for leftover in self.root.glob(f"{UV}/.tmp*"):
             shutil.rmtree(leftover, ignore_errors=True)
 

@@ -13,7 +13,7 @@ from harness.envs.cache import STAMP, Cache
 from harness.errors import BuildError
 from harness.files import write_json
 from harness.processes import run_quietly
-from harness.releases.index import offline, without_addresses
+from harness.releases.index_settings import offline, without_addresses
 
 
 def entry_name(specs: Sequence[str]) -> str:

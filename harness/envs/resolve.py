@@ -1,31 +1,38 @@
 """Decides the exact packages for a release: its lock, or the dependencies of its day."""
 
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path
+from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from packaging.version import Version
 
-from harness.envs.interpreters import interpreter
+from harness.envs.local_sources import with_copies
+from harness.envs.solver import Solution, Solver
 from harness.envs.uv import Uv
-from harness.errors import BuildError, ConflictError, InputError
+from harness.envs.wishes import Settled, moved_pins, settle
+from harness.errors import BuildError, ConflictError, Error, InputError, NoAnswer
 from harness.files import read_json, write_json
-from harness.model import Device, EnvironmentSpec, PackageSet, digest, name_of
+from harness.model import Device, EnvironmentSpec, PackageSet, Wishes, digest, name_of
 from harness.progress import Progress
 from harness.releases.catalogue import Release
-from harness.releases.index import this_platform
+from harness.releases.index import IndexFile, list_files, this_platform
+from harness.releases.index_settings import index_settings
 from harness.releases.recipes import (
     LOCKED_PLATFORM,
     TENSORFLOW_DISTRIBUTIONS,
     floors,
     gpu_recipe,
-    recipes,
     shipped_lock,
 )
+from harness.targets.adjust import shown_requirement
+from harness.targets.requirements import applying
+from harness.text import listed
+
+# (cut-off, preferred versions, required versions)
+_Attempt = tuple[str, list[str], list[str]]
 
 
 def cut_off(release: Release, distribution: str) -> str:
@@ -39,6 +46,7 @@ class Resolver:
         self._uv = uv
         self._progress = progress
         self._known: dict[tuple[str, Device, EnvironmentSpec], PackageSet | BuildError] = {}
+        self._listings: dict[str, list[IndexFile]] = {}
 
     def resolve(self, release: Release, device: Device, spec: EnvironmentSpec) -> PackageSet:
         key = (release.version, device, spec)
@@ -66,6 +74,7 @@ class Resolver:
             extra = f"[{recipe.extra}]" if recipe.extra else ""
             roots = [f"{distribution}{extra}=={release.version}", *(recipe.packages or ())]
             system = tuple(recipe.system or ())
+        spec = spec if spec.wishes else replace(spec, wishes=Wishes())
         is_plain = spec in (EnvironmentSpec(), EnvironmentSpec(python=release.default_python(distribution)))
         if is_plain and set(roots) <= set(lock):
             return PackageSet(release.version, distribution, python, lock, system)
@@ -73,118 +82,128 @@ class Resolver:
         if not lock and spec != EnvironmentSpec() and not spec.as_of:
             # With no shipped lock, the release's own packages are still what additions should stay close to.
             lock = self.resolve(release, Device.CPU, EnvironmentSpec()).pins
-        question = [roots, python, vars(spec), lock, this_platform(), _floors(release, spec)]
+        wishes = with_copies(spec.wishes, self._uv.cache).without({*map(name_of, spec.requirements + spec.forced)})
+        spec = replace(spec, wishes=wishes)
+        settings = index_settings().with_options(wishes.index_options)
+        solver = Solver(self._uv, self._progress, settings, python, distribution, roots, spec.forced)
+        question = [roots, python, spec.identity, lock, this_platform(), _floors(release, spec), settings.public]
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
         with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
-            if not (pins := read_json(remembered)):
+            if not (found := read_json(remembered)):
                 with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
-                    pins = self._first_that_resolves(release, distribution, python, roots, spec, lock)
-                write_json(remembered, pins)
-        return PackageSet(release.version, distribution, python, tuple(pins), system)
+                    found = self._solve(solver, release, spec, lock)
+                write_json(remembered, found)
+        if found["notice"]:
+            self._progress.warn(found["notice"])
+        packages = PackageSet(release.version, distribution, python, tuple(found["pins"]), system)
+        return replace(
+            packages, moved=moved_pins(wishes, packages, found["reasons"]), index_options=wishes.index_options
+        )
 
-    def _first_that_resolves(
-        self,
-        release: Release,
-        distribution: str,
-        python: str,
-        roots: list[str],
-        spec: EnvironmentSpec,
-        lock: Sequence[str],
-    ) -> list[str]:
-        wanted = [*roots, *spec.requirements, *spec.forced]
-        conflict = ""
-        unbuilt: BuildError | None = None
-        if not (lock or spec.as_of or cut_off(release, distribution)):
-            self._progress.warn(
-                f"The index gives no upload dates and {release.version} has no lock, so it gets today's dependencies."
-            )
-        for before, preferred, constraints in _attempts(cut_off(release, distribution), spec, lock):
-            limits = [*constraints, *_floors(release, spec)]
+    def _solve(self, solver: Solver, release: Release, spec: EnvironmentSpec, lock: Sequence[str]) -> dict[str, Any]:
+        day = cut_off(release, solver.distribution)
+        notice = "" if spec.as_of and not _end_of(spec.as_of) else self._about_dates(solver, spec, bool(lock), day)
+
+        def finish(settled: Settled) -> Solution:
+            wanted = [*spec.requirements, *settled.requirements]
+            limits = [*settled.constraints, *_floors(release, spec)]
+            return _first_that_resolves(solver, wanted, limits, settled, _attempts("" if notice else day, spec, lock))
+
+        try:
+            solution, reasons = settle(solver, self._files, spec, lock, finish)
+        except ConflictError as error:
+            raise _explained(error.message, solver, spec) from None
+        return {"pins": solution.pins, "reasons": reasons, "notice": notice}
+
+    def _files(self, project: str, solver: Solver) -> list[IndexFile]:
+        """None where the index cannot be listed, though uv may still reach it."""
+        if project not in self._listings:
             try:
-                return self.compile(python, distribution, wanted, before, preferred, limits, spec.forced)
-            except ConflictError as error:
-                conflict = error.message
-            except BuildError as error:
-                # An added package of that day may need source that no longer builds, where a later one has a wheel.
-                if not (spec.requirements and "Failed to build" in error.message):
-                    raise
-                unbuilt = unbuilt or error
-        if unbuilt:
-            raise unbuilt
-        unknown = re.search(r"Because (\S+) was not found in the package registry", conflict)
-        if unknown and unknown[1] in map(name_of, spec.requirements):
-            raise InputError(f"The package index has no package named '{unknown[1]}'.", "Check the requirement's name.")
-        raise ConflictError(f"The requirements conflict on TensorFlow {release.version}, Python {python}. {conflict}")
+                self._listings[project] = list_files(project, solver.settings)
+            except BuildError:
+                return []
+        return self._listings[project]
 
-    def compile(
-        self,
-        python: str,
-        distribution: str,
-        wanted: Sequence[str],
-        before: str,
-        preferred: Sequence[str] = (),
-        constraints: Sequence[str] = (),
-        forced: Sequence[str] = (),
-    ) -> list[str]:
-        """One run of uv's resolver. `wanted` starts with TensorFlow, and no other distribution of it gets in."""
-        version = wanted[0].partition("==")[2]
-        # On macOS, `tensorflow` may be a stub that needs `tensorflow-macos`.
-        excluded = {*TENSORFLOW_DISTRIBUTIONS, *recipes()["never_install"]} - {distribution, "tensorflow-macos"}
-        # A swap overrules every package's wishes, and no package's wishes admit a nightly.
-        overruled = bool(forced) or Version(version).is_prerelease
-        overrides = [*forced, *(pin for pin in wanted[:1] if overruled and "[" not in pin)]
-        needs_stand_in = "tensorflow" in excluded and not overruled and len(wanted) > 1
-        with (
-            self._uv.cache.scratch() as scratch,
-            interpreter(python, self._uv.cache, self._uv.cancel, self._progress) as executable,
-        ):
-
-            def listing(name: str, lines: Iterable[str]) -> str:
-                (scratch / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-                # Some of uv's options split a path at spaces, so name files from inside the folder.
-                return name
-
-            if needs_stand_in:
-                wanted = [*wanted, f"tensorflow @ {_empty_wheel(scratch, 'tensorflow', version).as_uri()}"]
-                excluded.remove("tensorflow")
-            self._uv(
-                *("pip", "compile", listing("wanted.in", wanted), "--directory", scratch, "--python", executable),
-                *("--constraints", listing("constraints.txt", constraints)),
-                *("--overrides", listing("overrides.txt", overrides)),
-                *("--excludes", listing("excludes.txt", sorted(excluded))),
-                # uv prefers the versions that its output file already holds.
-                *("--output-file", listing("pins.txt", preferred)),
-                *("--no-header", "--no-annotate", "--quiet"),
-                *(("--exclude-newer", before) if before else ()),
+    def _about_dates(self, solver: Solver, spec: EnvironmentSpec, has_lock: bool, day: str) -> str:
+        """What must be said where the dependencies of a day cannot be had."""
+        files = self._files(solver.distribution, solver)
+        has_dates = not files or any(file.uploaded for file in files)
+        if spec.as_of and not has_dates:
+            raise NoAnswer(
+                f"The index gives no upload times, so the dependencies of {spec.as_of} cannot be found.",
+                "Use an index that gives them, or name the versions with --with or a `pip freeze` file.",
             )
-            lines = (scratch / "pins.txt").read_text(encoding="utf-8").splitlines()
-        return sorted(line for line in lines if line and not line.startswith(("#", "-", "tensorflow @")))
+        if spec.as_of or (has_dates and day):
+            return ""
+        if not has_lock:
+            return f"The index gives no upload times and {solver.release} has no lock, so it gets today's dependencies."
+        is_adding = spec.requirements or spec.wishes
+        return "The index gives no upload times, so added packages get today's versions." if is_adding else ""
 
 
-def _empty_wheel(folder: Path, name: str, version: str) -> Path:
-    """Lets the resolver hold packages to the `tensorflow` that they ask for, while `tensorflow-cpu` is installed."""
-    path = folder / f"{name}-{version}-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as wheel:
-        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-        wheel.writestr(f"{name}-{version}.dist-info/METADATA", metadata)
-    return path
+def _first_that_resolves(
+    solver: Solver, wanted: Sequence[str], limits: Sequence[str], settled: Settled, attempts: Iterable[_Attempt]
+) -> Solution:
+    failures: list[BuildError] = []
+    for before, preferred, constraints in attempts:
+        held = [pin for pin in constraints if name_of(pin) not in settled.bounded]
+        try:
+            return solver.solve(
+                wanted, before, preferred, [*held, *limits], of_any_date=settled.bounded, as_wheels=settled.as_wheels
+            )
+        except BuildError as error:
+            # An added package of that day may need source that no longer builds, where a later one has a wheel.
+            if not (isinstance(error, ConflictError) or (wanted and "Failed to build" in error.message)):
+                raise
+            failures.append(error)
+    raise next((error for error in failures if not isinstance(error, ConflictError)), failures[-1])
+
+
+def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
+    """The user's own lines come first, since the resolver's account is long and may be cut short."""
+    own = [(name_of(text), shown_requirement(text), "") for text in spec.requirements]
+    own += [
+        (wish.name, shown_requirement(wish.requirement), wish.origin) for wish in applying(spec.wishes, solver.python)
+    ]
+    unknown = re.search(r"Because (\S+) was not found in the package registry", conflict)
+    for name, _, origin in own:
+        if unknown and unknown[1] == name:
+            return InputError(
+                f"{origin + ': ' if origin else ''}The package index has no package named '{name}'.",
+                "Check the requirement's name. If it is a private package, name its index in your uv or pip settings.",
+            )
+    blamed = [
+        (text, origin) for name, text, origin in own if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", conflict)
+    ]
+    lines = listed(f"{text} ({origin})" if origin else text for text, origin in blamed[:4])
+    is_pinned = spec.wishes.are_binding and any(origin for _, origin in blamed)
+    step = "Leave out --keep-pins" if is_pinned else "Loosen or remove that, or choose another --python"
+    advice = f" See {lines}. {step}." if blamed else ""
+    return ConflictError(
+        f"The requirements conflict on TensorFlow {solver.release}, Python {solver.python}.{advice} {conflict}"
+    )
+
+
+def _end_of(day: str) -> str:
+    """Empty for today, which needs no cut-off."""
+    is_today = date.fromisoformat(day) >= datetime.now(UTC).date()
+    return "" if is_today else datetime.combine(date.fromisoformat(day), time.max, UTC).isoformat(timespec="seconds")
 
 
 def _floors(release: Release, spec: EnvironmentSpec) -> list[str]:
     """An exact pin or a date asks for what pip would install, whether it works or not."""
-    asked = map(Requirement, spec.requirements + spec.forced)
+    binding = tuple(
+        wish.requirement for wish in spec.wishes.lines if spec.wishes.are_binding and not spec.wishes.tensorflow
+    )
+    asked = map(Requirement, spec.requirements + spec.forced + binding)
     pinned = {canonicalize_name(one.name) for one in asked if one.url or "==" in str(one.specifier)}
     return [] if spec.as_of else [floor for floor in floors(release.version) if name_of(floor) not in pinned]
 
 
-def _attempts(
-    release_day: str, spec: EnvironmentSpec, lock: Sequence[str]
-) -> Iterator[tuple[str, list[str], list[str]]]:
-    """(cut-off, preferred versions, required versions), staying as close to the release's day as will resolve."""
+def _attempts(release_day: str, spec: EnvironmentSpec, lock: Sequence[str]) -> Iterator[_Attempt]:
+    """Staying as close to the release's day as will resolve."""
     if spec.as_of:
-        day = date.fromisoformat(spec.as_of)
-        is_today = day >= datetime.now(UTC).date()
-        yield "" if is_today else datetime.combine(day, time.max, UTC).isoformat(timespec="seconds"), [], []
+        yield _end_of(spec.as_of), [], []
         return
     named = {*map(name_of, spec.requirements + spec.forced), *TENSORFLOW_DISTRIBUTIONS}
     rest = [pin for pin in lock if name_of(pin) not in named]

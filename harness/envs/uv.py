@@ -1,20 +1,21 @@
-"""Calls uv with our cache and the user's index."""
+"""Calls uv with our cache and the user's indexes, and with no other setting of theirs."""
 
+import json
 import os
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.envs.cache import UV, Cache
 from harness.errors import BuildError, ConflictError
+from harness.model import name_of
 from harness.processes import run_quietly
-from harness.releases.index import configured_index, without_addresses
+from harness.releases.index_settings import IndexSettings, without_addresses
 
-# Settings that would change what gets installed, or where.
+# Of uv's own variables, only those get through that cannot change what is installed.
 _IGNORED = re.compile(
-    r"VIRTUAL_ENV|CONDA_PREFIX|PYTHONPATH|PYTHONHOME|UV_(PYTHON|SYSTEM_PYTHON|EXCLUDE.*|CONSTRAINT|OVERRIDE|RESOLUTION"
-    r"|PRERELEASE|NO_CACHE|CACHE_DIR|LINK_MODE|REQUIRE_HASHES|COMPILE_BYTECODE|INDEX_URL|VENV_SEED)"
+    r"VIRTUAL_ENV|CONDA_PREFIX|PYTHONPATH|PYTHONHOME|UV_(?!OFFLINE|HTTP_|CONCURRENT_|CREDENTIALS_DIR).*"
 )
 _NOT_A_CONFLICT = ("authentication credentials", "403 Forbidden", "network was disabled", "not found in the cache")
 _ADVICE = "Check the network, the free disk and the index in your uv or pip settings, then repeat the command."
@@ -25,11 +26,13 @@ class Uv:
         self.cache = cache
         self.cancel = cancel
 
-    def __call__(self, *arguments: str | Path) -> str:
+    def __call__(self, folder: Path, settings: IndexSettings, *arguments: str | Path) -> str:
+        """It runs in `folder`, where no project of the user's can be found."""
         from uv import find_uv_bin
 
         with self.cache.machine_shared(self.cancel), self.cache.lease(UV):
-            done = run_quietly([find_uv_bin(), *arguments], self.cancel, self._environment())
+            argv = [find_uv_bin(), *arguments, "--directory", folder, *["--no-index"] * settings.no_index]
+            done = run_quietly(argv, self.cancel, self._environment(settings))
         if done.returncode == 0:
             return done.stdout
         said = _explanation(done.stderr.splitlines())
@@ -37,16 +40,31 @@ class Uv:
             raise ConflictError(said)
         raise BuildError(f"uv {' '.join(map(str, arguments[:2]))} failed: {said}", _ADVICE)
 
-    def _environment(self) -> dict[str, str]:
+    def _environment(self, settings: IndexSettings) -> dict[str, str]:
         env = {name: value for name, value in os.environ.items() if not _IGNORED.fullmatch(name)}
         env.update(UV_CACHE_DIR=str(self.cache.root / UV), UV_LINK_MODE="hardlink", NO_COLOR="1", UV_NO_WRAP="1")
-        env.setdefault("UV_PYTHON_DOWNLOADS", "never")
-        # In the environment, not in an argument, since it may hold a password.
-        if address := configured_index():
-            env["UV_DEFAULT_INDEX"] = address
-        if "PIP_CERT" in env:
-            env.setdefault("SSL_CERT_FILE", env["PIP_CERT"])
-        return env
+        return {**env, **settings.for_uv(), "UV_PYTHON_DOWNLOADS": "never"}
+
+
+def listing(folder: Path, name: str, lines: Iterable[str]) -> str:
+    (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    # Some of uv's options split a path at spaces, so files are named from inside the folder.
+    return name
+
+
+def requirement_files(folder: Path, settings: IndexSettings, lines: Sequence[str]) -> list[str]:
+    """Only a project's file can hold a package to one index, so such packages go into one."""
+    held = {line: name for line in lines if ":" not in line and (name := name_of(line)) in settings.pinned}
+    files = [listing(folder, "wanted.in", (line for line in lines if line not in held))]
+    if held:
+        rows = ['[project]\nname = "held"\nversion = "0"', f"dependencies = {json.dumps(list(held))}"]
+        addresses = list(dict.fromkeys(settings.pinned[name] for name in held.values()))
+        for number, address in enumerate(addresses):
+            rows.append(f'[[tool.uv.index]]\nname = "i{number}"\nurl = {json.dumps(address)}\nexplicit = true')
+        for name in {*held.values()}:
+            rows.append(f'[tool.uv.sources.{name}]\nindex = "i{addresses.index(settings.pinned[name])}"')
+        files.append(listing(folder, "pyproject.toml", rows))
+    return files
 
 
 def _explanation(lines: Sequence[str]) -> str:

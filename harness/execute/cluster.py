@@ -17,7 +17,8 @@ from harness.execute import remote
 from harness.execute.run import Finished, OnResult, Run
 from harness.model import Device, Machine, PackageSet
 from harness.progress import Progress
-from harness.releases.index import this_platform, without_credentials
+from harness.releases.index import this_platform
+from harness.releases.index_settings import without_credentials
 
 WAIT_FOR_WORKERS_SECONDS = 120
 # Work that takes this many workers down with it is not tried on yet another.

@@ -26,6 +26,10 @@ _LOG_NOISE = re.compile(
     r"|.*(Unable to register cu|cuInit|CUDA_ERROR_NO_DEVICE)|\s*[~^]+$|\s*$|\s*File \".*(_tensorbisect|harness.worker)"
     r"|\s*@ +0x|\*\*\* Check failure stack trace"
 )
+# tf.test.main() prints this after the message that matters.
+_NATIVE_STACK = re.compile(
+    r"(?s)\*\*\* (?:Received signal|BEGIN MANGLED|Begin stack trace).*\*\*\* End stack trace \*\*\*"
+)
 _LOG_PREFIX = re.compile(r"^(?:\d{4}-\d\d-\d\d [\d:.]+: [EF]|[EF]\d{4} [\d:.]+ +\d+) ")
 
 Facts = dict[str, Any]
@@ -182,6 +186,7 @@ def _owner(file: str) -> str:
 
 
 def _meaningful(output: str) -> list[str]:
+    output = _NATIVE_STACK.sub("", output)
     return [_LOG_PREFIX.sub("", row) for row in output.splitlines() if not _LOG_NOISE.match(row)]
 
 

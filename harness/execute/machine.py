@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ class Gpu:
     name: str
     driver: str
     capability: str
+    memory_mb: int = 0
 
 
 def _read(path: str) -> str:
@@ -67,17 +69,34 @@ def gpu_machine(gpu: Gpu) -> Machine:
 @cache
 def gpus() -> tuple[Gpu, ...]:
     """The NVIDIA cards that CUDA_VISIBLE_DEVICES allows. Only those like the first, since a result names one kind."""
-    cards = []
     # Drivers before 510 do not know compute_cap.
-    for fields in ("uuid,name,driver_version,compute_cap", "uuid,name,driver_version"):
-        with suppress(OSError, subprocess.SubprocessError):
-            query = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader"]
-            listing = subprocess.run(query, capture_output=True, text=True, timeout=30, check=True).stdout
-            rows = [[*map(str.strip, row.split(",")), ""] for row in listing.splitlines()]
-            cards = [Gpu(*row[:4]) for row in rows if len(row) >= 4]
-            break
+    queries = ("uuid,name,driver_version,compute_cap,memory.total", "uuid,name,driver_version")
+    listings = (_nvidia_smi(f"--query-gpu={fields}", "--format=csv,noheader") for fields in queries)
+    rows = [[*map(str.strip, row.split(",")), "", ""] for row in next(filter(None, listings), "").splitlines()]
+    cards = [Gpu(row[0], row[1], row[2], row[3], int(re.sub(r"\D", "", row[4]) or 0)) for row in rows if len(row) >= 5]
+    if cards and os.environ.get("CUDA_DEVICE_ORDER") != "PCI_BUS_ID":
+        # CUDA puts the fastest card first. nvidia-smi does not say which that is, so the largest stands for it.
+        first = max(cards, key=lambda card: (card.memory_mb, tuple(map(int, re.findall(r"\d+", card.capability)))))
+        cards.sort(key=lambda card: card.name != first.name)
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
     if allowed is not None:
         wanted = [word.strip() for word in allowed.split(",") if word.strip()]
+        cards += _slices(cards) if "MIG-" in allowed else []
         cards = [c for word in wanted for n, c in enumerate(cards) if word == str(n) or c.address.startswith(word)]
     return tuple(card for card in cards if card.name == cards[0].name)
+
+
+def _nvidia_smi(*arguments: str) -> str:
+    with suppress(OSError, subprocess.SubprocessError):
+        return subprocess.run(["nvidia-smi", *arguments], capture_output=True, text=True, timeout=30, check=True).stdout
+    return ""
+
+
+def _slices(cards: list[Gpu]) -> list[Gpu]:
+    """Multi-instance GPUs, which `nvidia-smi -L` lists under their cards."""
+    found, card = [], None
+    for profile, address in re.findall(r"(?m)^(?:\s+MIG (\S+))?.*\(UUID: (\S+)\)", _nvidia_smi("-L")):
+        card = next((one for one in cards if one.address == address), card)
+        if profile and card:
+            found.append(replace(card, address=address, name=f"{card.name} MIG {profile}"))
+    return found

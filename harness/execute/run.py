@@ -25,6 +25,8 @@ class Run:
     # One half of a scenario that writes on one release and reads on another.
     phase: Literal["", "write", "read"] = ""
     artifacts: Mapping[str, bytes] = field(default_factory=dict)
+    # For `why`: "trace" functions, read "sources", "graft" others, or record "layers". Files come back as artifacts.
+    probe: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

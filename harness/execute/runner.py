@@ -85,7 +85,7 @@ class Runner:
                 done = {test["id"] for test in tests}
             observation = gatherer.observation(kind, endings, tests)
             inputs = {scrub(key): state for key, state in inputs_of(case, workspace, endings).items()}
-            artifacts = workspace.collect_artifacts() if run.keep_values or run.phase == "write" else {}
+            artifacts = workspace.collect_artifacts() if run.keep_values or run.probe or run.phase == "write" else {}
         if run.keep_values:
             artifacts["stdout"] = b"".join(ending.stdout for ending in endings)
             computed = {name: value for event in endings[-1].all("computed") for name, value in event["values"].items()}

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from harness.releases.index import without_credentials
+from harness.releases.index_settings import without_credentials
 from harness.targets.adjust import is_public
 from harness.text import printable
 

@@ -15,7 +15,7 @@ from harness.execute.mirror import UNREAD, Mirror, layout_of
 from harness.execute.run import Run
 from harness.files import writing
 from harness.processes import WORKER
-from harness.releases.index import without_credentials
+from harness.releases.index_settings import without_credentials
 
 # The user's variables that a run sees. The rest may hold tokens, or change TensorFlow unrecorded.
 _PASSED_ON = (
@@ -138,7 +138,7 @@ class Workspace:
         """For the next process, whose reports then start afresh."""
         case = run.case
         job = {key: getattr(case, key) for key in ("params", "checks", "write", "benchmark", "seed", "after_import")}
-        job |= {key: getattr(run, key) for key in ("device", "measure", "keep_values", "phase")}
+        job |= {key: getattr(run, key) for key in ("device", "measure", "keep_values", "phase", "probe")}
         job |= {key: str(getattr(self, key)) for key in ("events", "artifacts", "stacks")}
         job |= {
             "kind": kind,

@@ -13,7 +13,7 @@ from harness.measure.devices import Devices
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Cell, Trial, labels_of, tests_in
-from harness.model import Outcome
+from harness.model import Observation, Outcome
 from harness.search import stats
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.stats import Metric
@@ -37,8 +37,14 @@ def compare(measurer: Measurer, devices: Devices, request: Request) -> Compariso
     trials = [Trial(case, r, on) for case in cases for on in devices.present(case) for r in request.between]
     measurer.describe(*request.scenarios)
 
+    # A project's suite may take long, so it is not run on one side where the other cannot be installed.
+    refused = {t.series: measurer.measure_one(t) for t in trials if t.case.spec.wishes and measurer.cannot_install(t)}
+
     def pairs() -> list[tuple[Cell, Cell]]:
-        cells = measure_in_context(measurer, trials, request.releases)
+        measured = iter(measure_in_context(measurer, [t for t in trials if t.series not in refused], request.releases))
+        cells = [
+            _not_run(trial, refused[trial.series]) if trial.series in refused else next(measured) for trial in trials
+        ]
         return list(zip(cells[::2], cells[1::2], strict=True))
 
     differing = [cell for pair in pairs() if _change(request.criteria, *pair) in CHANGES[:3] for cell in pair]
@@ -50,11 +56,16 @@ def compare(measurer: Measurer, devices: Devices, request: Request) -> Compariso
         after=request.between[1],
         regressed=any(one.regression for one in changes),
         changes=changes,
-        tests=tuple(test for pair in final for test in _tests(request.criteria, *pair)),
+        tests=tuple(test for pair in final for test in changes_of_tests(request.criteria, *pair)),
     )
 
 
-def _tests(criteria: Criteria, before: Cell, after: Cell) -> list[ChangeOfTest]:
+def _not_run(trial: Trial, refused: Cell) -> Cell:
+    reason = Observation(Outcome.UNSUPPORTED, f"not run, since {refused.trial.release} could not be installed")
+    return refused if trial.release == refused.trial.release else replace(refused, trial=trial, reading=reason)
+
+
+def changes_of_tests(criteria: Criteria, before: Cell, after: Cell) -> list[ChangeOfTest]:
     def of(test: str) -> ChangeOfTest:
         old, new = before.only(test), after.only(test)
         shown = old if new.outcome is Outcome.PASS else new

@@ -19,7 +19,7 @@ from harness.processes import WORKER, run_quietly
 from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue
-from harness.releases.index import configured_index, without_credentials
+from harness.releases.index_settings import index_settings
 from harness.releases.recipes import gpu_recipe
 
 
@@ -38,7 +38,7 @@ def examine(cache: Cache) -> Examination:
         releases=tuple(catalogue.stable),
         without_wheels=tuple(catalogue.without_wheels),
         pythons={minor: str(path) if (path := on_this_machine(minor)) else None for minor in minors},
-        index=without_credentials(configured_index() or "the default"),
+        index=", ".join(address or "the default" for address in index_settings().public),
         index_reachable=reachable,
         cache=str(cache.root),
         cap=cache.cap,

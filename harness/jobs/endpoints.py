@@ -1,6 +1,8 @@
-"""The two sides of `blame --between`: each a release, a date, or a `pip freeze` file."""
+"""The two sides of `blame --between`: each a release, a date, a freeze or a lock, or an installed environment."""
 
 import re
+import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -10,17 +12,15 @@ from packaging.requirements import Requirement
 from harness.errors import ConflictError, InputError
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
-from harness.model import Device, name_of
+from harness.model import Device, Wish, Wishes
 from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue
 from harness.targets import requirements
 from harness.targets.adjust import spec_on
 from harness.targets.case import Case
-
-# What a freeze from another kind of machine holds that has no place on this one.
-_OTHER_PLATFORM = re.compile(r"tensorflow-(intel|metal|cpu-aws)|pywin.*|appnope|pkg-resources")
-_CUDA = re.compile(r"nvidia-.*|tensorrt.*")
+from harness.targets.project.reading import from_path
+from harness.text import listed
 
 
 def endpoint(catalogue: Catalogue, packages: PackageChooser, progress: Progress, trial: Trial, text: str) -> Trial:
@@ -28,9 +28,10 @@ def endpoint(catalogue: Catalogue, packages: PackageChooser, progress: Progress,
     case, device = trial.case, trial.device
     if re.fullmatch(r"\d{4}-\d\d?-\d\d?", text):
         return _on_date(catalogue, case, device, text, trial.release)
-    if Path(text).is_file():
+    is_a_version = re.fullmatch(r"v?\d[\w.+-]*|latest|nightly", text)
+    if Path(text).is_file() or (Path(text).is_dir() and not is_a_version):
         return _frozen(catalogue, packages, progress, case, device, Path(text))
-    if not re.fullmatch(r"v?\d[\w.+-]*|latest|nightly", text) or text.endswith(".txt"):
+    if not is_a_version or text.endswith(".txt"):
         raise InputError(f"'{text}' is not a release, a date or a file.", "Dates are written 2024-03-09.")
     return Trial(case, selector.one(text, catalogue), device)
 
@@ -55,34 +56,76 @@ def _frozen(
     catalogue: Catalogue, packages: PackageChooser, progress: Progress, case: Case, device: Device, path: Path
 ) -> Trial:
     notices: list[str] = []
-    release, pins = None, []
-    for text in requirements.from_file(path, notices):
-        requirement, name = Requirement(text), name_of(text)
-        exact = [clause.version for clause in requirement.specifier if clause.operator == "=="]
-        if _OTHER_PLATFORM.fullmatch(name) or (device is Device.CPU and _CUDA.fullmatch(name)):
+    wishes, conflict = from_path(path, (), notices), None
+    stated = case.spec.python or wishes.python
+    # Most files do not say which Python they came from, so take the first that their pins allow.
+    for python in [stated] if stated else _pythons(catalogue, wishes, device):
+        lines = requirements.applying(wishes, python)
+        if not any(requirements.is_tensorflow(wish.requirement) for wish in lines):
             continue
-        if requirement.url:
-            notices.append(f"{path}: left out {name}, which was installed from an address and has no version.")
-        elif not exact:
-            raise InputError(f"{path}: '{text}' has no exact version.", "Give the output of `pip freeze`.")
-        elif requirements.is_tensorflow(text):
-            release = selector.one(exact[0], catalogue)
-        else:
-            pins.append(f"{name}=={exact[0]}")
-    if release is None:
-        raise InputError(f"{path} does not list TensorFlow's version.", "Add a line such as tensorflow==2.15.1.")
-    for notice in notices:
-        progress.warn(notice)
-    spec = replace(spec_on(case, release), forced=tuple(sorted(pins)))
-    # A freeze does not say which Python it came from, so take the first that its pins allow.
-    entry = catalogue[release]
-    conflict = None
-    for python in [spec.python] if spec.python else ["", *entry.pythons(entry.distribution(device) or "")]:
-        trial = Trial(case, release, device, swap=replace(spec, python=python))
+        release = _tensorflow_in(catalogue, lines)
+        entry, spec = catalogue[release], spec_on(case, release)
+        is_usual = python == entry.default_python(entry.distribution(device) or "")
+        swap = replace(
+            spec,
+            python="" if is_usual and not case.spec.python else python,
+            forced=tuple(sorted(_pins(lines, device, notices))),
+            wishes=spec.wishes + Wishes(addresses=wishes.addresses, index_options=wishes.index_options),
+        )
         try:
-            packages(trial)
+            packages(trial := Trial(case, release, device, swap=swap))
         except ConflictError as error:
             conflict = conflict or error
-        else:
-            return trial
+            continue
+        for notice in notices:
+            progress.warn(notice)
+        return trial
+    if not conflict:
+        raise InputError(f"{path} does not list TensorFlow's version.", "Add a line such as tensorflow==2.15.1.")
     raise ConflictError(f"{path} cannot be installed here. {conflict}", "Remove the lines that do not apply.")
+
+
+def _pythons(catalogue: Catalogue, wishes: Wishes, device: Device) -> list[str]:
+    """The usual one of each TensorFlow that is named, and then its others."""
+    versions = (
+        requirements.exact_version(w.requirement) for w in wishes.lines if requirements.is_tensorflow(w.requirement)
+    )
+    entries = [catalogue[selector.one(version, catalogue)] for version in versions if version]
+    named = [(entry, entry.distribution(device) or "") for entry in entries]
+    usual = (entry.default_python(name) for entry, name in named if name)
+    others = (python for entry, name in named for python in entry.pythons(name))
+    return list(dict.fromkeys([*usual, *others])) or ["{}.{}".format(*sys.version_info)]
+
+
+def _tensorflow_in(catalogue: Catalogue, lines: Sequence[Wish]) -> str:
+    named = {requirements.exact_version(w.requirement): w for w in lines if requirements.is_tensorflow(w.requirement)}
+    exact = {version: wish for version, wish in named.items() if version}
+    if not exact:
+        raise InputError(
+            f"{named[''].origin} does not give TensorFlow's exact version.",
+            "Name the environment's own folder instead, or give the output of `pip list --format=freeze`.",
+        )
+    if len({version.partition(".post")[0] for version in exact}) > 1:
+        both = listed(f"{wish.name} {version} ({wish.origin})" for version, wish in exact.items())
+        raise InputError(
+            f"There are two TensorFlows, {both}. They share one folder, so the one installed last is what ran.",
+            "Keep only the line that agrees with `tf.__version__` in that environment.",
+        )
+    return selector.one(max(exact, key=len), catalogue)
+
+
+def _pins(lines: Sequence[Wish], device: Device, unversioned: Sequence[str]) -> set[str]:
+    pins = set()
+    for wish in lines:
+        is_foreign = requirements.OTHER_PLATFORM.fullmatch(wish.name) or requirements.is_tensorflow(wish.requirement)
+        if is_foreign or not wish.is_needed or (device is Device.CPU and requirements.CUDA.fullmatch(wish.name)):
+            continue
+        if version := requirements.exact_version(wish.requirement):
+            pins.add(f"{wish.name}=={version}")
+        elif address := Requirement(wish.requirement).url:
+            pins.add(f"{wish.name} @ {address}")
+        elif not any(notice.startswith(f"{wish.origin}: {wish.requirement} ") for notice in unversioned):
+            raise InputError(
+                f"{wish.origin}: '{wish.requirement}' has no exact version.", "Give the output of `pip freeze`."
+            )
+    return pins

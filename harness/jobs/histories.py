@@ -28,6 +28,7 @@ def history(
             **vars(change),
             newest_before=max((one for one in alike if Version(one) < Version(change.after)), key=Version),
             also_changed=changes_between(cells[change.before].packages, cells[change.after].packages, but=package),
+            why_command=command.follow_up("why", between=(change.before, change.after)) if command else None,
             blame_command=command.follow_up("blame", between=(change.before, change.after)) if command else None,
         )
 

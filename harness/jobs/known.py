@@ -8,9 +8,10 @@ from pathlib import Path
 from packaging.version import Version
 
 from harness.answers.known import Known, KnownScenario
-from harness.atlas import by_release, files, lookup
+from harness.atlas import api, api_lookup, by_release, files, lookup
 from harness.atlas.entries import Atlas, Entry, Variant
 from harness.errors import InputError, NoAnswer
+from harness.jobs.known_causes import known_apis, known_breakages
 from harness.releases.catalogue import shipped_versions
 from harness.releases.selector import find_version, no_such_version
 
@@ -24,6 +25,9 @@ def known(words: Sequence[str], tf: str, reports: Path | None) -> Known:
     entries = lookup.find(atlas.scenarios, query) if query else atlas.scenarios
     release = _release(tf, atlas.releases) if tf else None
     found = Known(date=atlas.date, machines=tuple(atlas.machines), release=release, query=query, scenarios=())
+    found = replace(found, apis=tuple(known_apis(query)), breakages=tuple(known_breakages(query, release)))
+    if query and not (entries or found.apis or found.breakages):
+        found = replace(found, similar=tuple(api_lookup.similar(api.shipped(), query)))
     if not release:
         return replace(found, scenarios=tuple(map(_anywhere, entries)))
     line = next(line for line in by_release.minor_lines(atlas) if release in line.patches)

@@ -9,9 +9,10 @@ from harness.answers.blame import Culpability, Swap
 from harness.measure.contrast import Contrast
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
-from harness.model import Device, EnvironmentSpec, PackageChange, changes_between, name_of
+from harness.model import Device, EnvironmentSpec, PackageChange, Wishes, changes_between, name_of
 from harness.progress import Progress
 from harness.releases.index import installable_versions
+from harness.releases.index_settings import index_settings
 from harness.releases.recipes import gpu_recipe
 from harness.search.boundary import Boundary, Side
 from harness.search.culprit import Culprit, find_culprit
@@ -48,13 +49,13 @@ class Mixer:
         self._contrast = contrast
         self._progress = progress
         self._releases = releases
-        self.ends, self._names = ends, names
-        before, after = self._boundary = ends
+        self.ends, self.names = ends, names
+        before, after = self.boundary = ends
         if not (before.swap or after.swap):
             # Packages of releases that lie far apart seldom work together, so close the distance first.
             path = _releases_between(self._releases, before.release, after.release)
             step = narrow(path, lambda release: contrast.likeness(replace(before, release=release)).side)
-            self._names = (step.before, step.after)
+            self.names = (step.before, step.after)
             self.ends = (replace(before, release=step.before), replace(before, release=step.after))
         sets = (packages(self.ends[0]), packages(self.ends[1]))
         self._versions = (sets[0].components, sets[1].components)
@@ -62,6 +63,7 @@ class Mixer:
             (name_of(pin), one.versions[name_of(pin)]): pin for one in sets for pin in one.pins if " @ " in pin
         }
         self._changed = {change.package: change for change in changes_between(*sets)}
+        self._indexes = Wishes(index_options=sets[0].index_options + sets[1].index_options)
         self._swaps: list[Swap] = []
 
     def find(self) -> Culpability:
@@ -76,7 +78,7 @@ class Mixer:
             gap=step.gap,
             together_with=tuple(self._changed[name] for name in culprit.together_with),
             inseparable_from=tuple(self._changed[name] for name in culprit.inseparable_from),
-            sides=self._names,
+            sides=self.names,
             changed=tuple(self._changed.values()),
             swaps=tuple(self._swaps),
             cuda=cuda if self.ends[0].device is Device.GPU and cuda.before != cuda.after else None,
@@ -84,7 +86,7 @@ class Mixer:
 
     def separates(self, other: Contrast) -> bool:
         """Whether another difference lies between the same two versions that were found."""
-        return [other.likeness(trial).side for trial in self._boundary] == ["before", "after"]
+        return [other.likeness(trial).side for trial in self.boundary] == ["before", "after"]
 
     def _mix(self, taken: frozenset[str]) -> dict[str, str]:
         old, new = self._versions
@@ -97,7 +99,9 @@ class Mixer:
                 return end
         release, python = wanted.pop("tensorflow"), wanted.pop("python")
         pins = sorted(self._direct.get(pair, "==".join(pair)) for pair in wanted.items())
-        return replace(self.ends[0], release=release, swap=EnvironmentSpec(python=python, forced=tuple(pins)))
+        return replace(
+            self.ends[0], release=release, swap=EnvironmentSpec(python=python, forced=tuple(pins), wishes=self._indexes)
+        )
 
     def _side(self, taken: frozenset[str]) -> Side:
         self._progress.say(f"Swapping in {', '.join(sorted(taken)) if len(taken) < 5 else f'{len(taken)} packages'}")
@@ -119,8 +123,8 @@ class Mixer:
             path = self._versions_of(package, first, last, base["python"])
             self._progress.say(f"{package} flips it, with {len(path) - 2} of its versions in between.")
             step = narrow(path, lambda version: self._contrast.likeness(trial_with(version)).side)
-        self._boundary = (self.ends[0] if is_a_guess else trial_with(step.before), trial_with(step.after))
-        self._contrast.confirm(*self._boundary)
+        self.boundary = (self.ends[0] if is_a_guess else trial_with(step.before), trial_with(step.after))
+        self._contrast.confirm(*self.boundary)
         return step
 
     def _versions_of(self, package: str, first: str, last: str, python: str) -> list[str]:
@@ -128,4 +132,8 @@ class Mixer:
             return _releases_between(self._releases, first, last)
         if package == "python":
             return _between([f"3.{minor}" for minor in range(7, 30)], first, last)
-        return _between(installable_versions(package, python), first, last)
+        return _between(
+            installable_versions(package, python, index_settings().with_options(self._indexes.index_options)),
+            first,
+            last,
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from harness.answers.pin import Pin, Rejection
+from harness.envs.local_sources import with_original
 from harness.errors import InputError, NoAnswer
 from harness.files import write_atomically
 from harness.jobs.acceptance import Acceptance
@@ -18,9 +19,10 @@ from harness.measure.devices import Devices
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Cell, Trial
-from harness.model import Device, EnvironmentSpec, Outcome, PackageSet
+from harness.model import Device, EnvironmentSpec, Outcome, PackageSet, Wishes
 from harness.releases.catalogue import Catalogue
-from harness.releases.index import this_platform, without_credentials
+from harness.releases.index import this_platform
+from harness.releases.index_settings import without_credentials
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.targets.adjust import Adjustments, adjust_case, spec_on
 from harness.targets.case import Scenario
@@ -96,10 +98,13 @@ def _written(found: Pin, packages: PackageSet, request: Request) -> Pin:
         found.always_failing and f"Failing here as on every release tried: {some_tests(found.always_failing)}.",
         packages.system and f"The GPU also needs {listed(packages.system)}.",
     ]
-    requirements = tuple(map(without_credentials, packages.pins))
+    requirements = tuple(without_credentials(with_original(pin)) for pin in packages.pins)
     comments = [f"# {one_line(note)}" for note in notes if note]
     write_atomically(request.output, "\n".join([_HEADER, *comments, *requirements]) + "\n")
-    return replace(found, release=packages.release, requirements=requirements, file=str(request.output))
+    moved = {packages.release: packages.moved} if packages.moved else {}
+    return replace(
+        found, moved_pins=moved, release=packages.release, requirements=requirements, file=str(request.output)
+    )
 
 
 class _Search:
@@ -180,6 +185,7 @@ class _Search:
             self.request.python,
             trials[0].case.spec.as_of,
             distribution=_USUAL_DISTRIBUTION if has_usual else "",
+            wishes=sum(dict.fromkeys(trial.case.spec.wishes for trial in trials), Wishes()),
         )
         cells = self.measurer.measure([replace(trial, swap=spec) for trial in trials])
         for cell in cells:

@@ -42,6 +42,8 @@ def judge_exception(raised: Facts, is_scenario: bool) -> Observation:
         return Observation(Outcome.WRONG, detail, f"wrong {place}".strip(), **found)
     if obstacle := next(filter(None, map(_obstacle, (raised, *raised.get("chain", ())))), None):
         return Observation(Outcome.BROKEN, f"stopped by {obstacle}, not by the release: {said}", f"outside: {obstacle}")
+    if package := raised.get("importing"):
+        said = f"importing {package} raised {said}"
     signature = f"error {raised['type']} {place}".strip()
     return Observation(Outcome.ERROR, said, signature, lacks=_lack(raised, is_scenario), **found)
 
@@ -65,6 +67,14 @@ def where(frames: Sequence[Sequence[Any]]) -> tuple[str, tuple[int, ...]]:
         elif own and owner != PYTHON:
             break
     return f"at {own[-1][0].rpartition('/')[2]}:{own[-1][1]}" if own else "", tuple(line for _, line in own)
+
+
+def users_frames(facts: Facts, test: str) -> list[tuple[str, int]]:
+    """The user's statements that a test's failure passed through, outermost first; else its module's, or the run's."""
+    own = [one for one in facts.get("tests", ()) if re.match(rf"{re.escape(one['id'])}($|[:/.])", test)]
+    ended = max(own, key=lambda one: len(one["id"]), default=facts)
+    frames = ended.get("raised", {}).get("frames") or ended.get("frames", ())
+    return [(file.removeprefix("./"), line) for owner, file, line in frames if owner == USER]
 
 
 def _stage_number(stage: str) -> int:

@@ -7,12 +7,13 @@ from typing import Protocol
 
 from harness.errors import NoAnswer
 from harness.judge.criteria import GOOD, Criteria
-from harness.judge.suites import reason
+from harness.judge.suites import of_tests, reason
 from harness.judge.too_old import refuse_faulty_target
 from harness.measure.context import measure_in_context
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Cell, Trial, labels_of, tests_in
+from harness.model import Observation, Outcome
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.boundary import Side
 
@@ -59,6 +60,8 @@ class VerdictContrast:
                     f"with. {cell.observation.in_words}",
                     "Choose another starting point.",
                 )
+        reasons = (cell.outcome is Outcome.ERROR and reason(cell.observation) for cell in ends)
+        self._likenesses = list(zip(self._labels, reasons, strict=True))
         self.differs = self._labels[0] != self._labels[1]
         self.ends = (ends[0].observation.in_words, ends[1].observation.in_words)
         self.worse_side: Side = "after" if self._labels[1] != GOOD else "before"
@@ -71,6 +74,12 @@ class VerdictContrast:
         (cell,) = self._measure([trial], 1)
         label = cell.label(self._criteria)
         return Likeness("before" if label == self._labels[0] else "after" if label == self._labels[1] else None, cell)
+
+    def side_of(self, run: Observation) -> Side:
+        """Stricter than a label: an error must also say the same."""
+        seen = of_tests(run, self._focus)
+        likeness = (self._criteria.label(seen), seen.outcome is Outcome.ERROR and reason(seen))
+        return "before" if likeness == self._likenesses[0] else "after" if likeness == self._likenesses[1] else None
 
     def confirm(self, before: Trial, after: Trial) -> None:
         for cell in self._measure([before, after], CONFIRMING_RUNS):

@@ -2,11 +2,13 @@
 
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+
+from packaging.version import Version
 
 from harness import worker
 from harness.errors import BuildError, ConflictError, NoAnswer
@@ -16,7 +18,7 @@ from harness.execute.scrub import Scrubber
 from harness.measure.packages import PackageChooser
 from harness.measure.prerequisites import Prerequisites
 from harness.measure.trial import Cell, Trial
-from harness.model import NO_GPU, Device, Machine, Observation, Outcome, PackageSet
+from harness.model import NO_GPU, Device, Machine, MovedPin, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.store.record import Key, Record, standing
 from harness.store.results import Store
@@ -50,12 +52,21 @@ class Measurer:
         self._lock = threading.Lock()
         self._current: dict[str, bool] = {}
         self._described: set[Machine | PackageSet] = set()
+        self._moved: dict[str, dict[MovedPin, None]] = {}
         # Ids of the records behind the answer, by source.
         self._used: dict[str, set[str]] = {"measured": set(), "stored": set(), "published": set()}
 
     @property
     def run_counts(self) -> dict[str, int]:
         return {source: len(ids) for source, ids in self._used.items()}
+
+    @property
+    def moved_pins(self) -> dict[str, tuple[MovedPin, ...]]:
+        return {release: tuple(self._moved[release]) for release in sorted(self._moved, key=Version)}
+
+    def cannot_install(self, trial: Trial) -> bool:
+        """Found by resolving alone."""
+        return not isinstance(self._setting(trial), PackageSet)
 
     def describe(self, *scenarios: Scenario) -> None:
         """Their runs then show in reports."""
@@ -173,6 +184,24 @@ class Measurer:
             self._executor.run([run for _, run in pending], on_result)
         return [self._cell(trial, setting) for trial, setting in zip(trials, settings, strict=True)]
 
+    def probe(
+        self,
+        probes: Sequence[tuple[Trial, Mapping[str, object], Mapping[str, bytes]]],
+        packages_of: Trial | None = None,
+    ) -> list[Finished]:
+        """Runs with instruments, and with files for them. These say nothing of a release, so none is stored."""
+        runs = []
+        for trial, probe, given in probes:
+            run = self._run_for(replace(trial, fresh=True), self._packages(packages_of or trial))
+            if not isinstance(run, Run):
+                raise NoAnswer(f"{trial.case.label} cannot be run on {trial.release}: {run.detail}")
+            runs.append(replace(run, probe=probe, artifacts={**run.artifacts, **given}))
+        results: dict[int, Finished] = {}
+        self._executor.run(runs, results.__setitem__)
+        return [
+            replace(results[n], observation=self._prerequisites.judged(run, results[n])) for n, run in enumerate(runs)
+        ]
+
     def _run_for(self, trial: Trial, packages: PackageSet) -> Run | Observation:
         run = Run(
             trial.case,
@@ -236,4 +265,6 @@ class Measurer:
             self._used[source].add(record.id)
             sources.add(source)
         packages = setting if isinstance(setting, PackageSet) else None
+        if packages and packages.moved and not trial.swap:
+            self._moved.setdefault(trial.release, {}).update(dict.fromkeys(packages.moved))
         return Cell(trial, packages, tuple(records), next(name for name in self._used if name in sources))

@@ -66,7 +66,7 @@ class Prerequisites:
         observation, same_as = result.observation, run.case.same_as
         if not same_as or observation.outcome is not Outcome.PASS:
             return observation
-        difference = self._reference(run.case, run.device).difference(_output(run.case, result))
+        difference = self._reference(run.case, run.device).difference(output_of(run.case, result))
         if not difference:
             return observation
         places, scrub = difference.places, Scrubber({run.case.folder: ""}, run.case.env)
@@ -102,7 +102,7 @@ class Prerequisites:
                     f"{release} cannot be the reference: {case.label} is {failure.outcome} there: {failure.detail}",
                     "Name a release on which the target runs to its end.",
                 )
-        first, second = (_output(case, result) for result in results)
+        first, second = (output_of(case, result) for result in results)
         reference = Reference(first, second, case.same_as.rtol, case.same_as.atol)
         if not reference.kept:
             raise InputError(
@@ -133,7 +133,7 @@ class Prerequisites:
             return [results[index] for index in range(len(runs))]
 
 
-def _output(case: Case, result: Finished) -> "Output":
+def output_of(case: Case, result: Finished) -> "Output":
     from harness.judge.reference import Output
     from harness.worker import arrays
 

@@ -39,7 +39,7 @@ class _Sampling:
     """One case's releases, sampled until each step between neighbours is decided or has had its budget."""
 
     def __init__(self, trials: Sequence[Trial], gauge: Gauge, *, settle: bool, fork: bool = False) -> None:
-        names = [digest([trial.case.hash, trial.release, trial.swap and vars(trial.swap)]) for trial in trials]
+        names = [digest([trial.case.hash, trial.release, trial.swap and trial.swap.identity]) for trial in trials]
         group = digest([*names, "forked"] if fork else names)
         # A release compared with itself needs two separate sets of processes.
         self._trials = {

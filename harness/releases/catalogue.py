@@ -1,7 +1,7 @@
 """Which TensorFlow builds exist, and which wheels each has."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from harness.errors import BuildError
 from harness.files import read_json, write_json
 from harness.model import Device, digest
 from harness.releases import index
+from harness.releases.index_settings import index_settings
 from harness.releases.recipes import DATA, gpu_recipe, preferred_python, recipes
 
 SHIPPED = DATA / "catalogue.json"
@@ -53,11 +54,15 @@ class Release:
         return min(available, key=lambda python: abs(Version(python).minor - Version(preferred).minor - 0.25))
 
 
-def fetch(projects: Iterable[str], wanted: Callable[[Version], bool], *, patient: bool = True) -> list[Release]:
+def fetch(projects: Sequence[str], wanted: Callable[[Version], bool], *, patient: bool = True) -> list[Release]:
     """Read builds from the index, in version order."""
     found: dict[str, Release] = {}
+    # An index need not hold nightlies.
+    is_listed = "tensorflow" not in projects
     for project in projects:
-        for file in index.list_files(project) if patient else index.list_files(project, timeout=3, retries=0):
+        files = index.list_files(project) if patient else index.list_files(project, timeout=3, retries=0)
+        is_listed = is_listed or bool(files)
+        for file in files:
             if file.yanked or Version(file.version) < OLDEST or not wanted(Version(file.version)):
                 continue
             for platform in file.platforms:
@@ -67,6 +72,8 @@ def fetch(projects: Iterable[str], wanted: Callable[[Version], bool], *, patient
                 wheels[project] = " ".join(sorted(pythons, key=lambda python: (len(python), python)))
                 if platform in (index.this_platform(), index.ANY):
                     release.uploaded[project] = max(release.uploaded.get(project, ""), file.uploaded)
+    if not is_listed:
+        raise BuildError("The package index lists no TensorFlow.", "Check its address, which often ends in /simple.")
     return sorted(found.values(), key=lambda release: Version(release.version))
 
 
@@ -90,7 +97,7 @@ class Catalogue:
     """The shipped releases, plus those that the index has gained since. The index is asked at most once a day."""
 
     def __init__(self, cache: Path) -> None:
-        self._newer = cache / "index" / f"{digest(index.configured_index())}.json"
+        self._newer = cache / "index" / f"{digest(index_settings().public)}.json"
         self._shipped = _load(SHIPPED)
         self._by_version = {release.version: release for release in self._shipped + _load(self._newer)}
         self._refreshed = False

@@ -1,21 +1,27 @@
-"""The user's package index: where it is, and what it lists."""
+"""What the user's package indexes list."""
 
-import configparser
-import os
 import platform
-import re
 import sys
-import tomllib
-from collections.abc import Iterator
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from html import escape
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+from urllib.request import getproxies
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import compatible_tags, cpython_tags, mac_platforms
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from harness.errors import BuildError
+from harness.releases.index_settings import IndexSettings, index_settings, local_path, offline
+
+if TYPE_CHECKING:
+    from pypi_simple import DistributionPackage
 
 ANY = "any"
 _PYTHON_MINORS = range(5, 20)
@@ -28,6 +34,19 @@ class IndexFile:
     platforms: tuple[str, ...]
     pythons: tuple[str, ...]
     yanked: bool
+    is_source: bool
+    requires_python: str
+
+    def allows(self, python: str) -> bool:
+        with suppress(InvalidSpecifier):
+            # Whichever patch of that Python is at hand will be a late one.
+            return any(SpecifierSet(self.requires_python).contains(f"{python}.{patch}") for patch in (0, 99))
+        return True
+
+    def is_wheel_for(self, python: str) -> bool:
+        return bool({this_platform(), ANY} & {*self.platforms} and {python, ANY} & {*self.pythons}) and self.allows(
+            python
+        )
 
 
 def this_platform() -> str:
@@ -36,115 +55,84 @@ def this_platform() -> str:
     return f"{system}-{'x86_64' if machine == 'amd64' else machine}"
 
 
-def offline() -> bool:
-    return os.environ.get("UV_OFFLINE", "").lower() in ("1", "true", "yes")
-
-
-def configured_index() -> str | None:
-    """The one index to use: uv's settings, then pip's. None leaves each library its default."""
-    for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL"):
-        if value := os.environ.get(name):
-            return re.sub(r"^[\w-]+=", "", value)
-    from_uv = next(filter(None, map(_uv_index, _uv_files())), None)
-    return from_uv or os.environ.get("PIP_INDEX_URL") or _pip_index()
-
-
-def without_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]*@", "", text)
-
-
-def without_addresses(text: str) -> str:
-    return re.sub(r"\b(?:https?|file)://[^\s`)'\"]+", "<address>", text)
-
-
-def _config_folders() -> list[Path]:
-    """Most specific first."""
-    home = Path(os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return [home, *map(Path, os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep)), Path("/etc")]
-
-
-def _uv_files() -> Iterator[Path]:
-    if named := os.environ.get("UV_CONFIG_FILE"):
-        yield Path(named)
-    elif not os.environ.get("UV_NO_CONFIG"):
-        for folder in (Path.cwd(), *Path.cwd().parents):
-            yield from (folder / "uv.toml", folder / "pyproject.toml")
-        yield from (folder / "uv" / "uv.toml" for folder in _config_folders())
-
-
-def _uv_index(path: Path) -> str | None:
-    try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        return None
-    if path.name == "pyproject.toml":
-        settings = settings.get("tool", {}).get("uv", {})
-    default = next((index.get("url") for index in settings.get("index", []) if index.get("default")), None)
-    found: str | None = settings.get("pip", {}).get("index-url") or default or settings.get("index-url")
-    return found
-
-
-def _pip_index() -> str | None:
-    name = "pip.ini" if os.name == "nt" else "pip.conf"
-    named = os.environ.get("PIP_CONFIG_FILE")
-    if named == os.devnull:
-        return None
-    user, *system = (folder / "pip" / name for folder in _config_folders())
-    mac = Path.home() / "Library/Application Support/pip" / name
-    files = [named, Path(sys.prefix) / name, user, mac, Path.home() / ".pip" / name, Path("/etc") / name, *system]
-    for path in filter(None, files):
-        parser = configparser.RawConfigParser()
-        try:
-            parser.read(path, encoding="utf-8-sig")
-        except (configparser.Error, ValueError):
-            continue
-        for section in ("install", "global"):
-            for key in ("index-url", "index_url"):
-                if value := parser.get(section, key, fallback=None):
-                    return value
-    return None
-
-
-def list_files(project: str, timeout: float = 30, retries: int = 3) -> list[IndexFile]:
-    """Every file of a project; none if the index does not know it."""
+def list_files(
+    project: str, settings: IndexSettings | None = None, timeout: float = 30, retries: int = 3
+) -> list[IndexFile]:
+    """Every file of a project, from the indexes that uv would take it from; none if they do not know it."""
     import pypi_simple
-    import requests
-    from urllib3.util import Retry
 
     if offline():
         raise BuildError(f"Cannot list the versions of {project}: UV_OFFLINE is set.", "Unset it and try again.")
-    session = requests.Session()
-    retry = Retry(retries, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
-    for scheme in ("http://", "https://"):
-        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
-    try:
-        with pypi_simple.PyPISimple(configured_index() or pypi_simple.PYPI_SIMPLE_ENDPOINT, session=session) as client:
-            page = client.get_project_page(project, timeout=timeout)
-    except pypi_simple.NoSuchProjectError:
-        return []
-    except (requests.RequestException, ValueError, pypi_simple.UnsupportedContentTypeError) as error:
-        response = getattr(error, "response", None)
-        cause = f"HTTP {response.status_code}" if response is not None else type(error).__name__
-        raise BuildError(
-            f"The package index did not list {project} ({cause}).",
-            "Check the network, and the index and credentials in your uv or pip settings.",
-        ) from None
+    settings, project = settings or index_settings(), canonicalize_name(project)
+    indexes = [*settings.extras, settings.default or pypi_simple.PYPI_SIMPLE_ENDPOINT] * (not settings.no_index)
+    packages = [one for link in settings.links for one in _packages(link, project, settings, timeout, retries)]
+    for address in [settings.pinned[project]] if project in settings.pinned else indexes:
+        found = _packages(f"{address.rstrip('/')}/{project}/", project, settings, timeout, retries)
+        packages += found
+        if found and not settings.strategy.startswith("unsafe"):
+            break
     files = []
-    for package in page.packages:
+    for package in packages:
         uploaded = package.upload_time.strftime("%Y-%m-%dT%H:%M:%SZ") if package.upload_time else ""
-        try:
+        with suppress(InvalidVersion, InvalidWheelFilename):
+            version, tags = str(Version(package.version or "")), _tags(package.filename)
+            is_source = package.package_type == "sdist"
             files.append(
-                IndexFile(str(Version(package.version or "")), uploaded, *_tags(package.filename), package.is_yanked)
+                IndexFile(version, uploaded, *tags, package.is_yanked, is_source, package.requires_python or "")
             )
-        except (InvalidVersion, InvalidWheelFilename):
-            continue
     return files
 
 
-def installable_versions(project: str, python: str) -> list[str]:
+def _packages(
+    address: str, project: str, settings: IndexSettings, timeout: float, retries: int
+) -> "list[DistributionPackage]":
+    import pypi_simple
+    import requests
+    from urllib3.exceptions import InsecureRequestWarning
+    from urllib3.util import Retry
+
+    if path := local_path(address):
+        page = path / "index.html" if path.is_dir() else path
+        names = (f'<a href="{quote(one.name)}">{escape(one.name)}</a>' for one in path.glob("*"))
+        found = pypi_simple.ProjectPage.from_html(project, page.read_bytes() if page.is_file() else "".join(names))
+        return [one for one in found.packages if canonicalize_name(one.project or "") == project]
+    retry = Retry(retries, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
+    proxies = {
+        scheme: proxy for scheme in ("http", "https") if (proxy := settings.connection.get(f"{scheme.upper()}_PROXY"))
+    }
+    warnings.simplefilter("ignore", InsecureRequestWarning)
+    try:
+        with requests.Session() as session:
+            session.mount(address.partition(":")[0] + "://", requests.adapters.HTTPAdapter(max_retries=retry))
+            response = session.get(
+                address,
+                headers={"Accept": pypi_simple.ACCEPT_ANY},
+                timeout=timeout,
+                verify=not settings.trusts(address) and (settings.bundle or True),
+                cert=settings.client_certificate or None,
+                # Proxies from the environment are left to requests, which also honours NO_PROXY.
+                proxies={} if getproxies() else proxies,
+            )
+        if response.status_code == HTTPStatus.NOT_FOUND:
+            return []
+        response.raise_for_status()
+        found = pypi_simple.ProjectPage.from_response(response, project)
+    except (requests.RequestException, ValueError, pypi_simple.UnsupportedContentTypeError) as error:
+        refusal = getattr(error, "response", None)
+        cause = f"HTTP {refusal.status_code}" if refusal is not None else type(error).__name__
+        raise BuildError(
+            f"The package index did not list {project} ({cause}).",
+            "Check the network, and the index, certificates and credentials in your uv or pip settings.",
+        ) from None
+    return [one for one in found.packages if canonicalize_name(one.project or "") == project]
+
+
+def installable_versions(project: str, python: str, settings: IndexSettings | None = None) -> list[str]:
     """A project's stable versions that have a wheel for this platform and Python, or that are source only."""
-    files = [file for file in list_files(project) if not file.yanked and not Version(file.version).is_prerelease]
-    fitting = {f.version for f in files if {this_platform(), ANY} & {*f.platforms} and {python, ANY} & {*f.pythons}}
+    files = [
+        file for file in list_files(project, settings) if not file.yanked and not Version(file.version).is_prerelease
+    ]
+    fitting = {file.version for file in files if file.is_wheel_for(python)}
     return sorted(fitting or {file.version for file in files}, key=Version)
 
 

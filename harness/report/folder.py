@@ -31,6 +31,14 @@ def claim_folder(folder: Path) -> None:
     write_atomically(folder / MARKER, MARKER_TEXT)
 
 
+def write_page(folder: Path, name: str, text: str) -> Path:
+    """One that stands apart from the pages that are built from results."""
+    _refuse_foreign(folder / name)
+    claim_folder(folder)
+    write_atomically(folder / name, f"{GENERATED}\n\n{text}\n")
+    return folder / name
+
+
 def _obsolete(folder: Path, pages: Mapping[str, str]) -> list[Path]:
     found = (path for pattern in _PAGES for path in sorted(folder.glob(pattern)))
     return [p for p in found if p.relative_to(folder).as_posix() not in pages and p.is_file() and _is_generated(p)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from harness.search.boundary import Side
+from harness.search.smallest import shrink
 
 USUAL_SUSPECTS = ("tensorflow", "keras", "python", "numpy", "protobuf")
 
@@ -40,24 +41,8 @@ def find_culprit(changed: Sequence[str], swap: Swap) -> Culprit:
             return Culprit(package, everything - {package})
 
     ordered = [*sorted(everything - {*suspects}), *reversed(suspects)]
-    smallest = _shrink(ordered, lambda kept: side(frozenset(kept)) == "after")[::-1]
+    smallest = shrink(ordered, lambda kept: side(frozenset(kept)) == "after")[::-1]
     needed = [package for package in smallest if side(frozenset(smallest) - {package}) == "before"]
     lead = (needed or smallest)[0]
     carried = tuple(package for package in smallest if package != lead and package not in needed)
     return Culprit(lead, frozenset(smallest) - {lead}, tuple(needed[1:]), carried)
-
-
-def _shrink(items: list[str], still_flips: Callable[[list[str]], bool]) -> list[str]:
-    """Drop ever smaller chunks, until no single item can go."""
-    size = max(1, len(items) // 2)
-    while True:
-        count, start = len(items), 0
-        while start < len(items):
-            rest = items[:start] + items[start + size :]
-            if still_flips(rest):
-                items = rest
-            else:
-                start += size
-        if size == 1 and len(items) == count:
-            return items
-        size = max(1, min(size, len(items)) // 2)

@@ -10,7 +10,8 @@ from harness.errors import CancelledError, NoAnswer, NoDeviceError, StorageError
 from harness.progress import Listener, Progress
 from harness.session import parsing
 from harness.session.options import Options, StrPath
-from harness.session.workbench import AnswerType, Workbench, workbench
+from harness.session.workbench import AnswerType, Workbench, targets_of, workbench
+from harness.targets.case import Scenario
 
 
 class SessionBase:
@@ -59,13 +60,18 @@ class SessionBase:
         *,
         single: bool = False,
     ) -> AnswerType:
+        with self._working() as progress, self._bench(command, targets_of(command, single), progress) as bench:
+            try:
+                return bench.with_provenance(job(bench))
+            except NoDeviceError as error:
+                return bench.with_provenance(kind(not_run=str(error)))
+
+    @contextmanager
+    def _bench(self, command: CommandLine, scenarios: Sequence[Scenario], progress: Progress) -> Iterator[Workbench]:
         cancel = threading.Event()
         self._in_flight.add(cancel)
         try:
-            with self._working() as progress, workbench(command, single, progress, cancel) as bench:
-                try:
-                    return bench.with_provenance(job(bench))
-                except NoDeviceError as error:
-                    return bench.with_provenance(kind(not_run=str(error)))
+            with workbench(command, scenarios, progress, cancel) as bench:
+                yield bench
         finally:
             self._in_flight.remove(cancel)

@@ -15,6 +15,10 @@ class Options(TypedDict, total=False):
     device: Device | Literal["cpu", "gpu"] | None
     with_: Words | None
     requirements: StrPath | Sequence[StrPath] | None
+    extra: Words | None
+    group: Words | None
+    keep_pins: bool
+    no_project: bool
     python: str
     as_of: str
     # As a mapping, or as typed: "NAME=VALUE".

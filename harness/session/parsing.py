@@ -16,7 +16,7 @@ from harness.jobs.endpoints import parse_day
 from harness.jobs.matrix import Shard
 from harness.judge.criteria import Criteria
 from harness.measure.timing import Gauge
-from harness.model import Device, Outcome
+from harness.model import Device, Outcome, Wishes
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue
 from harness.search.stats import Metric
@@ -24,9 +24,10 @@ from harness.session.options import Options, Words
 from harness.targets import requirements
 from harness.targets.adjust import Adjustments
 from harness.targets.case import SameAs
+from harness.targets.project.reading import from_path
 from harness.targets.yamltree import Unquoted, typed
 
-_REPEATABLE = ("with_", "requirements", "env", "set")
+_REPEATABLE = ("with_", "requirements", "extra", "group", "env", "set")
 
 
 def text_of(value: object) -> str:
@@ -72,14 +73,14 @@ def adjustments(given: Mapping[str, Any], catalogue: Catalogue, notices: list[st
         named = [requirements.checked_requirement(text) for text in given["with_"]]
     except ValueError as error:
         raise InputError(f"--with: {error}") from None
-    listed = [
-        text
-        for path in given["requirements"]
-        for text in requirements.without_tensorflow(requirements.from_file(Path(path), notices), path, notices)
-    ]
+    wishes = Wishes(are_binding=bool(given["keep_pins"]))
+    for path in given["requirements"]:
+        listed = from_path(Path(path), (*given["extra"], *given["group"]), notices)
+        wishes += requirements.without_tensorflow(listed, notices)
     as_of = given["as_of"]
     return Adjustments(
-        requirements=(*listed, *named),
+        requirements=tuple(named),
+        wishes=wishes,
         python=_python(given["python"]),
         as_of=datetime.now(UTC).date().isoformat() if as_of == "today" else as_of and parse_day(as_of),
         env=dict(map(_variable, given["env"])),

@@ -9,16 +9,21 @@ from harness.answers.bisection import Bisection
 from harness.answers.blame import Blame
 from harness.answers.pin import Pin
 from harness.answers.threshold import Threshold
+from harness.answers.why import Why
 from harness.errors import InputError
 from harness.jobs import bisect, blame, pin, threshold
 from harness.jobs.bisect_metric import bisect_metric
 from harness.jobs.endpoints import endpoint
 from harness.jobs.nightly import with_nightlies
 from harness.jobs.span import Bounds, span_of
+from harness.jobs.why import Explainer
+from harness.report.folder import write_page
 from harness.session import parsing
 from harness.session.base import SessionBase
 from harness.session.options import Options, StrPath, Words
 from harness.session.workbench import Workbench
+from harness.store.results import slug
+from harness.text import markdown
 
 
 class Searching(SessionBase):
@@ -95,7 +100,7 @@ class Searching(SessionBase):
         switches: bool = True,
         **options: Unpack[Options],
     ) -> Blame:
-        """Find which package causes a difference. Each side is a release, a date or a `pip freeze` file."""
+        """Find which package causes a difference. Each side is a release, a date, a freeze, a lock or a venv."""
         criteria, gauge = parsing.criteria(match, bad_if), parsing.gauge(metric, min_effect)
         first, second = map(parsing.text_of, parsing.pair("--between", between))
         own: dict[str, object] = {"between": (first, second), "tf": tf, "match": match, "bad_if": bad_if}
@@ -111,6 +116,44 @@ class Searching(SessionBase):
             return blame.blame(bench.measurer, bench.packages, bench.store, bench.progress, request)
 
         return self._measure(self._command("blame", [target], options, own), Blame, job, single=True)
+
+    def why(
+        self,
+        target: StrPath = "",
+        *,
+        between: Sequence[StrPath],
+        tf: str = "",
+        match: str = "",
+        bad_if: Words | None = None,
+        **options: Unpack[Options],
+    ) -> Why:
+        """Find the function, the layer or the weight behind a difference. The sides are as for `blame`."""
+        criteria = parsing.criteria(match, bad_if)
+        first, second = map(parsing.text_of, parsing.pair("--between", between))
+        command = self._command(
+            "why", [target], options, {"between": (first, second), "tf": tf, "match": match, "bad_if": bad_if}
+        )
+
+        def job(bench: Workbench) -> Why:
+            parts = (bench.catalogue, bench.packages, bench.progress, bench.trial(tf and bench.release(tf)))
+            ends = (endpoint(*parts, first), endpoint(*parts, second))
+            bench.measurer.describe(bench.scenario)
+            names = tuple(text if end.swap else end.release for text, end in zip((first, second), ends, strict=True))
+            explainer = Explainer(
+                bench.measurer,
+                bench.packages,
+                bench.progress,
+                (names[0], names[1]),
+                bench.catalogue.installable,
+                criteria,
+            )
+            found = replace(explainer.why(ends), label=bench.scenario.primary.label, command=str(command))
+            if not found.along:
+                return found
+            name, text = f"why/{slug(bench.scenario.name)}.md", f"# {markdown(found.label)}\n\n{found.to_markdown()}"
+            return replace(found, report=str(write_page(bench.reports, name, text)))
+
+        return self._measure(command, Why, job, single=True)
 
     def pin(
         self,

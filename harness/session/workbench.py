@@ -31,6 +31,7 @@ from harness.session.preparing import prepare
 from harness.targets.adjust import for_timing
 from harness.targets.case import Scenario
 from harness.targets.loading import load_targets
+from harness.targets.project.reading import Choice
 
 AnswerType = TypeVar("AnswerType", bound=Measured)
 
@@ -82,22 +83,33 @@ class Workbench:
             answer,
             not_measured=self.devices.absent(case for scenario in self.scenarios for case in scenario.cases),
             run_counts=self.measurer.run_counts,
+            moved_pins=answer.moved_pins or self.measurer.moved_pins,
             without_wheels=tuple(self.catalogue.without_wheels),
             notices=tuple(self.progress.notices),
             command=str(self.command),
         )
 
 
-@contextmanager
-def workbench(command: CommandLine, single: bool, progress: Progress, cancel: threading.Event) -> Iterator[Workbench]:
-    """On the way out, by an error or by Ctrl-C too, every worker is ended."""
+def choice_of(given: Mapping[str, Any]) -> Choice:
+    return Choice((*given["extra"], *given["group"]), reads_project=not given["no_project"])
+
+
+def targets_of(command: CommandLine, single: bool) -> list[Scenario]:
     if single and len(command.targets) + bool(command.command) != 1:
         raise InputError("Name one target.", "Give a scenario, a script, or a command after '--'.")
-    scenarios = load_targets(command.targets, command.command)
+    scenarios = load_targets(command.targets, command.command, choice_of(command.shared))
     if single and len(scenarios) > 1:
         raise InputError(
             f"{command.targets[0]} holds {len(scenarios)} targets.", "This command takes one: name its file."
         )
+    return scenarios
+
+
+@contextmanager
+def workbench(
+    command: CommandLine, scenarios: Sequence[Scenario], progress: Progress, cancel: threading.Event
+) -> Iterator[Workbench]:
+    """On the way out, by an error or by Ctrl-C too, every worker is ended."""
     uv = Uv(open_cache(), cancel)
     executor, bench = _executor(command.shared, uv, progress), None
     try:

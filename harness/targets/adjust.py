@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from harness.errors import InputError, did_you_mean
-from harness.model import EnvironmentSpec, digest
+from harness.model import EnvironmentSpec, Wishes, digest, name_of
 from harness.targets.analysis import tree_of
 from harness.targets.case import Case, SameAs, Scenario
 
@@ -40,14 +39,16 @@ class Adjustments:
     timeout: float | None = None
     memory_gb: float | None = None
     bad_output: str = ""
+    wishes: Wishes = field(default_factory=Wishes)
 
     def context(self) -> list[str]:
-        shown = [shown_requirement(text) for text in self.requirements]
+        shown = [shown_requirement(text) for text in (*(w.requirement for w in self.wishes.lines), *self.requirements)]
         same_as = self.same_as
         usual_tolerance = same_as is None or same_as == SameAs(same_as.release)
         described = [
             shown and (f"with {', '.join(shown)}" if len(shown) < 5 else f"with requirements {digest(shown)[:6]}"),
             self.python and f"Python {self.python}",
+            self.wishes.are_binding and "pins kept",
             self.as_of and f"dependencies as of {self.as_of}",
             *(f"{name}={value}" if is_public(name) else f"{name} set" for name, value in sorted(self.env.items())),
             same_as and f"same as {same_as.release}",
@@ -66,6 +67,7 @@ def adjust_case(case: Case, change: Adjustments) -> Case:
         requirements=overlay(case.spec.requirements, change.requirements),
         python=change.python or case.spec.python,
         as_of=change.as_of or case.spec.as_of,
+        wishes=case.spec.wishes.without({wish.name for wish in change.wishes.lines if wish.is_needed}) + change.wishes,
     )
     return replace(
         with_params(case, change.params),
@@ -108,13 +110,15 @@ def for_timing(scenario: Scenario) -> Scenario:
 def overlay(requirements: Iterable[str], winners: Iterable[str]) -> tuple[str, ...]:
     """`winners` replace the requirements that name the same package."""
     winners = tuple(winners)
-    named = {canonicalize_name(Requirement(text).name) for text in winners}
-    return (*(text for text in requirements if canonicalize_name(Requirement(text).name) not in named), *winners)
+    named = {name_of(text) for text in winners}
+    return (*(text for text in requirements if name_of(text) not in named), *winners)
 
 
 def spec_on(case: Case, release: str) -> EnvironmentSpec:
     """With the requirements that the target itself has on that release."""
-    return replace(case.spec, requirements=overlay(case.requirements_on(release), case.spec.requirements))
+    given = {wish.name for wish in case.spec.wishes.lines if wish.is_needed}
+    own = (text for text in case.requirements_on(release) if name_of(text) not in given)
+    return replace(case.spec, requirements=overlay(own, case.spec.requirements))
 
 
 def parameters(case: Case) -> dict[str, Any]:

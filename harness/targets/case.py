@@ -110,7 +110,7 @@ class Case:
         plain += ("releases", "env", "after_import", "timeout", "memory_gb", "keeps_values", "to_be_timed", "prelude")
         parts = {
             **{name: getattr(self, name) for name in (*plain, "bad_output")},
-            **vars(self.spec),
+            **self.spec.identity,
             "seed": self.seed is not None and [self.seed],
             "code": [source.text for source in self.sources],
             "files": {name: file.digest for name, file in self.files.items()},

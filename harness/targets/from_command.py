@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.model import digest
-from harness.targets import requirements
-from harness.targets.case import COMMAND_TIMEOUT, Case, Extra, Scenario, is_pytest
+from harness.model import EnvironmentSpec, Wish, Wishes, digest
+from harness.targets.case import COMMAND_TIMEOUT, Case, Scenario, is_pytest
 from harness.targets.named_files import files_below, fingerprints
+from harness.targets.project.reading import Choice, from_project
 
 
-def load_command(argv: Sequence[str], folder: Path) -> Scenario:
+def load_command(argv: Sequence[str], folder: Path, choice: Choice) -> Scenario:
     if re.fullmatch(r"python[\d.]*", Path(argv[0]).name):
         # Whichever Python was named, the one that has the release under test is meant.
         argv = ["python", *argv[1:]]
@@ -24,9 +24,8 @@ def load_command(argv: Sequence[str], folder: Path) -> Scenario:
     if re.match(r"\w+=", argv[0]):
         raise InputError("The command starts with a variable.", "Pass it as --env NAME=VALUE, before the '--'.")
     notices: list[str] = []
-    install = requirements.from_project(folder, notices)
-    if is_pytest(argv):
-        install.append("pytest")
+    wishes = from_project(folder, choice, is_pytest(argv) or "unittest" in argv[:3], notices)
+    wishes += Wishes((Wish("pytest"),) if is_pytest(argv) else ())
     stems = [Path(word).stem for word in argv[:3] if not word.startswith("-")]
     name = re.sub(r"\W+", "_", "_".join(stems))[:60] + "_" + digest(list(argv))[:6]
     case = Case(
@@ -35,7 +34,7 @@ def load_command(argv: Sequence[str], folder: Path) -> Scenario:
         folder,
         command=tuple(argv),
         files=fingerprints(_project_files(folder), folder),
-        extras=(Extra(tuple(install)),),
+        spec=EnvironmentSpec(wishes=wishes),
         timeout=COMMAND_TIMEOUT,
     )
     title = shlex.join(Path(word).name if os.path.isabs(word) else word for word in argv)

@@ -25,19 +25,23 @@ _TRANSPARENT = ("time", "timeit", "capture", "prun")
 _AUTOMAGIC = re.compile(r"(cd|ls|ll|pwd|pip|conda|env|mkdir|cp|mv|rm|cat|run|matplotlib|load_ext|time)( +[^\s=(,].*)?")
 
 
-def script_of(path: Path, left_out: list[str]) -> str:
+def code_cells(path: Path) -> dict[int, str]:
+    """By their place among all the cells, counted from 1."""
     try:
-        cells = json.loads(read_text(path, MAX_BYTES))["cells"]
-        texts = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        cells = enumerate(json.loads(read_text(path, MAX_BYTES))["cells"], 1)
+        return {number: "".join(cell["source"]) for number, cell in cells if cell["cell_type"] == "code"}
     except (ValueError, KeyError, TypeError, RecursionError):
         raise ScenarioError(f"{path} is not a Jupyter notebook.", "Download it again as .ipynb.") from None
-    script = "".join(_python_of(text, left_out) for text in texts)
+
+
+def script_of(path: Path, left_out: list[str]) -> str:
+    script = "".join(python_of(text, left_out) for text in code_cells(path).values())
     # In a notebook it may stand in any cell, and in a file it must come first.
     futures = [n for n in analysis.tree_of(script).body if isinstance(n, ast.ImportFrom) and n.module == "__future__"]
     return "".join(f"{ast.unparse(node)}\n" for node in futures) + _replaced(script, dict.fromkeys(futures, "pass"))
 
 
-def _python_of(cell: str, left_out: list[str]) -> str:
+def python_of(cell: str, left_out: list[str]) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
     transformer = TransformerManager()  # type: ignore[no-untyped-call]
@@ -68,7 +72,7 @@ def _magic(call: ast.expr) -> tuple[str, str, str] | None:
 def _plain(name: str, line: str, cell: str, left_out: list[str]) -> str | None:
     """None for a magic that has no bearing on the result, or that would install or run other programs."""
     if name in _TRANSPARENT:
-        return _python_of(cell or re.sub(r"^(-\w ?\d*\s+)+", "", line), left_out).strip()
+        return python_of(cell or re.sub(r"^(-\w ?\d*\s+)+", "", line), left_out).strip()
     if name in ("env", "set_env") and (setting := re.fullmatch(r"(\w+)\s*[= ]\s*(.*)", line.strip())):
         return f"__import__('os').environ[{setting[1]!r}] = {setting[2]!r}"
     try:

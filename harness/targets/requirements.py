@@ -1,32 +1,28 @@
-"""Requirements as people give them: one by one, in a file, in a project, or inside a script (PEP 723)."""
+"""Requirements as people give them: one by one, or inside a script (PEP 723)."""
 
 import re
 import tomllib
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
-from harness.releases.index import without_credentials
-from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS
-from harness.targets.text import read_text
+from harness.model import BEHIND_A_STUB, Wish, Wishes, name_of
+from harness.releases.index_settings import without_credentials
+from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, recipes
 
 _INLINE_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$")
-_COME_WITH_TENSORFLOW = (
-    "tensorflow-estimator",
-    "tensorflow-intel",
-    "tensorboard-data-server",
-    "tensorboard-plugin-wit",
-)
-_IN_STEP = ("keras", "tf-keras", "tensorboard", "tensorflow-text")
-_INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
+# A freeze lists these only because its TensorFlow, or its kind of machine, needed them.
+INCIDENTAL = re.compile(r"tensorflow-(estimator|io-gcs-filesystem)|tensorboard-(data-server|plugin-wit)")
+OTHER_PLATFORM = re.compile(r"tensorflow-metal|pywin.*|appnope|pkg-resources")
+CUDA = re.compile(r"nvidia-.*-cu\d+|tensorrt.*")
 
 
 def is_tensorflow(requirement: str) -> bool:
-    return canonicalize_name(Requirement(requirement).name) in TENSORFLOW_DISTRIBUTIONS
+    return name_of(requirement) in (*TENSORFLOW_DISTRIBUTIONS, *BEHIND_A_STUB)
 
 
 def parsed(text: str) -> str:
@@ -47,81 +43,66 @@ def checked_requirement(text: str) -> str:
     return parsed(text)
 
 
-def without_tensorflow(requirements: Iterable[str], origin: str, notices: list[str]) -> list[str]:
-    """Drops a pin of TensorFlow, and frees the packages that are released in step with it."""
-    listed = list(map(Requirement, requirements))
-    pins = [item for item in listed if is_tensorflow(str(item)) and item.specifier]
-    notices += [f"{origin} asks for {pin}; the release under test takes its place." for pin in pins]
-    lines = {line for pin in pins for line in _exact_lines(pin)}
-    kept: list[str] = []
-    freed: list[str] = []
-    for item in (item for item in listed if not is_tensorflow(str(item))):
-        name = canonicalize_name(item.name)
-        if lines and (name in _COME_WITH_TENSORFLOW or (name in _IN_STEP and lines & _exact_lines(item))):
-            freed.append(name)
-            kept += [] if name in _COME_WITH_TENSORFLOW else [name]
-        else:
-            kept.append(str(item))
-    notices += [f"{origin}: the versions of {', '.join(freed)} follow the release too."] if freed else []
-    return kept
+def applying(wishes: Wishes, python: str) -> list[Wish]:
+    """Those whose markers hold on this platform with that Python."""
+    environment = {"python_version": python, "python_full_version": f"{python}.99", "extra": ""}
+    markers = ((wish, Requirement(wish.requirement).marker) for wish in wishes.lines)
+    return [wish for wish, marker in markers if not marker or marker.evaluate(environment)]
 
 
-def _exact_lines(requirement: Requirement) -> set[str]:
-    exact = (clause.version for clause in requirement.specifier if clause.operator in ("==", "~="))
-    return {".".join(version.split(".")[:2]) for version in exact}
+def exact_version(requirement: str) -> str:
+    clauses = Requirement(requirement).specifier
+    return next((one.version for one in clauses if one.operator in ("==", "===") and "*" not in one.version), "")
 
 
-def from_file(path: Path, notices: list[str], _including: tuple[Path, ...] = ()) -> list[str]:
-    if path.resolve() in _including:
-        raise ScenarioError(f"{path} includes itself.", "Remove the -r line that leads back to it.")
-    found, pending = [], ""
-    for number, row in enumerate(read_text(path).split("\n"), 1):
-        pending += re.sub(r"(^|\s)#.*", "", row)
-        if pending.endswith("\\"):
-            pending = pending[:-1]
-            continue
-        line, pending = re.sub(r"\s--hash[=\s]\S+", "", pending).strip(), ""
-        if included := _INCLUDE.fullmatch(line):
-            found += from_file(path.parent / included[1], notices, (*_including, path.resolve()))
-        elif line.startswith(("-", ".")):
-            notices.append(f"{path}:{number}: left out '{re.split('[ =]', line)[0]}': only requirements are read.")
-        elif line:
-            found += _parse_all([line], f"{path}:{number}")
-    return found
+def without_tensorflow(wishes: Wishes, notices: list[str]) -> Wishes:
+    """The release under test takes the place of the project's own, and of what came only with that."""
+    kept, pinned = [], ""
+    for wish in wishes.lines:
+        if is_tensorflow(wish.requirement):
+            clauses = Requirement(wish.requirement).specifier
+            pinned = next((c.version.removesuffix(".*") for c in clauses if c.operator in ("==", "~=")), pinned)
+            if clauses and wish.is_needed and wish.name not in BEHIND_A_STUB:
+                notices.append(f"{wish.origin} asks for {wish.name}{clauses}; the release under test takes its place.")
+        elif not OTHER_PLATFORM.fullmatch(wish.name):
+            kept.append(wish)
 
+    def is_incidental(wish: Wish) -> bool:
+        return bool(pinned and (INCIDENTAL.fullmatch(wish.name) or CUDA.fullmatch(wish.name)))
 
-def from_project(folder: Path, notices: list[str]) -> list[str]:
-    if (listed := folder / "requirements.txt").is_file():
-        return without_tensorflow(from_file(listed, notices), listed.name, notices)
-    if (project := folder / "pyproject.toml").is_file():
-        declared = _toml(read_text(project), project).get("project", {}).get("dependencies", [])
-        if declared:
-            return without_tensorflow(_parse_all(declared, str(project)), project.name, notices)
-    notices.append("No requirements.txt, and no dependencies in pyproject.toml. -r and --with add packages.")
-    return []
+    return replace(wishes, lines=tuple(wish for wish in kept if not is_incidental(wish)), tensorflow=pinned)
 
 
 def from_script(text: str, path: Path, notices: list[str]) -> list[str]:
+    """A reproduction's own versions are binding, except those that are in step with the TensorFlow that it names."""
     block = _INLINE_BLOCK.search(text)
     if not block:
         return []
-    metadata = _toml(re.sub(r"(?m)^# ?", "", block[1]), path)
+    metadata = toml(re.sub(r"(?m)^# ?", "", block[1]), path)
     if "requires-python" in metadata:
         notices.append(f"{path.name}: requires-python is not applied; each release has its own Python. See --python.")
-    return without_tensorflow(_parse_all(metadata.get("dependencies", []), str(path)), path.name, notices)
+    wishes = without_tensorflow(Wishes(wishes_in(metadata.get("dependencies", []), path.name)), notices)
+    line = ".".join(wishes.tensorflow.split(".")[:2])
+    in_step = {
+        w.name for w in wishes.lines if w.name in recipes()["in_step"] and re.search(f"[=~]={line}\\b", w.requirement)
+    }
+    notices += [f"{path.name}: the versions of {', '.join(sorted(in_step))} follow the release too."] * bool(
+        line and in_step
+    )
+    return [wish.name if line and wish.name in in_step else wish.requirement for wish in wishes.lines]
 
 
-def _toml(text: str, path: Path) -> dict[str, Any]:
+def toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ScenarioError(f"{path}: not valid TOML: {error}.", "Correct it, and try again.") from None
 
 
-def _parse_all(lines: object, where: str) -> list[str]:
+def wishes_in(lines: Iterable[object], origin: str) -> tuple[Wish, ...]:
     if not isinstance(lines, list):
-        raise ScenarioError(f"{where}: 'dependencies' is not a list.", 'Write dependencies = ["name"].')
+        raise ScenarioError(f"{origin}: 'dependencies' is not a list.", 'Write dependencies = ["name"].')
     try:
-        return [parsed(str(line)) for line in lines]
+        return tuple(Wish(parsed(str(line)), origin) for line in lines)
     except ValueError as error:
-        raise ScenarioError(f"{where}: {error}") from None
+        raise ScenarioError(f"{origin}: {error}") from None

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import sys
 import traceback
-from typing import Any
+from typing import Any, Callable
 
 from . import owners
 from .events import emit
 from .missing import missing_name, steps_of
 
 _MAX_CHAIN = 6
+# Each is shown every exception that is described.
+listeners: list[Callable[[BaseException], None]] = []
 
 
 class CheckFailed(AssertionError):
@@ -30,6 +32,8 @@ def report(error: BaseException, stage: str = "") -> None:
 
 
 def describe(error: BaseException) -> dict[str, Any]:
+    for listener in listeners:
+        listener(error)
     chain = [error]
     while len(chain) < _MAX_CHAIN:
         earlier = chain[-1].__cause__ or chain[-1].__context__
@@ -43,8 +47,18 @@ def describe(error: BaseException) -> dict[str, Any]:
         "chain": list(map(_identity, chain[1:])),
         "frames": frames_of(error),
         "missing": missing_name(original, message_of(original)),
+        "importing": _package_being_imported(error),
         "unparsed": owners.of_file(error.filename or "") if isinstance(error, SyntaxError) else None,
     }
+
+
+def _package_being_imported(error: BaseException) -> str:
+    """The innermost. NumPy raises on behalf of a package that was built for another NumPy, so it comes last."""
+    modules = (step.tb_frame for step in steps_of(error) if step.tb_frame.f_code.co_name == "<module>")
+    found = [
+        owner for owner in map(owners.of_frame, modules) if owner not in (owners.USER, owners.PYTHON, owners.WORKER)
+    ]
+    return min(reversed(found), key="numpy".__eq__, default="")
 
 
 def _identity(error: BaseException) -> dict[str, Any]:

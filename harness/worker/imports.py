@@ -14,7 +14,7 @@ def around(name: str, wrapper: Callable[[Execute, Any], None]) -> None:
     sys.meta_path.insert(0, _Watcher(name, wrapper))
 
 
-def after(name: str, then: Callable[[Any], None]) -> None:
+def after(name: str, then: Callable[[Any], object]) -> None:
     def wrapper(execute: Execute, module: Any) -> None:
         execute(module)
         then(module)
@@ -32,7 +32,13 @@ class _Watcher:
         self._is_spent = False
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        spec: Any = PathFinder.find_spec(name, path) if name == self._name and not self._is_spent else None
+        if name != self._name or self._is_spent:
+            return None
+        # Another watcher may be waiting for the same module.
+        later = [one for one in sys.meta_path[sys.meta_path.index(self) + 1 :] if isinstance(one, _Watcher)]
+        spec: Any = next(filter(None, (one.find_spec(name, path) for one in later)), None) or PathFinder.find_spec(
+            name, path
+        )
         if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: self._import(execute, module)

@@ -10,7 +10,7 @@ from typing import Any
 from . import imports
 from .events import emit
 
-_TRAINERS = {
+TRAINERS = {
     "tensorflow.python.keras.engine.training": "Model",
     "keras.engine.training": "Model",
     "keras.src.engine.training": "Model",
@@ -22,7 +22,7 @@ _depth = 0
 
 
 def watch() -> None:
-    for name, trainer in _TRAINERS.items():
+    for name, trainer in TRAINERS.items():
         imports.after(name, functools.partial(_hook, trainer))
 
 

@@ -29,7 +29,27 @@ def start(job: dict[str, Any]) -> None:
     if not job["measure"]:
         file_use.watch(job["copies"], job["not_inputs"])
     tests.capture = "no" if job["needs_output"] else "sys"
+    _attach(job["probe"], job["artifacts"])
     startup.prepare(job)
+
+
+def _attach(probe: dict[str, Any], folder: str) -> None:
+    if "graft" in probe:
+        from . import grafting
+
+        grafting.install(probe["graft"])
+    if "sources" in probe:
+        from . import grafting
+
+        grafting.save_sources(probe["sources"], folder)
+    if "layers" in probe:
+        from . import keras_layers
+
+        keras_layers.watch(folder, nudged=probe["layers"] == "nudged")
+    if "trace" in probe:
+        from . import tracing
+
+        tracing.Tracer(folder).start()
 
 
 def _keep_stacks(path: str) -> None:

@@ -34,13 +34,15 @@ def predict(path: str) -> Any:
         raise
     finally:
         marshal.loads = usual
-    inputs = _inputs_for(getattr(model, "inputs", None) or [])
-    if not inputs:
+    if not getattr(model, "inputs", None):
         tools.note(compared="weights, since the file does not give the input's shape")
         return model.get_weights()
+    return tf.nest.flatten(model.predict(inputs_of(model), verbose=0))
+
+
+def inputs_of(model: Any) -> Any:
     tokens = type(model.layers[0]).__name__ == "Embedding"
-    inputs = [np.round(value) if tokens else value for value in inputs]
-    return tf.nest.flatten(model.predict(_structured(model, inputs), verbose=0))
+    return _structured(model, [np.round(value) if tokens else value for value in _inputs_for(model.inputs)])
 
 
 def _was_saved_by_keras(path: str) -> bool:

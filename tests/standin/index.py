@@ -36,13 +36,13 @@ def day(number):
     return (date(2025, 1, 1) + timedelta(days=number)).isoformat()
 
 
-def _wheel(name, version, files, requires=(), scripts=""):
+def wheel(name, version, files, requires=(), scripts="", tag=_TAG):
     stem = f"{name.replace('-', '_')}-{version}"
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     files = {
         **files,
         f"{stem}.dist-info/METADATA": metadata + "".join(f"Requires-Dist: {text}\n" for text in requires),
-        f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {_TAG}\n",
+        f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
         f"{stem}.dist-info/entry_points.txt": f"[console_scripts]\n{scripts}",
     }
     buffer = io.BytesIO()
@@ -50,7 +50,7 @@ def _wheel(name, version, files, requires=(), scripts=""):
         for path, content in files.items():
             archive.writestr(path, content)
         archive.writestr(f"{stem}.dist-info/RECORD", "".join(f"{path},,\n" for path in files))
-    return f"{stem}-{_TAG}.whl", buffer.getvalue()
+    return f"{stem}-{tag}.whl", buffer.getvalue()
 
 
 def _borrowed(folder, modules):
@@ -72,13 +72,13 @@ def build_projects(folder):
     pytest = _borrowed(folder / "pytest", ["pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"])
 
     def add(name, version, when, files, **options):
-        filename, content = _wheel(name, version, files, **options)
+        filename, content = wheel(name, version, files, **options)
         projects.setdefault(name, {})[filename] = (content, when)
 
     def add_tensorflow(name, version, when, git="v1-0-g1234567", nightly_day=0):
         code = _TEMPLATE.replace("@VERSION@", version).replace("@GIT@", git).replace("@DAY@", str(nightly_day))
         files = {"tensorflow/__init__.py": code, "numpy.pth": numpy, "tensorflow/ballast": version * 200_000}
-        add(name, version, when, files, requires=["keras>=1.0", "helper"])
+        add(name, version, when, files, requires=["keras>=1.2" if version == "9.4.0" else "keras>=1.0", "helper"])
 
     for version, when in DAYS.items():
         for name in ("tensorflow", "tensorflow-cpu"):
@@ -95,6 +95,12 @@ def build_projects(folder):
     add("tf-keras", "2.15.0", 1, {"tf_keras.py": ""})
     add("late", "1.0", 200, {"late.py": "ANSWER = 42\n"}, requires=["tensorflow"])
     add("tf-keras", "9.4.0", 71, {"tf_keras.py": ""}, requires=["tensorflow>=9.4,<9.5"])
+    for version, keras in (("1.0", "<1.2"), ("1.1", "<1.2"), ("2.0", ""), ("3.0", "")):
+        add("addon", version, 1, {"addon.py": f"V = {version}\n"}, requires=[f"keras{keras}"])
+    add("native", "1.0", 1, {"native.py": "V = 1.0\n"}, tag="cp36-none-any")
+    for version in ("1.1", "2.0"):
+        add("native", version, 1, {"native.py": f"V = {version}\n"})
+    add("fragile", "1.0", 1, {"fragile.py": "raise ValueError('dtype size changed')\n"})
     add("picky", "1.0", 1, {"picky.py": ""}, requires=["keras<1"])
     add("pytest", "8.0", 1, {"pytest.pth": pytest}, scripts="pytest = pytest:console_main")
     return projects
@@ -103,10 +109,12 @@ def build_projects(folder):
 class Index(ThreadingHTTPServer):
     daemon_threads = True
 
-    def __init__(self, projects):
+    def __init__(self, projects, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.projects = projects
-        self.url = f"http://127.0.0.1:{self.server_port}/simple"
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}/simple"
         self.reset()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 

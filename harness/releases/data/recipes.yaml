@@ -59,3 +59,36 @@ floors:
 
 # The and-cuda extra of 2.14 and 2.15.0 pins these, and they cannot be installed from the public index.
 never_install: [tensorrt, tensorrt-libs, tensorrt-bindings]
+
+# Limits that these releases do not all state, and without which they fail on import. They bind a project's pins.
+ceilings:
+  - {releases: "<2.18", packages: ["numpy<2"]}
+  - {releases: "<2.10", packages: ["protobuf<3.21"]}
+
+# Released together with TensorFlow, under its numbers.
+in_step: [keras, tf-keras, tensorboard, tensorflow-text, tensorflow-estimator]
+
+# The first version whose wheels import beside NumPy 2. Source: numpy/numpy#26191. Others are judged by upload time.
+first_for_numpy_2:
+  h5py: "3.11.0"
+  matplotlib: "3.8.4"
+  ml-dtypes: "0.4.0"
+  numba: "0.60.0"
+  opencv-contrib-python: "4.10.0.84"
+  opencv-python: "4.10.0.84"
+  opencv-python-headless: "4.10.0.84"
+  pandas: "2.2.2"
+  pyarrow: "16.0.0"
+  scikit-image: "0.23.1"
+  scikit-learn: "1.4.2"
+  scipy: "1.13.0"
+  shapely: "2.0.4"
+
+# For reading environment.yml.
+conda:
+  renamed: {pytorch: torch, opencv: opencv-python, py-opencv: opencv-python, matplotlib-base: matplotlib,
+            pytables: tables, python-flatbuffers: flatbuffers, msgpack-python: msgpack,
+            python-tzdata: tzdata, brotli-python: brotli, python-graphviz: graphviz, seaborn-base: seaborn}
+  not_on_the_index: ["_.*", "lib(?!rosa|clang).*", "cuda.*", cudnn, nccl, "mkl.*", blas, openblas, intel-openmp, pip,
+                     ca-certificates, openssl, sqlite, ncurses, readline, tk, xz, zlib, bzip2, tzdata, hdf5, ffmpeg, git,
+                     graphviz, nodejs, "g(cc|xx).*", "ld_impl.*", python_abi, numpy-base, tensorflow-base]

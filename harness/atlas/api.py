@@ -1,0 +1,177 @@
+"""The API index: which names each release has, and what they take. It is measured by `nox -s survey`.
+
+A shape is one line: its kind, then its parameters as in a `def`, then what its `**kwargs` did with each keyword that
+was tried (`+` took it, `-` refused it, `~` said that it ignores it; `*` is any other). `!` marks a class that refuses
+to be built. A class that has several names has its members under the first, and the others are `=FIRST`.
+"""
+
+import ast
+import json
+import lzma
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from packaging.version import Version
+
+PATH = Path(__file__).parent / "data" / "api.json.xz"
+ROOTS = {"tensorflow": "tf", "keras": "keras", "numpy": "np"}
+# What a default is written as, where it is no literal.
+OPAQUE = "..."
+# These leave the choice to the library, so a change to or from one may be no change at all.
+_UNSTATED = ("None", OPAQUE, "'auto'", "[]", "")
+_COSMETIC = ("name", "verbose")
+
+
+@dataclass(frozen=True)
+class Shape:
+    # "module", "function", "class", "built class" (its instances' attributes are listed too) or "value".
+    kind: str
+    is_signed: bool = False
+    positional: tuple[str, ...] = ()
+    # By parameter, the source of its default; empty if it is required.
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    takes_more: bool = False
+    takes_keywords: bool = False
+    tried: Mapping[str, str] = field(default_factory=dict)
+    is_unusable: bool = False
+
+    @property
+    def is_class(self) -> bool:
+        return self.kind.endswith("class")
+
+    def takes(self, keyword: str) -> bool | None:
+        """None where that was not measured."""
+        if keyword in self.defaults:
+            return True
+        if keyword in self.tried:
+            return self.tried[keyword] != "-"
+        return None if self.takes_keywords or not self.is_signed else False
+
+
+@cache
+def shape_of(line: str) -> Shape:
+    head, _, marks = line.rpartition(" | ") if " | " in line and not line.endswith(")") else (line, "", "")
+    kind, bracket, parameters = head.partition("(")
+    tried = {word[1:]: word[0] for word in marks.split() if word != "!"}
+    try:
+        function = ast.parse(f"def f{bracket}{parameters}: pass").body[0]
+    except SyntaxError:
+        return Shape(kind, is_unusable=marks == "!")
+    assert isinstance(function, ast.FunctionDef)
+    given = function.args
+    defaults = [*[None] * (len(given.args) - len(given.defaults)), *given.defaults, *given.kw_defaults]
+    pairs = zip([*given.args, *given.kwonlyargs], defaults, strict=True)
+    by_name = {one.arg: ast.unparse(default) if default else "" for one, default in pairs}
+    positional = tuple(one.arg for one in given.args)
+    return Shape(kind, True, positional, by_name, bool(given.vararg), bool(given.kwarg), tried, marks == "!")
+
+
+@dataclass(frozen=True)
+class ApiIndex:
+    releases: list[str]
+    # By release: what TensorFlow's own metadata requires.
+    requires: dict[str, list[str]]
+    shapes: list[str]
+    # Each is pairs of numbers: from this release on, this shape. Shape 0 is absence.
+    histories: list[list[int]]
+    names: dict[str, int]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {release: place for place, release in enumerate(self.releases)}
+
+    def line(self, name: str, release: str) -> str:
+        history, place = self.histories[self.names[name]] if name in self.names else [], self._places[release]
+        starts = (start for start in range(len(history) - 2, -1, -2) if history[start] <= place)
+        return next((self.shapes[history[start + 1]] for start in starts), "")
+
+    def follow(self, name: str, release: str) -> tuple[str, Shape | None]:
+        """The longest start of a dotted name that the index can speak for, and its shape. None if it is absent."""
+        listed, parts, shape = "", name.split("."), None
+        for depth, part in enumerate(parts):
+            if shape and not (shape.kind == "module" or shape.is_class):
+                return ".".join(parts[:depth]), shape
+            listed = f"{listed}.{part}".lstrip(".")
+            if (line := self.line(listed, release)).startswith("="):
+                line = self.line(listed := line[1:], release)
+            if not line:
+                return ".".join(parts[: depth + 1]), None
+            shape = shape_of(line)
+        return name, shape
+
+    def shape(self, name: str, release: str) -> Shape | None:
+        reached, shape = self.follow(name, release)
+        return shape if reached == name else None
+
+    def lacks(self, name: str, release: str) -> str:
+        """The start of the name that is absent, if one is."""
+        reached, shape = self.follow(name, release)
+        return "" if shape else reached
+
+    def nearest(self, release: str) -> str:
+        """The measured release that speaks for this one."""
+        return max((one for one in self.releases if Version(one) <= Version(release)), key=Version, default="")
+
+    @cached_property
+    def by_last_part(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(name[name.rfind(".") + 1 :], []).append(name)
+        return found
+
+    def ending_in(self, tail: str) -> list[str]:
+        """The names that end so, the most usual first."""
+        names = self.by_last_part.get(tail.rpartition(".")[2], ())
+        return sorted((name for name in names if name.endswith(f".{tail}")), key=usualness)
+
+    def snapshot(self, release: str) -> dict[str, str]:
+        return {name: line for name in self.names if (line := self.line(name, release))}
+
+
+def defaults_differ(parameter: str, before: str, after: str) -> bool:
+    """Whether two defaults are other values, and not other spellings."""
+    if parameter in _COSMETIC or before in _UNSTATED or after in _UNSTATED:
+        return False
+    return _plain(before) != _plain(after)
+
+
+def _plain(default: str) -> set[str]:
+    words = default.lower().replace("false", "0").replace("true", "1").replace("_", "")
+    return {word.removesuffix(".0") for word in re.split(r"[\[\], ']+", words) if word}
+
+
+def is_private(name: str) -> bool:
+    return name.startswith(("tf.python", "keras.src", "keras.api"))
+
+
+def usualness(name: str) -> tuple[object, ...]:
+    marks = (".compat." in name, ".raw_ops." in name, "experimental" in name, not name.startswith("tf."))
+    return is_private(name), *marks, name.count("."), name
+
+
+@cache
+def shipped() -> ApiIndex:
+    return ApiIndex(**json.loads(lzma.decompress(PATH.read_bytes())))
+
+
+def index_of(snapshots: Iterable[tuple[str, Mapping[str, str]]], requires: Mapping[str, Sequence[str]]) -> ApiIndex:
+    """The snapshots come in version order."""
+    releases: list[str] = []
+    shapes = {"": 0}
+    by_name: dict[str, list[int]] = {}
+    for place, (release, lines) in enumerate(snapshots):
+        releases.append(release)
+        for name in sorted({*by_name, *lines}):
+            history, shape = by_name.setdefault(name, []), shapes.setdefault(lines.get(name, ""), len(shapes))
+            history += [place, shape] * (history[-1:] != [shape])
+    histories: dict[tuple[int, ...], int] = {}
+    names = {name: histories.setdefault(tuple(by_name[name]), len(histories)) for name in sorted(by_name)}
+    return ApiIndex(releases, {r: list(requires[r]) for r in releases}, list(shapes), [*map(list, histories)], names)
+
+
+def packed(index: ApiIndex) -> bytes:
+    fields = {name: getattr(index, name) for name in ("releases", "requires", "shapes", "histories", "names")}
+    return lzma.compress(json.dumps(fields, separators=(",", ":")).encode())

@@ -1,0 +1,47 @@
+"""Packages that are installed from the user's own disk are built from a copy, which is named for its content.
+
+So a build leaves nothing in their folder, and a changed file gives a new environment.
+"""
+
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from harness.envs.cache import Cache
+from harness.files import writing
+from harness.model import Wishes, digest
+from harness.releases.index_settings import local_path
+from harness.targets.named_files import files_below, fingerprints
+
+_LOCAL = re.compile(r"file:[^\s\[#]+")
+_COPIES = "resolutions/sources"
+
+
+def with_copies(wishes: Wishes, cache: Cache) -> Wishes:
+    def copied(text: str) -> str:
+        return _LOCAL.sub(lambda found: _copy(local_path(found[0]) or Path(), cache).as_uri(), text)
+
+    lines = tuple(replace(wish, requirement=copied(wish.requirement)) for wish in wishes.lines)
+    return replace(wishes, lines=lines, addresses=tuple(map(copied, wishes.addresses)))
+
+
+def with_original(pin: str) -> str:
+    return re.sub(rf"file://\S*/{_COPIES}/[0-9a-f]+", "file://", pin)
+
+
+def _copy(original: Path, cache: Cache) -> Path:
+    files = fingerprints(files_below(original), original.parent)
+    top = cache.root / _COPIES / digest([str(original), {name: file.digest for name, file in files.items()}])
+    copy = top.joinpath(*original.parts[1:])
+    with cache.lock(f"source-{top.name}"), writing(top):
+        if not (top / "copied").exists():
+            shutil.rmtree(top, ignore_errors=True)
+            for name, file in files.items():
+                (copy.parent / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file.path, copy.parent / name)
+            # Some builds take their version from git.
+            if (original / ".git").exists():
+                (copy / ".git").symlink_to(original / ".git")
+            (top / "copied").touch()
+    return copy

@@ -1,0 +1,99 @@
+"""One run of uv's resolver, for one release on one Python."""
+
+import zipfile
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from harness.envs.interpreters import interpreter
+from harness.envs.uv import Uv, listing, requirement_files
+from harness.progress import Progress
+from harness.releases.index_settings import IndexSettings
+from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, recipes
+
+
+@dataclass(frozen=True)
+class Solution:
+    pins: list[str]
+    # The packages that depend on NumPy themselves.
+    use_numpy: frozenset[str]
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return dict(pin.split("==") for pin in self.pins if " @ " not in pin)
+
+
+@dataclass(frozen=True)
+class Solver:
+    uv: Uv
+    progress: Progress
+    settings: IndexSettings
+    python: str
+    distribution: str
+    # TensorFlow comes first, and no other distribution of it gets in.
+    roots: Sequence[str]
+    forced: Sequence[str] = ()
+
+    @property
+    def release(self) -> str:
+        return self.roots[0].partition("==")[2]
+
+    def solve(
+        self,
+        wanted: Sequence[str] = (),
+        before: str = "",
+        preferred: Sequence[str] = (),
+        constraints: Sequence[str] = (),
+        *,
+        of_any_date: Collection[str] = (),
+        as_wheels: Collection[str] = (),
+        lowest: bool = False,
+    ) -> Solution:
+        """With `lowest`, each of `wanted` that has no preferred version gets the lowest that will do."""
+        wanted = [*self.roots, *wanted, *self.forced]
+        # On macOS, `tensorflow` may be a stub that needs `tensorflow-macos`.
+        excluded = {*TENSORFLOW_DISTRIBUTIONS, *recipes()["never_install"]} - {self.distribution, "tensorflow-macos"}
+        # A swap overrules every package's wishes, and no package's wishes admit a nightly.
+        overruled = bool(self.forced) or Version(self.release).is_prerelease
+        overrides = [*self.forced, *(pin for pin in wanted[:1] if overruled and "[" not in pin)]
+        with (
+            self.uv.cache.scratch() as scratch,
+            interpreter(self.python, self.uv.cache, self.uv.cancel, self.progress) as executable,
+        ):
+            if "tensorflow" in excluded and not overruled and len(wanted) > 1:
+                wanted.append(f"tensorflow @ {_empty_wheel(scratch, 'tensorflow', self.release).as_uri()}")
+                excluded.remove("tensorflow")
+            self.uv(
+                scratch,
+                self.settings,
+                *("pip", "compile", *requirement_files(scratch, self.settings, wanted), "--python", str(executable)),
+                *("--constraints", listing(scratch, "constraints.txt", constraints)),
+                *("--overrides", listing(scratch, "overrides.txt", overrides)),
+                *("--excludes", listing(scratch, "excludes.txt", sorted(excluded))),
+                # uv prefers the versions that its output file already holds.
+                *("--output-file", listing(scratch, "pins.txt", preferred)),
+                *("--no-header", "--annotation-style=line", "--quiet"),
+                *(f"--only-binary={name}" for name in as_wheels),
+                *["--resolution=lowest-direct"] * lowest,
+                *(
+                    ["--exclude-newer", before, *(f"--exclude-newer-package={n}=false" for n in of_any_date)]
+                    * bool(before)
+                ),
+            )
+            rows = (row.partition(" # via ") for row in (scratch / "pins.txt").read_text("utf-8").splitlines())
+        needed_by = {
+            pin.strip(): via for pin, _, via in rows if pin.strip() and not pin.startswith(("#", "-", "tensorflow @"))
+        }
+        numpy = next((via for pin, via in needed_by.items() if pin.startswith("numpy==")), "")
+        return Solution(sorted(needed_by), frozenset(numpy.split(", ")))
+
+
+def _empty_wheel(folder: Path, name: str, version: str) -> Path:
+    """Lets the resolver hold packages to the `tensorflow` that they ask for, while `tensorflow-cpu` is installed."""
+    path = folder / f"{name}-{version}-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        wheel.writestr(f"{name}-{version}.dist-info/METADATA", metadata)
+    return path

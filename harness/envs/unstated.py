@@ -1,0 +1,73 @@
+"""What rules a pin out on a release, though no package's metadata says so."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from harness.releases.index import ANY, IndexFile, this_platform
+from harness.releases.recipes import in_range, recipes
+from harness.search.tree import line_of
+
+# No wheel from before NumPy 2's first release candidate can have been built for it.
+_NUMPY_2_CANDIDATE, _NUMPY_2 = "2024-03-30", "2024-06-16"
+
+
+def numpy_first(name: str) -> tuple[bool, str]:
+    """Most others follow NumPy, so it is the one to move least."""
+    return name != "numpy", name
+
+
+def ceilings(release: str) -> list[str]:
+    return [limit for row in recipes()["ceilings"] if in_range(release, row["releases"]) for limit in row["packages"]]
+
+
+def in_step(wished: Mapping[str, SpecifierSet], pinned_tensorflow: str, release: str) -> dict[str, str]:
+    """The pins that bear another TensorFlow's number, each with the reason to let it go."""
+    found = {}
+    for name in wished.keys() & {*recipes()["in_step"]}:
+        exact = [clause.version.removesuffix(".*") for clause in wished[name] if clause.operator in ("==", "~=")]
+        line = line_of(exact[0]) if exact else ""
+        # Keras shares TensorFlow's numbers only from 2.6 to 2.15.
+        is_numbered = line and (
+            in_range(line, ">=2.6,<3") or (pinned_tensorflow and line == line_of(pinned_tensorflow))
+        )
+        if is_numbered and line != line_of(release):
+            found[name] = f"it goes with TensorFlow {line}"
+    return found
+
+
+def why_not_installable(specifier: SpecifierSet, files: Sequence[IndexFile], python: str) -> str:
+    """Source is built only for a version that has no wheel for any Python."""
+    matching = [file for file in files if specifier.contains(file.version, prereleases=True)]
+    if not files or any(file.is_wheel_for(python) for file in matching):
+        return ""
+    if not matching:
+        return "the index has no such version"
+    if all(file.is_source for file in matching) and any(file.allows(python) for file in matching):
+        return ""
+    is_here = any({this_platform(), ANY} & {*file.platforms} for file in matching)
+    has_other_wheels = any(file.is_wheel_for(python) for file in files)
+    can_build = any(file.is_source and file.allows(python) for file in matching)
+    return (
+        ""
+        if can_build and not has_other_wheels
+        else f"it has no wheel for {f'Python {python}' if is_here else this_platform()}"
+    )
+
+
+def floors_for_numpy_2(
+    versions: Mapping[str, str], use_numpy: Collection[str], files: Mapping[str, Sequence[IndexFile]]
+) -> dict[str, str]:
+    """For each compiled package that is too old for the NumPy beside it, a requirement that would do."""
+    if Version(versions.get("numpy", "1")).major < 2:
+        return {}
+    known, floors = recipes()["first_for_numpy_2"], {}
+    for name in versions.keys() & {*use_numpy}:
+        own = [file for file in files.get(name, ()) if file.version == versions[name] and not file.is_source]
+        is_old = own and all("" < file.uploaded < _NUMPY_2_CANDIDATE and ANY not in file.platforms for file in own)
+        later = (Version(file.version) for file in files.get(name, ()) if is_old and file.uploaded > _NUMPY_2)
+        floor = Version(known[name]) if name in known else min(later, default=None)
+        if floor and Version(versions[name]) < floor:
+            floors[name] = f"{name}>={floor}"
+    return floors

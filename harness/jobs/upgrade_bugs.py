@@ -1,0 +1,51 @@
+"""The atlas's bugs that a move brings to the calls that a project makes."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.answers.findings import Finding
+from harness.atlas.entries import Entry, Variant
+from harness.scan.move import Move, first_of_the_last_stretch
+from harness.scan.uses import ApiUse
+from harness.search.tree import line_of
+
+
+def _tail(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _brought_in(seen: Variant, move: Move) -> str | None:
+    def shows(release: str) -> bool:
+        return seen.status(seen.witness(release)) == "affected"
+
+    judged = [one for one in move.path if seen.status(seen.witness(one)) != "no_verdict"]
+    has_both_ends = len(judged) > 1 and judged[0] == move.before and line_of(judged[-1]) == line_of(move.after)
+    is_brought = has_both_ends and not shows(judged[0]) and shows(judged[-1])
+    return first_of_the_last_stretch(judged, shows) if is_brought else None
+
+
+def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse]) -> Iterator[Finding]:
+    """Where the project uses a scenario's first API, and at least half of them all."""
+    used = {_tail(use.apis[0].name) for use in uses}
+    for entry in entries:
+        tails = {_tail(name) for name in entry.apis if "." in name}
+        is_spared = move.uses_legacy_keras and "keras" in " ".join([entry.name, *entry.apis])
+        is_used = tails and len(tails & used) * 2 >= len(tails) and entry.kind != "compatibility"
+        if is_spared or not is_used or not (release := _brought_in(entry.headline, move)):
+            continue
+        first = entry.apis[0]
+        for use in uses:
+            name = use.apis[0].name
+            if not use.call and _tail(name) == _tail(first) and move.old_shape(name) == move.old_shape(first):
+                cell, line = use.module.place(use.line)
+                yield Finding(
+                    file=use.module.name,
+                    line=line,
+                    cell=cell,
+                    kind="known_bug",
+                    api=name,
+                    release=release,
+                    detail=f"A known bug may apply: {entry.title}",
+                    advice=f"To see when: tensorbisect known {entry.name}",
+                    breaks=False,
+                    cause=entry.name,
+                )

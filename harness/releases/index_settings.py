@@ -1,0 +1,251 @@
+"""Where packages come from, read once from uv's and pip's settings. Listing, resolving and installing all use this.
+
+The noxfile imports it before anything is installed, so it needs the standard library alone.
+"""
+
+import configparser
+import os
+import re
+import ssl
+import sys
+import tempfile
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
+
+_TRUE = ("1", "true", "yes", "on")
+LIKE_PIP = "unsafe-best-match"
+
+
+@dataclass(frozen=True)
+class IndexSettings:
+    """Addresses hold their credentials, so none may be shown or stored as it is."""
+
+    # None leaves each library its default.
+    default: str | None = None
+    # Searched before the default, in this order.
+    extras: tuple[str, ...] = ()
+    # The only index for a package, by its name.
+    pinned: Mapping[str, str] = field(default_factory=dict)
+    # Folders or pages of wheels.
+    links: tuple[str, ...] = ()
+    no_index: bool = False
+    # How uv chooses between indexes that have the same package.
+    strategy: str = ""
+    authorities: tuple[str, ...] = ()
+    client_certificate: str = ""
+    trusted_hosts: tuple[str, ...] = ()
+    # More of uv's settings that only say how to connect, as variables.
+    connection: Mapping[str, str] = field(default_factory=dict)
+
+    def with_options(self, options: Iterable[tuple[str, str]]) -> "IndexSettings":
+        """Those of a requirements file. The machine's own default index, often a mirror, outranks the file's."""
+        found = self
+        for option, value in options:
+            if option == "--index-url":
+                found = replace(found, default=found.default or value)
+            elif option == "--extra-index-url":
+                found = replace(found, extras=(*found.extras, value), strategy=found.strategy or LIKE_PIP)
+            elif option == "--find-links":
+                found = replace(found, links=(*found.links, value))
+            else:
+                found = replace(found, trusted_hosts=(*found.trusted_hosts, value))
+        return found
+
+    @property
+    def public(self) -> list[str]:
+        addresses = (self.default or "", *self.extras, *self.links, *map(" ".join, self.pinned.items()))
+        return list(map(without_credentials, addresses))
+
+    @property
+    def bundle(self) -> str:
+        """One file that holds every certificate authority named; empty if none is."""
+        return _joined(self.authorities).name if len(self.authorities) > 1 else "".join(self.authorities)
+
+    def trusts(self, address: str) -> bool:
+        parts = urlsplit(address)
+        hosts = (host.rpartition("://")[2].strip("/") for host in self.trusted_hosts)
+        return any(host in ("*", parts.hostname, f"{parts.hostname}:{parts.port}") for host in hosts)
+
+    def for_uv(self) -> dict[str, str]:
+        """Variables and not arguments, which other users of the machine could read."""
+        variables = {
+            "UV_NO_CONFIG": "1",
+            "UV_DEFAULT_INDEX": self.default,
+            "UV_INDEX": " ".join(self.extras),
+            "UV_FIND_LINKS": ",".join(self.links),
+            "UV_INDEX_STRATEGY": self.strategy,
+            "UV_INSECURE_HOST": " ".join(self.trusted_hosts),
+            "SSL_CERT_FILE": self.bundle,
+            "SSL_CLIENT_CERT": self.client_certificate,
+        }
+        return {name: value for name, value in {**self.connection, **variables}.items() if value}
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def without_addresses(text: str) -> str:
+    return re.sub(r"\b(?:https?|file)://[^\s`)'\"]+", "<address>", text)
+
+
+def offline() -> bool:
+    return os.environ.get("UV_OFFLINE", "").lower() in _TRUE
+
+
+def local_path(address: str) -> Path | None:
+    return Path(url2pathname(urlsplit(address).path)) if address.startswith("file:") else None
+
+
+def as_address(text: str, folder: Path) -> str:
+    return text if re.match(r"[\w+]+://|file:", text) else (folder / Path(text).expanduser()).resolve().as_uri()
+
+
+def index_settings() -> IndexSettings:
+    """uv's indexes; and pip's, unless uv has a default of its own. Certificates and trusted hosts come from both."""
+    tables, pip = list(_uv_tables()), _pip_settings()
+
+    def setting(key: str, variable: str) -> Any:
+        return os.environ.get(variable) or next((table[key] for table, _ in tables if key in table), "")
+
+    def listing(key: str, variable: str, separator: str | None = None) -> list[str]:
+        named = [(text, Path.cwd()) for text in os.environ.get(variable, "").split(separator) if text]
+        named += [(text, folder) for table, folder in tables for text in table.get(key, ())]
+        return [as_address(text, folder) for text, folder in named]
+
+    indexes = list(_uv_indexes(tables))
+    default = next((index["url"] for index in indexes if index.get("default")), None)
+    searched = [index for index in indexes if not index.get("default") and not index.get("explicit")]
+    extras = [index["url"] for index in searched if index.get("format") != "flat"]
+    extras += listing("extra-index-url", "UV_EXTRA_INDEX_URL")
+    links = [index["url"] for index in searched if index.get("format") == "flat"]
+    links += listing("find-links", "UV_FIND_LINKS", ",")
+    pips = {key: [] if default else _present(pip.get(key, "")) for key in ("extra-index-url", "find-links")}
+    uses_system = (
+        str(setting("system-certs", "UV_SYSTEM_CERTS") or setting("native-tls", "UV_NATIVE_TLS")).lower() in _TRUE
+    )
+    authorities = (
+        *(pip.get("cert"), os.environ.get("SSL_CERT_FILE"), os.environ.get("REQUESTS_CA_BUNDLE")),
+        ssl.get_default_verify_paths().cafile if uses_system else None,
+    )
+    hosts = [*os.environ.get("UV_INSECURE_HOST", "").split(), *pip.get("trusted-host", "").split()]
+    return IndexSettings(
+        default=default or next((as_address(text, Path.cwd()) for text in pip.get("index-url", "").split()), None),
+        extras=tuple(dict.fromkeys([*extras, *pips["extra-index-url"]])),
+        pinned=dict(_pinned(tables, indexes)),
+        links=(*links, *pips["find-links"]),
+        no_index=str(setting("no-index", "UV_NO_INDEX") or (not default and pip.get("no-index"))).lower() in _TRUE,
+        strategy=setting("index-strategy", "UV_INDEX_STRATEGY") or LIKE_PIP * bool(pips["extra-index-url"]),
+        authorities=tuple(dict.fromkeys(os.path.abspath(one) for one in authorities if one and os.path.isfile(one))),
+        client_certificate=os.environ.get("SSL_CLIENT_CERT") or pip.get("client-cert", ""),
+        trusted_hosts=(*hosts, *(host for table, _ in tables for host in table.get("allow-insecure-host", ()))),
+        connection={
+            "UV_SYSTEM_CERTS": "1" * uses_system,
+            "UV_KEYRING_PROVIDER": setting("keyring-provider", "UV_KEYRING_PROVIDER"),
+            "HTTP_PROXY": setting("http-proxy", "HTTP_PROXY") or pip.get("proxy", ""),
+            "HTTPS_PROXY": setting("https-proxy", "HTTPS_PROXY") or pip.get("proxy", ""),
+        },
+    )
+
+
+@cache
+def _joined(paths: tuple[str, ...]) -> IO[bytes]:
+    file = tempfile.NamedTemporaryFile(suffix=".pem", buffering=0)  # noqa: SIM115 (it lasts as long as the process)
+    file.write(b"\n".join(Path(path).read_bytes() for path in paths))
+    return file
+
+
+def _present(addresses: str) -> list[str]:
+    """pip passes over a folder that is not there, where uv would stop."""
+    named = (as_address(text, Path.cwd()) for text in addresses.split())
+    return [address for address in named if (path := local_path(address)) is None or path.exists()]
+
+
+def _config_folders() -> list[Path]:
+    """Most specific first."""
+    home = Path(os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return [home, *map(Path, os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep)), Path("/etc")]
+
+
+_Table = tuple[dict[str, Any], Path]
+
+
+def _uv_tables() -> Iterator[_Table]:
+    """Most specific first, each with the folder that its paths start from."""
+    paths: list[Path] = []
+    if named := os.environ.get("UV_CONFIG_FILE"):
+        paths = [Path(named)]
+    elif os.environ.get("UV_NO_CONFIG", "").lower() not in _TRUE:
+        near = ([folder / "uv.toml", folder / "pyproject.toml"] for folder in (Path.cwd(), *Path.cwd().parents))
+        paths = next((pair for pair in near if any(map(_uv_table, pair))), [])
+        paths += [folder / "uv" / "uv.toml" for folder in _config_folders()]
+    for path in paths:
+        table = _uv_table(path)
+        yield from ((one, path.absolute().parent) for one in (table.get("pip", {}), table))
+
+
+def _uv_table(path: Path) -> dict[str, Any]:
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
+        return {}
+    return dict(settings.get("tool", {}).get("uv", {})) if path.name == "pyproject.toml" else settings
+
+
+def _uv_indexes(tables: Iterable[_Table]) -> Iterator[dict[str, Any]]:
+    found: list[tuple[dict[str, Any], Path]] = []
+    for variable in ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_INDEX"):
+        for text in os.environ.get(variable, "").split():
+            name, url = named.groups() if (named := re.fullmatch(r"([\w.-]+)=(.*)", text)) else ("", text)
+            found.append(({"name": name, "url": url, "default": variable != "UV_INDEX"}, Path.cwd()))
+    for table, folder in tables:
+        found += [(index, folder) for index in table.get("index", ()) if "url" in index]
+        found += [({"url": table["index-url"], "default": True}, folder)] if "index-url" in table else []
+    for index, folder in found:
+        yield {**index, "url": _with_credentials(as_address(index["url"], folder), index.get("name", ""))}
+
+
+def _with_credentials(address: str, name: str) -> str:
+    prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
+    user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
+    if not (name and (user or password) and address.startswith("http")):
+        return address
+    user = quote(user, safe="") or urlsplit(address).username or ""
+    return without_credentials(address).replace("://", f"://{user}:{quote(password, safe='')}@", 1)
+
+
+def _pinned(tables: Iterable[_Table], indexes: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    addresses = {index.get("name"): index["url"] for index in reversed(indexes)}
+    for package, sources in (pair for table, _ in tables for pair in table.get("sources", {}).items()):
+        # Several sources are told apart by markers or extras, which only uv's own project commands weigh.
+        source = sources[0] if isinstance(sources, list) and len(sources) == 1 else sources
+        name = re.sub(r"[-_.]+", "-", package).lower()
+        if isinstance(source, dict) and "index" in source and source["index"] in addresses:
+            yield name, addresses[source["index"]]
+
+
+def _pip_settings() -> dict[str, str]:
+    name = "pip.ini" if os.name == "nt" else "pip.conf"
+    named = os.environ.get("PIP_CONFIG_FILE")
+    user, *system = (folder / "pip" / name for folder in _config_folders())
+    mac = Path.home() / "Library/Application Support/pip" / name
+    sites = (Path(prefix) / name for prefix in (sys.prefix, os.environ.get("VIRTUAL_ENV")) if prefix)
+    files = [*system, Path("/etc") / name, Path.home() / ".pip" / name, mac, user, *sites, named]
+    settings: dict[str, str] = {}
+    for path in filter(None, [] if named == os.devnull else files):
+        parser = configparser.RawConfigParser()
+        with suppress(configparser.Error, ValueError):
+            parser.read(path, encoding="utf-8-sig")
+        for section in filter(parser.has_section, ("global", "install")):
+            settings |= {key.replace("_", "-"): value for key, value in parser.items(section)}
+    variables = {
+        key[4:].lower().replace("_", "-"): value for key, value in os.environ.items() if key.startswith("PIP_")
+    }
+    return settings | {key: value for key, value in variables.items() if value}

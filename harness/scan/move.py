@@ -1,0 +1,134 @@
+"""A project's uses of names, held against the API index on two releases."""
+
+import ast
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from packaging.version import Version
+
+from harness.atlas.api import ApiIndex, Shape
+from harness.scan import advice
+from harness.scan.calls import Trouble, troubles
+from harness.scan.meanings import Api
+from harness.scan.uses import ApiUse
+from harness.search.tree import Tree
+
+# What `tf-keras` carries on.
+_LAST_KERAS_2 = "2.15.1"
+
+
+@dataclass(frozen=True)
+class Hit:
+    use: ApiUse
+    api: str
+    trouble: Trouble
+    line: int
+
+
+@dataclass(frozen=True)
+class Move:
+    index: ApiIndex
+    before: str
+    after: str
+    # By release: the one whose NumPy is nearest to what the project would get there.
+    numpy_as_on: Mapping[str, str] = field(default_factory=dict)
+    uses_legacy_keras: bool = False
+    shimmed: Collection[str] = ()
+
+    def column(self, name: str, release: str) -> str:
+        if self.uses_legacy_keras and name.startswith("tf.keras"):
+            release = min(release, _LAST_KERAS_2, key=Version)
+        return self.numpy_as_on.get(release, release) if name.startswith("np") else release
+
+    def old_shape(self, name: str) -> Shape | None:
+        return self.index.shape(name, self.column(name, self.before))
+
+    def hits(self, use: ApiUse) -> Iterator[Hit]:
+        first, *others = ([*self._troubles(use, api)] for api in use.apis)
+        for trouble in first:
+            alike = (
+                [one for one in some if _tail(one.subject) == _tail(trouble.subject) or one.kind == "removed"]
+                for some in others
+            )
+            if all(alike):
+                keywords = use.call.keywords if use.call else []
+                line = next((one.lineno for one in keywords if one.arg == trouble.subject), use.line)
+                yield Hit(use, self._known_part(use.apis[0].name), trouble, line)
+
+    def _known_part(self, name: str) -> str:
+        reached, shape = self.index.follow(name, self.column(name, self.before))
+        return reached if shape else reached.rpartition(".")[0]
+
+    def _troubles(self, use: ApiUse, api: Api) -> Iterator[Trouble]:
+        name, release = api.name, self.column(api.name, self.after)
+        if any(f"{name}.".startswith(f"{shim}.") for shim in self.shimmed):
+            return
+        if use.call:
+            old, new = self.old_shape(name), self.index.shape(name, release)
+            if old and new:
+                yield from troubles(name, use.call, old, new, self._passes_self(use.call, api))
+        elif (missing := self.index.lacks(name, release)) and (old := self.old_shape(missing)):
+            holder = self.index.shape(missing.rpartition(".")[0], release)
+            # An instance may be given, at any time, what its class no longer has.
+            may_be_set = holder and holder.is_class and old.kind == "value" and (api.is_bound or missing != name)
+            if not may_be_set and not any(self.index.lacks(start, release) for start in use.starts):
+                yield Trouble("removed", missing, f"{missing} no longer exists")
+
+    def _passes_self(self, call: ast.Call, api: Api) -> bool:
+        """As in `Layer.__init__(self)`."""
+        return (
+            not api.is_bound
+            and bool(call.args)
+            and getattr(call.args[0], "id", "") == "self"
+            and bool(
+                (
+                    holder := self.old_shape(
+                        api.name if getattr(call.func, "attr", "") == "__init__" else api.name.rpartition(".")[0]
+                    )
+                )
+                and holder.is_class
+            )
+        )
+
+    def began(self, hit: Hit) -> str:
+        def holds(release: str) -> bool:
+            unreported = replace(hit.use, starts=())
+            found = replace(self, after=release)._troubles(unreported, hit.use.apis[0])
+            return any(one.kind == hit.trouble.kind == "removed" or one.subject == hit.trouble.subject for one in found)
+
+        return first_of_the_last_stretch(self.path, holds)
+
+    @property
+    def path(self) -> list[str]:
+        return path_between(self.index.releases, self.before, self.after)
+
+    def advice(self, hit: Hit) -> str:
+        name, trouble = hit.api, hit.trouble
+        before, after = self.column(name, self.before), self.column(name, self.after)
+        old, new = self.index.shape(name, before), self.index.shape(name, after)
+        if trouble.kind == "removed" or not (old and new):
+            return advice.for_name(self.index, name, before, after)
+        if trouble.kind == "default":
+            return f"Pass {trouble.subject}={old.defaults[trouble.subject]} to keep it."
+        return (
+            advice.for_argument(trouble.subject, old, new)
+            if old.takes(trouble.subject) is not False and "now needs" not in trouble.detail
+            else ""
+        )
+
+
+def _tail(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def path_between(releases: Collection[str], before: str, after: str) -> list[str]:
+    """`before`, then the releases after it from which `after` descends."""
+    ancestors = Tree([*{*releases, after}]).ancestors(after)
+    return [before, *(one for one in reversed(ancestors) if Version(one) > Version(before)), after]
+
+
+def first_of_the_last_stretch(path: list[str], holds: Callable[[str], bool]) -> str:
+    place = len(path) - 1
+    while place > 1 and holds(path[place - 1]):
+        place -= 1
+    return path[place]

@@ -1,0 +1,71 @@
+"""What a release asks of a project's requirements, as far as can be told with no resolver."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from harness.atlas.api import ApiIndex
+from harness.envs import unstated
+from harness.envs.wishes import specifiers
+from harness.model import Wishes, name_of
+from harness.releases.recipes import preferred_python, shipped_lock
+from harness.targets.requirements import applying
+
+
+@dataclass(frozen=True)
+class Need:
+    name: str
+    before: str
+    after: str
+    reason: str
+    # As in "requirements.txt:3".
+    origin: str
+
+
+def _stated(index: ApiIndex, release: str) -> dict[str, SpecifierSet]:
+    found: dict[str, SpecifierSet] = {}
+    environment = {"python_version": preferred_python(release), "extra": ""}
+    for one in map(Requirement, [*index.requires[release], *unstated.ceilings(release)]):
+        if not one.marker or one.marker.evaluate(environment):
+            found[name_of(one.name)] = found.get(name_of(one.name), SpecifierSet()) & one.specifier
+    return found
+
+
+def _in_both(first: SpecifierSet, second: SpecifierSet) -> list[Version]:
+    """Two ranges that meet do so at one of their bounds, or just beside it."""
+    bounds = [Version(clause.version.removesuffix(".*")) for clause in (*first, *second) if clause.operator != "==="]
+    above = (Version(".".join(map(str, [*(*one.release, 0, 0)[:3], 1]))) for one in bounds)
+    return sorted((first & second).filter([Version("0"), *bounds, *above], prereleases=True))
+
+
+def needs(index: ApiIndex, wishes: Wishes, release: str) -> Iterator[Need]:
+    python, stated = preferred_python(release), _stated(index, release)
+    wished, origins = specifiers(wishes, python), {one.name: one.origin for one in applying(wishes, python)[::-1]}
+    in_step = unstated.in_step(wished, wishes.tensorflow, release)
+    for name, own in wished.items():
+        if name in stated and not _in_both(own, stated[name]):
+            bounds = ",".join(sorted(str(clause) for clause in stated[name] if clause.operator != "!="))
+            yield Need(name, str(own), bounds, f"TensorFlow {release} needs {name}{bounds}", origins[name])
+        elif name in in_step and name not in stated:
+            line = "{}.{}".format(*Version(release).release)
+            yield Need(name, str(own), f"=={line}.*", in_step[name], origins[name])
+
+
+def numpy_columns(index: ApiIndex, wishes: Wishes) -> dict[str, str]:
+    """For each release, the measured release whose NumPy is of the line that the project would get with it."""
+    pins = {r: next((pin for pin in shipped_lock(r) if pin.startswith("numpy==")), "") for r in index.releases}
+    locked = {release: Version(pin.partition("==")[2]) for release, pin in pins.items() if pin}
+    columns = {}
+    for release, usual in locked.items():
+        own = specifiers(wishes, preferred_python(release)).get("numpy", SpecifierSet())
+        stated = _stated(index, release).get("numpy", SpecifierSet())
+        if usual not in own:
+            allowed = [one for one in {*locked.values()} if one in stated]
+            kept = [one for one in allowed if one in own] or [one for one in _in_both(own, stated) if one.major]
+            wanted = max(kept, default=None) or min(allowed, default=usual)
+            at_most = (other for other in locked if locked[other].release[:2] <= wanted.release[:2])
+            columns[release] = max(at_most, key=locked.__getitem__, default=release)
+    return columns

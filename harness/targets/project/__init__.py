@@ -1,0 +1,1 @@
+"""Reads what a project asks to have installed, from whichever files it has."""

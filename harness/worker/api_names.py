@@ -1,0 +1,206 @@
+"""Lists a release's names and their shapes, for the API index. atlas/api.py says how a shape is written."""
+
+from __future__ import annotations
+
+import glob
+import importlib
+import inspect
+import os
+import pkgutil
+import re
+import sys
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from . import api_keywords
+
+_ROOTS = {"tf": "tensorflow", "keras": "keras", "np": "numpy"}
+_GENERATED = re.compile(r"\._api\b|keras\.api\b|\._tf_keras\b|\.summary\._tf\b")
+_NOT_LISTED = re.compile(
+    r"(_test|_pb2|_pb2_grpc|\.tests?|\.benchmarks?|\.tools|\.setup|\.conftest|\.distutils|\.f2py|\.examples)$"
+    r"|^tf\.(core|compiler|tsl|security|include|\w+\.python)$|compat\.v[12]\.compat\.v[12]$"
+)
+# Projects do import from these. Only their names are kept.
+_PRIVATE = re.compile(r"(tf\.python|keras\.src|np)\b")
+_MISSING = object()
+
+
+def survey(earlier: dict[str, list[str]], keywords: dict[str, dict[str, str]]) -> dict[str, Any]:
+    """`earlier` holds other releases' names by parent. Each is asked for, since `dir` leaves some out."""
+    import tensorflow as tf
+
+    walk = _Walk(earlier, keywords)
+    walk.run()
+    site_packages = os.path.dirname(os.path.dirname(importlib.import_module("numpy").__file__ or ""))
+    requires = []
+    for path in glob.glob(os.path.join(site_packages, f"tensorflow*-{tf.version.VERSION}*.dist-info", "METADATA")):
+        if re.match(r"tensorflow(_cpu)?-", os.path.basename(os.path.dirname(path))):
+            with open(path, encoding="utf-8") as file:
+                requires += re.findall(r"(?m)^Requires-Dist: (?!.*extra ==)(.*)", file.read())
+    return {"names": walk.shapes, "requires": requires}
+
+
+class _Walk:
+    def __init__(self, earlier: dict[str, list[str]], keywords: dict[str, dict[str, str]]) -> None:
+        self.shapes: dict[str, str] = {}
+        self._earlier = earlier
+        self._keywords = keywords
+        self._classes: dict[int, tuple[str, Any]] = {}
+        self._signatures: dict[int, tuple[str, Any]] = {}
+        # Usual names come first, so that a class's members are listed under one of those.
+        self._waiting: list[deque[tuple[str, Any]]] = [deque() for _ in range(4)]
+
+    def run(self) -> None:
+        for name in _ROOTS:
+            module = _imported(name)
+            if module is not _MISSING:
+                self._waiting[_turn(name)].append((name, module))
+        while any(self._waiting):
+            path, module = next(filter(None, self._waiting)).popleft()
+            self.shapes[path] = "module"
+            for name in sorted({*_listed(path, module), *self._earlier.get(path, ())}):
+                self._child(path, module, name)
+
+    def _child(self, parent: str, module: Any, name: str) -> None:
+        path = f"{parent}.{name}"
+        value = _attribute(module, name)
+        if value is _MISSING and not _NOT_LISTED.search(path):
+            value = _imported(path)
+        if value is _MISSING:
+            return
+        if inspect.ismodule(value):
+            if _belongs(path, module, value):
+                self._waiting[_turn(path)].append((path, value))
+            else:
+                self.shapes[path] = "value"
+        elif _PRIVATE.match(path) and id(value) not in self._classes:
+            self.shapes[path] = "value"
+        elif inspect.isclass(value):
+            self._class(path, value)
+        else:
+            self.shapes[path] = f"function{self._signature(value)}" if callable(value) else "value"
+
+    def _class(self, path: str, kind: Any) -> None:
+        first, _ = self._classes.setdefault(id(kind), (path, kind))
+        if first != path:
+            self.shapes[path] = f"={first}"
+            return
+        tried, instance = api_keywords.of_class(path, kind, self._keywords.get(path, {}))
+        signature = self._signature(kind.__init__, True) if inspect.isfunction(kind.__init__) else self._signature(kind)
+        self.shapes[path] = f"{'class' if instance is None else 'built class'}{signature}{tried}"
+        own = {*_names(kind), *getattr(instance, "__dict__", ()), *self._earlier.get(path, ())}
+        for name in sorted(one for one in own if not one.startswith("_")):
+            member = _attribute(kind, name)
+            if inspect.isroutine(member):
+                is_plain = inspect.isfunction(member) and not _is_static(kind, name)
+                tried = api_keywords.of_method(path, name, instance, self._keywords.get(f"{path}.{name}", {}))
+                self.shapes[f"{path}.{name}"] = f"function{self._signature(member, is_plain)}{tried}"
+            elif member is not _MISSING or (instance is not None and _attribute(instance, name) is not _MISSING):
+                self.shapes[f"{path}.{name}"] = "value"
+
+    def _signature(self, function: Any, takes_self: bool = False) -> str:
+        key = id(function) * 2 + takes_self
+        if key not in self._signatures:
+            self._signatures[key] = (_signature(function, takes_self), function)
+        return self._signatures[key][0]
+
+
+def _turn(path: str) -> int:
+    if _PRIVATE.match(path) or ".compat" in path:
+        return 3
+    return 0 if path.startswith("tf.keras") else 1 if path.startswith("tf") else 2
+
+
+def _signature(function: Any, takes_self: bool) -> str:
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except Exception:
+        return ""
+    if takes_self and parameters and parameters[0].kind != parameters[0].VAR_POSITIONAL:
+        del parameters[0]
+    words: list[str] = []
+    for one in parameters:
+        if one.kind == one.KEYWORD_ONLY and not any(word.startswith("*") for word in words):
+            words.append("*")
+        stars = "*" * (one.kind == one.VAR_POSITIONAL) + "**" * (one.kind == one.VAR_KEYWORD)
+        words.append(stars + one.name + ("" if one.default is one.empty else f"={_literal(one.default)}"))
+    return f"({', '.join(words)})"
+
+
+def _literal(value: Any) -> str:
+    if type(value).__name__ == "DType":
+        return repr(value.name)
+    if type(value) in (tuple, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    is_plain = value is None or type(value) in (bool, int, str) or (type(value) is float and abs(value) < 1e308)
+    return repr(value) if is_plain and len(repr(value)) < 60 else "..."
+
+
+def _is_static(kind: Any, name: str) -> bool:
+    return isinstance(inspect.getattr_static(kind, name, None), staticmethod)
+
+
+def _attribute(holder: Any, name: str) -> Any:
+    try:
+        value = getattr(holder, name)
+        if "LazyLoader" in type(value).__name__:
+            # Keras 3's loader raises on `__name__`, and any loader may have nothing to load.
+            getattr(value, "layers", None)
+            dir(value)
+        return value
+    except Exception:
+        return _MISSING
+
+
+def _imported(path: str) -> Any:
+    root, dot, rest = path.partition(".")
+    try:
+        return importlib.import_module(_ROOTS[root] + dot + rest)
+    except (Exception, SystemExit):
+        return _MISSING
+
+
+def _names(holder: Any) -> list[str]:
+    with suppress(Exception):
+        return dir(holder)
+    return list(getattr(holder, "__dict__", ()))
+
+
+def _listed(path: str, module: Any) -> list[str]:
+    names = _names(module)
+    if path == "tf":
+        names += ["python", "keras"]
+    elif path.startswith("keras") and not path.startswith("keras.src"):
+        names += [one.name for one in pkgutil.iter_modules(_folders(module))]
+    elif path.startswith("tf.python"):
+        # Importing more of these could register an operation twice, which aborts.
+        names += [one.name for one in pkgutil.iter_modules(_folders(module)) if path.startswith("tf.python.keras")]
+        names += ["keras"] * (path == "tf.python")
+    return [name for name in names if not name.startswith("_") and name.isidentifier()]
+
+
+def _folders(module: Any) -> list[str]:
+    folders = _attribute(module, "__path__")
+    return [] if folders is _MISSING else list(folders)
+
+
+def _belongs(path: str, parent: Any, module: Any) -> bool:
+    """A module that another only imports for its own use is not entered."""
+    if _NOT_LISTED.search(path) or path.count(".") > (1 if path.startswith("np") else 7):
+        return False
+    if "LazyLoader" in type(module).__name__:
+        return not _PRIVATE.match(path) and path.rpartition(".")[2] not in path.split(".")[:-1]
+    name, above = (
+        str(_attribute(one, "__name__")).replace("tensorflow_core", "tensorflow") for one in (module, parent)
+    )
+    root, _, rest = path.partition(".")
+    if name == f"{_ROOTS[root]}.{rest}" or name == f"{above}.{path.rpartition('.')[2]}":
+        return True
+    is_usual = not _PRIVATE.match(path) and path.rpartition(".")[2] not in path.split(".")[:-1]
+    is_api = bool(_GENERATED.search(name)) or (name.startswith(("tensorflow.", "keras.")) and _is_generated(module))
+    return is_usual and (is_api or sys.modules.get(f"{_ROOTS[root]}.{rest}") is module)
+
+
+def _is_generated(module: Any) -> bool:
+    return bool(re.search(r"Public API for|AUTOGENERATED|autogenerated", str(_attribute(module, "__doc__"))))

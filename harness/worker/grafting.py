@@ -1,0 +1,62 @@
+"""Imports some modules from text that the controller gives, and not from their files, which are never changed."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import linecache
+import os
+import sys
+import sysconfig
+from importlib.machinery import SourceFileLoader
+from typing import Any
+
+from . import failures
+from .events import emit
+from .missing import steps_of
+
+
+def _installed(name: str) -> str:
+    return os.path.normpath(os.path.join(sysconfig.get_paths()["purelib"], name))
+
+
+def install(texts: dict[str, str]) -> None:
+    """`texts` are by path under site-packages."""
+    names = {_installed(name): name for name in texts}
+    usual = SourceFileLoader.get_code
+
+    def get_code(loader: Any, module: str) -> Any:
+        if loader.path not in names:
+            return usual(loader, module)
+        text = texts[names[loader.path]]
+        # AutoGraph and tracebacks read the source. With no time, the entry is never checked against the file.
+        linecache.cache[loader.path] = (len(text), None, text.splitlines(True), loader.path)
+        return compile(text, loader.path, "exec", dont_inherit=True)
+
+    def report(error: BaseException) -> None:
+        frames = (step for one in (error, error.__context__) if one for step in steps_of(one))
+        places = [(names.get(step.tb_frame.f_code.co_filename), step.tb_lineno) for step in frames]
+        emit("note", facts={"raised_through": [place for place in places if place[0]][-8:]})
+
+    type.__setattr__(SourceFileLoader, "get_code", get_code)
+    sys.meta_path.append(_NewModules(set(names)))
+    failures.listeners.append(report)
+
+
+class _NewModules:
+    def __init__(self, paths: set[str]) -> None:
+        self._paths = paths
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        stem = _installed(name.replace(".", os.sep))
+        found = next((one for one in (f"{stem}.py", os.path.join(stem, "__init__.py")) if one in self._paths), None)
+        return found and importlib.util.spec_from_file_location(name, found)
+
+
+def save_sources(names: list[str], folder: str) -> None:
+    found = {}
+    for name in filter(lambda name: os.path.isfile(_installed(name)), names):
+        with open(_installed(name), "rb") as file:
+            found[name] = importlib.util.decode_source(file.read())
+    with open(os.path.join(folder, "sources.json"), "w", encoding="utf-8") as saved:
+        json.dump(found, saved)
