@@ -100,7 +100,7 @@ def _row(one: LayerDifference) -> tuple[str, ...]:
     name = "/".join([*one.inside, one.name])
     if one.size is None:
         return name, one.kind, "shape or NaN", "█" * 9
-    blocks = max(1, min(9, round(9 + math.log10(one.size / (one.scale or 1))))) if one.size else 0
+    blocks = max(1, min(9, round(9 + math.log10(one.size / max(one.scale, one.allowed * 1e4))))) if one.size else 0
     return (
         name,
         one.kind,

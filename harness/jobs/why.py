@@ -135,10 +135,12 @@ def _told(found: Grafted, names: tuple[str, str], second_is_bad: bool, culprit: 
             caveats=tuple(caveats),
         )
     seen = "No eager operation was seen to differ on equal inputs, and those inside a graph cannot be seen."
+    seen *= package == "tensorflow"
     if operation:
         seen = f"On equal inputs, the first operation to differ is {operation.name}: it {operation.detail}."
+    inferred = f"No Python change explains it, so the cause is inferred to be in {package}'s native code."
     return Why(
         cause=Cause(kind="native", package=package, name=operation.name if operation else None),
-        summary=f"No Python change explains it, so the cause is inferred to be in {package}'s native code. {seen}",
+        summary=f"{inferred} {seen}".strip(),
         caveats=tuple(caveats),
     )

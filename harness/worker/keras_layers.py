@@ -112,12 +112,12 @@ class _Recorder:
         callbacks: Any = __import__(re.sub(r"\.(engine|layers)\..*", ".callbacks", package), fromlist=["Callback"])
         steps = iter(range(1, 2**62))
 
-        def after_a_step(*_: Any) -> None:
+        def after_a_step(*_: Any, **__: Any) -> None:
             step = next(steps)
             if step in _STEPS and self._counts["the end of fit()"] < 2:
                 self._note_weights(self._moment(f"training step {step}", model), model)
 
-        return callbacks.LambdaCallback(on_train_batch_end=after_a_step, on_batch_end=after_a_step)
+        return type("Steps", (callbacks.Callback,), {"on_train_batch_end": after_a_step})()
 
     def _moment(self, occasion: str, model: Any) -> dict[str, Any]:
         self._counts[occasion] += 1
@@ -249,7 +249,10 @@ def _first_rows(data: Any) -> Any:
 
 def _settings(holder: Any) -> dict[str, str]:
     try:
-        return {name: str(_plain(value)) for name, value in holder.get_config().items() if name != "name"}
+        config = holder.get_config()
+        # Keras 2 rewrites an axis as a list of positive ones when it builds.
+        rewritten = ["name", *["axis"] * isinstance(config.get("axis"), list)]
+        return {name: str(_plain(value)) for name, value in config.items() if name not in rewritten}
     except Exception:
         return {}
 

@@ -77,6 +77,7 @@ def build_projects(folder):
 
     def add_tensorflow(name, version, when, git="v1-0-g1234567", nightly_day=0):
         code = _TEMPLATE.replace("@VERSION@", version).replace("@GIT@", git).replace("@DAY@", str(nightly_day))
+        code = code.replace("@DIVIDE@", "/" if version < "9.2" else "//")
         files = {"tensorflow/__init__.py": code, "numpy.pth": numpy, "tensorflow/ballast": version * 200_000}
         add(name, version, when, files, requires=["keras>=1.2" if version == "9.4.0" else "keras>=1.0", "helper"])
 
