@@ -30,6 +30,10 @@ CALLS = {
     "compare 9.2 9.3 prints.py --same-as 9.2": lambda: tb.compare("9.2", "9.3", "prints.py", same_as="9.2"),
     "compat saved.yaml --tf 9.1,9.3": lambda: tb.compat("saved.yaml", tf="9.1,9.3"),
     "triage crashes.py --tf 9.1": lambda: tb.triage("crashes.py", tf="9.1"),
+    "why regression.py --between 9.2.0 9.3.0": lambda: tb.why("regression.py", between=("9.2.0", "9.3.0")),
+    "upgrade --from 9.2 --to 9.3 --rerun -- python regression.py": lambda: tb.upgrade(
+        from_="9.2", to="9.3", rerun=True, command="python regression.py"
+    ),
     "known 2.16.1": lambda: tb.known("2.16.1"),
     "report --results stored/results": lambda: tb.report(results="stored/results"),
     "merge stored/results": lambda: tb.merge("stored/results"),

@@ -18,6 +18,8 @@ from packaging.version import Version
 
 PATH = Path(__file__).parent / "data" / "api.json.xz"
 ROOTS = {"tensorflow": "tf", "keras": "keras", "numpy": "np"}
+# In some releases these were not entered, being modules that are listed under tf.keras.
+_SHORT_FOR_KERAS = ("tf.initializers", "tf.losses", "tf.metrics", "tf.optimizers")
 # What a default is written as, where it is no literal.
 OPAQUE = "..."
 # These leave the choice to the library, so a change to or from one may be no change at all.
@@ -95,6 +97,8 @@ class ApiIndex:
             if shape and not (shape.kind == "module" or shape.is_class):
                 return ".".join(parts[:depth]), shape
             listed = f"{listed}.{part}".lstrip(".")
+            if listed in _SHORT_FOR_KERAS and self.line(listed, release) == "value":
+                listed = listed.replace("tf.", "tf.keras.")
             if (line := self.line(listed, release)).startswith("="):
                 line = self.line(listed := line[1:], release)
             if not line:
@@ -105,6 +109,11 @@ class ApiIndex:
     def shape(self, name: str, release: str) -> Shape | None:
         reached, shape = self.follow(name, release)
         return shape if reached == name else None
+
+    def shapes_of(self, name: str) -> dict[str, Shape | None]:
+        """By release. One in which the name's module was not entered is left out."""
+        followed = ((release, *self.follow(name, release)) for release in self.releases)
+        return {release: shape for release, reached, shape in followed if reached == name or not shape}
 
     def lacks(self, name: str, release: str) -> str:
         """The start of the name that is absent, if one is."""

@@ -28,19 +28,20 @@ class ApiHistory:
 
 
 def having(index: ApiIndex, name: str) -> list[str]:
-    return [release for release in index.releases if index.shape(name, release)]
+    return [release for release, shape in index.shapes_of(name).items() if shape]
 
 
 def history_of(index: ApiIndex, name: str) -> ApiHistory | None:
     if not (present := having(index, name)):
         return None
     changes: dict[tuple[str, str], ApiChange] = {}
-    parents = Tree(index.releases).parent
-    for release in index.releases[1:]:
-        for kind, detail in _changes(index.shape(name, parents[release]), index.shape(name, release)):
+    shapes = index.shapes_of(name)
+    listed = list(shapes)
+    for release, parent in sorted(Tree(listed).parent.items(), key=lambda edge: listed.index(edge[0])):
+        for kind, detail in _changes(shapes[parent], shapes[release]):
             changes.setdefault((kind, detail), ApiChange(release, kind, detail))
-    later = index.releases[index.releases.index(present[-1]) + 1 :]
-    ranges, words = as_ranges(index.releases, present), in_words(index.releases, present)
+    later = listed[listed.index(present[-1]) + 1 :]
+    ranges, words = as_ranges(listed, present), in_words(listed, present)
     return ApiHistory(name, present[0], next(iter(later), None), tuple(changes.values()), tuple(ranges), words)
 
 

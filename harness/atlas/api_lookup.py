@@ -30,7 +30,7 @@ _MESSAGES = (
 )
 # Keras's own classes, by the public class that holds what they hold.
 _SEEN_AS = {"Functional": "Model", "TensorFlowTrainer": "Model", "Trainer": "Model", "EagerTensor": "Tensor"}
-_SAY_ONLY_THE_KEYWORD = ("optimizers.Adam", "layers.Layer")
+_SAY_ONLY_THE_KEYWORD = ("tf.keras.optimizers.Adam", "tf.keras.layers.Layer")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ def named(index: ApiIndex, query: str) -> list[str]:
         return []
     found = list(dict.fromkeys(_candidates(index, _as_indexed(query))))
     public = [name for name in found if not is_private(name) and ".compat." not in name] or found
-    return public[:_MAX_NAMES]
+    # tf.keras.X and keras.X are both worth telling, and their longer names are not.
+    depth = min((name.removeprefix("tf.").count(".") for name in public if "keras" in name), default=0)
+    return [name for name in public if "keras" not in name or name.removeprefix("tf.").count(".") == depth][:_MAX_NAMES]
 
 
 def similar(index: ApiIndex, query: str) -> list[str]:
@@ -89,13 +91,13 @@ def mentioned(index: ApiIndex, text: str) -> list[Mention]:
         names = [one for tail in ([name] if name else _SAY_ONLY_THE_KEYWORD) for one in named(index, tail)]
         # Some release must have what was asked for, and some other must not.
         for one in names:
-            if 0 < len(accepting(index, Mention(one, keyword))) < len(index.releases):
+            if 0 < len(accepting(index, Mention(one, keyword))) < len(index.shapes_of(one)):
                 return [Mention(one, keyword)]
     return []
 
 
 def accepting(index: ApiIndex, mention: Mention) -> list[str]:
-    shapes = ((release, index.shape(mention.name, release)) for release in index.releases)
+    shapes = index.shapes_of(mention.name).items()
     return [
         release
         for release, shape in shapes

@@ -30,7 +30,9 @@ def _wanted(query: str) -> set[str]:
 
 def overlap(message: str, pasted: str) -> float:
     """How much of a stored message a pasted text holds, or the other way round; 0 if too little to be the same."""
-    return _overlap(_words(message), _words(pasted))
+    # Errors about a missing name differ only in what they quote.
+    quoted = _words(" ".join(re.findall(r"'([\w.]+)'", message)))
+    return _overlap(_words(message), _words(pasted)) if quoted <= _words(pasted) else 0
 
 
 def _overlap(words: Set[str], wanted: Set[str]) -> float:
@@ -41,23 +43,23 @@ def _overlap(words: Set[str], wanted: Set[str]) -> float:
     return share if share >= _ENOUGH else 0
 
 
-def _score(entry: Entry, wanted: set[str]) -> float:
+def _score(entry: Entry, query: str, wanted: set[str]) -> float:
     messages = {
-        frozenset(_words(result.detail))
+        result.detail
         for variant in entry.failures
         for result in variant.results
         if result.status in ("affected", "other_failure")
     }
     names = [entry.name, *entry.apis]
     labels = [*names, entry.title, entry.area, *entry.tags]
-    prose = [*labels, entry.summary, entry.cause, *(word for words in messages for word in words)]
+    prose = [*labels, entry.summary, entry.cause, *messages]
     tiers = (_words(" ".join(names)), _with_parts(labels), _with_parts(prose))
     in_tier = next((len(tiers) - rank for rank, words in enumerate(tiers) if wanted <= words), 0)
-    return in_tier + max((_overlap(words, wanted) for words in messages), default=0)
+    return in_tier + max((overlap(message, query) for message in messages), default=0)
 
 
 def find(entries: Sequence[Entry], query: str) -> list[Entry]:
     """Best first."""
     wanted = _wanted(query)
-    scores = [(_score(entry, wanted) if wanted else 0, entry) for entry in entries]
+    scores = [(_score(entry, query, wanted) if wanted else 0, entry) for entry in entries]
     return [entry for score, entry in sorted(scores, key=lambda pair: -pair[0]) if score]

@@ -16,6 +16,7 @@ from harness.releases.index import installable_versions
 from harness.search.boundary import Side
 from harness.search.culprit import find_culprit
 from harness.search.narrowing import narrow
+from harness.search.tree import lines
 from harness.targets.case import Case, Source
 
 # People upgrade these past what TensorFlow declares, since pip only warns.
@@ -94,7 +95,11 @@ class BreakageSurvey:
             path.pop()
         if len(path) < 2 or side(last := path[-1]) != "after":
             return
-        for hint in [version for row in hints if row.package == name for version in (row.works, row.fails)][-2:]:
+        likely = [version for row in hints if row.package == name for version in (row.works, row.fails)][-2:]
+        if name == "keras" and own.major == 2:
+            own_line, *later = lines(path)
+            likely = [own_line[-1], *later[0][:1]] if later else []
+        for hint in likely:
             if hint in path[1:-1] and (where := side(hint)):
                 path = path[path.index(hint) :] if where == "before" else path[: path.index(hint) + 1]
         edge = narrow(path, side)

@@ -32,7 +32,7 @@ def _numpy_of(release: str) -> str:
 def _explained(index: api.ApiIndex, mention: api_lookup.Mention, found: KnownApi) -> KnownApi:
     name, keyword, good = mention.name, mention.keyword, api_lookup.accepting(index, mention)
     last, newest = good[-1], index.releases[-1]
-    cause = f"{name} {f'takes {keyword}=' if keyword else 'works'} only in {in_words(index.releases, good)}."
+    cause = f"{name} {f'takes {keyword}=' if keyword else 'works'} only in {in_words([*index.shapes_of(name)], good)}."
     pin = f"tensorflow>={good[0]}" if last == newest else f"tensorflow<={last}"
     if name.startswith("np.") and last != newest:
         cause, pin = f"{name} was last seen in NumPy {_numpy_of(last)}.", f"numpy=={_numpy_of(last)}.*"

@@ -8,6 +8,9 @@ from harness.scan.move import Move, first_of_the_last_stretch
 from harness.scan.uses import ApiUse
 from harness.search.tree import line_of
 
+# Nearly every project calls these, so a call says nothing of whether a bug applies.
+_EVERYWHERE = ("compile", "fit", "evaluate", "predict", "function", "constant", "convert_to_tensor", "zeros", "reshape")
+
 
 def _tail(name: str) -> str:
     return name.rpartition(".")[2]
@@ -30,7 +33,9 @@ def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse]) -> 
         tails = {_tail(name) for name in entry.apis if "." in name}
         is_spared = move.uses_legacy_keras and "keras" in " ".join([entry.name, *entry.apis])
         is_used = tails and len(tails & used) * 2 >= len(tails) and entry.kind != "compatibility"
-        if is_spared or not is_used or not (release := _brought_in(entry.headline, move)):
+        if is_spared or not is_used or _tail(entry.apis[0]) in _EVERYWHERE:
+            continue
+        if not (release := _brought_in(entry.headline, move)):
             continue
         first = entry.apis[0]
         for use in uses:

@@ -34,11 +34,15 @@ def _of(cell: Cell, test: str) -> Observation:
 
 def began(measurer: Measurer, trial: Trial, path: Sequence[str], test: str = _WHOLE) -> Boundary[str]:
     """The first release with the last one's failure. One that fails in another way cannot tell."""
-    reason = suites.reason(_of(measurer.measure_one(trial), test))
+    last = _of(measurer.measure_one(trial), test)
 
     def side(release: str) -> Side:
         seen = _of(measurer.measure_one(replace(trial, release=release)), test)
-        return "before" if seen.outcome is Outcome.PASS else "after" if suites.reason(seen) == reason else None
+        # Keras rewords its errors from version to version, so the same statement is enough.
+        is_alike = seen.outcome.is_bad and (
+            suites.reason(seen) == suites.reason(last) or seen.trail == last.trail != ()
+        )
+        return "before" if seen.outcome is Outcome.PASS else "after" if is_alike else None
 
     return narrow(path, side)
 

@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.atlas.api import Shape
@@ -97,7 +97,8 @@ class Project:
     def _starts(self, use: Use) -> tuple[str, ...]:
         start = use.what
         if isinstance(start, Imported):
-            is_handed_on = any(self._resolver.origins(start, use.place))
+            holders = self._resolver.of(replace(start, name=start.name.rpartition(".")[0]), use.place)
+            is_handed_on = any(isinstance(one, Own) for one in holders)
             return tuple(one.name for one in self._meanings(use) if isinstance(one, Api) and is_handed_on)
         while isinstance(start, ast.Attribute) and not any(self._resolver.origins(start, use.place)):
             start = start.value
