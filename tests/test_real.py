@@ -84,6 +84,12 @@ def test_a_saved_model_is_a_target(real_user):
     assert "loads (the reference)" in reply.out and "loads, same as 2.0.4" in reply.out
 
 
+def test_every_file_of_the_worker_compiles_on_python_3_7(real_user):
+    files = sorted(map(str, (ROOT / "harness/worker").rglob("*.py")))
+    script = real_user.write("s.py", f"for name in {files}:\n    compile(open(name, 'rb').read(), name, 'exec')")
+    assert real_user.json("run", script, "--tf", "2.0").outcomes == ["pass"]
+
+
 def test_python_comes_from_conda_forge_when_the_machine_has_none(real_user):
     script = real_user.write(
         "s.py", "import sys, ssl\nassert sys.version_info[:2] == (3, 7) and '/conda/' in sys.base_prefix"

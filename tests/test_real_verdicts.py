@@ -73,10 +73,11 @@ def test_tf_test_main_reports_each_test_and_the_abort_shows_its_last_message(rep
     assert "LLVM ERROR: Failed to infer result type(s)." in found[0]["detail"]
 
 
-def test_keras_3_refuses_an_old_gru_and_the_answer_says_why(reporter):
-    runs = reporter.json("compat", "gru_old.h5", "--tf", "2.15.1,2.16.1").json["runs"]
-    assert [run["outcome"] for run in runs] == ["pass", "error"]
-    assert "time_major" in reporter("compat", "gru_old.h5", "--tf", "2.15.1,2.16.1").out
+@pytest.mark.parametrize(("release", "words"), [("2.16.1", "Orthogonal"), pytest.param("2.19", "time_major", marks=slow)])
+def test_keras_3_refuses_an_old_gru_and_the_answer_says_why(reporter, release, words):
+    asked = ("compat", "gru_old.h5", "--tf", f"2.15.1,{release}")
+    assert reporter.json(*asked).outcomes == ["pass", "error"]
+    assert words in reporter(*asked).out
 
 
 @slow

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import pytest
@@ -17,12 +17,12 @@ def _describe(error: BaseException) -> dict[str, Any]:
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: Any) -> Iterator[None]:
+def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
     if not tests.is_nested():
         emit("runner", name="pytest")
         if early_config.known_args_namespace.capture != "no":
             early_config.known_args_namespace.capture = tests.capture
-    outcome: Any = yield
+    outcome = yield
     if outcome.excinfo and not tests.is_nested() and outcome.excinfo[0].__name__ == "ConftestImportFailure":
         emit("raised", raised=_describe(outcome.excinfo[1]))
 
@@ -75,8 +75,8 @@ class _Reporter:
         tests.leave()
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, call: Any) -> Iterator[None]:
-        outcome: Any = yield
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        outcome = yield
         if call.excinfo:
             outcome.get_result().tensorbisect = {"raised": _describe(call.excinfo.value)}
 
