@@ -92,3 +92,10 @@ def test_stored_facts_are_judged_again_on_reading(user):
     path.write_text(path.read_text().replace('"outcome":"error"', '"outcome":"pass"'))
     (run,) = user.json("run", script).json["runs"]
     assert (run["outcome"], run["source"]) == ("error", "stored")
+
+
+def test_a_scenario_can_name_bad_output_and_the_detail_has_no_time_in_it(user):
+    code = "import tensorflow as tf; print('2024-03-01 10:00:00.1: W a.cc:4] is aborting')"
+    scenario = user.write("noisy.yaml", f'title: t\nbad_output: is abort\ncode: "{code}"\nchecks: [assert: 1 < 2]')
+    (run,) = user.json("run", scenario).json["runs"]
+    assert (run["outcome"], run["detail"]) == ("wrong", "printed: a.cc:4] is aborting")

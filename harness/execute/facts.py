@@ -30,7 +30,7 @@ _LOG_NOISE = re.compile(
 _NATIVE_STACK = re.compile(
     r"(?s)\*\*\* (?:Received signal|BEGIN MANGLED|Begin stack trace).*\*\*\* End stack trace \*\*\*"
 )
-_LOG_PREFIX = re.compile(r"^(?:\d{4}-\d\d-\d\d [\d:.]+: [EF]|[EF]\d{4} [\d:.]+ +\d+) ")
+_LOG_PREFIX = re.compile(r"^(?:\d{4}-\d\d-\d\d [\d:.]+: [IWEF]|[IWEF]\d{4} [\d:.]+ +\d+) ")
 
 Facts = dict[str, Any]
 

@@ -143,6 +143,7 @@ class _Variant:
             "seed": self._last("seed")[1],
             "timeout": self._last("timeout")[1] or DEFAULT_TIMEOUT,
             "memory_gb": self._last("memory_gb")[1],
+            "bad_output": self._last("bad_output")[1] or "",
         }
         return [
             Case(

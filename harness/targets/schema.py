@@ -169,6 +169,8 @@ class Settings(Strict):
     timeout: Positive | None = None
     """Seconds, counted from the end of TensorFlow's import."""
     memory_gb: Positive | None = None
+    bad_output: Regex | None = None
+    """A run that prints a match is wrong."""
 
 
 class Variant(Settings):
