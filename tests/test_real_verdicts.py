@@ -73,7 +73,9 @@ def test_tf_test_main_reports_each_test_and_the_abort_shows_its_last_message(rep
     assert "LLVM ERROR: Failed to infer result type(s)." in found[0]["detail"]
 
 
-@pytest.mark.parametrize(("release", "words"), [("2.16.1", "Orthogonal"), pytest.param("2.19", "time_major", marks=slow)])
+@pytest.mark.parametrize(
+    ("release", "words"), [("2.16.1", "Orthogonal"), pytest.param("2.19", "time_major", marks=slow)]
+)
 def test_keras_3_refuses_an_old_gru_and_the_answer_says_why(reporter, release, words):
     asked = ("compat", "gru_old.h5", "--tf", f"2.15.1,{release}")
     assert reporter.json(*asked).outcomes == ["pass", "error"]
@@ -135,7 +137,7 @@ def test_models_saved_by_an_old_keras(real_user):
     real_user("run", "--tf", "2.4", "--", "python", "save.py")
 
     def outcomes(name):
-        return real_user.json("compat", name, "--tf", "2.4,2.15.1,2.16.1").outcomes
+        return real_user.json("compat", name, "--tf", "2.4,2.15.1,2.19").outcomes
 
     assert outcomes("custom_loss.h5") == outcomes("mse.h5") == ["pass"] * 3
     assert outcomes("saved_model") == ["pass", "pass", "error"]

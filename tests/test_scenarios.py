@@ -233,3 +233,9 @@ def test_bundled_scenarios_load_and_are_found_by_name():
         load_target("matmul_65535")
     with pytest.raises(InputError, match="Did you mean 'chunked'"):
         load_target("matmul_65536:chunk")
+
+
+def test_a_saved_model_folder_is_meant_before_the_bundled_scenario_of_its_name(user):
+    assert load_target("saved_model")[0].primary.kind == "checks"
+    user.write("saved_model/saved_model.pb", "")
+    assert load_target("saved_model")[0].title == "saved_model loads and predicts the same"

@@ -49,7 +49,7 @@ jobs:
         timeout-minutes: 320
         run: |
           python -m pip install --quiet nox
-          nox -s lock atlas
+          nox -s lock survey atlas
       - name: Write the reports, where measuring ended early
         if: ${{ !cancelled() && steps.measuring.outcome == 'failure' }}
         run: nox -s publish
@@ -57,7 +57,7 @@ jobs:
         id: changes
         if: ${{ !cancelled() }}
         run: |
-          git add harness/releases/data results reports
+          git add harness/releases/data harness/atlas/data results reports
           if ! git diff --cached --quiet; then
             git diff --cached --binary > "$RUNNER_TEMP/atlas.patch"
             echo "changed=true" >> "$GITHUB_OUTPUT"
@@ -87,7 +87,8 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           git switch --create "$BRANCH"
-          git apply --index --include='harness/releases/data/*' --include='results/*' --include='reports/*' "$RUNNER_TEMP/atlas.patch"
+          git apply --index --include='harness/releases/data/*' --include='harness/atlas/data/*' \
+            --include='results/*' --include='reports/*' "$RUNNER_TEMP/atlas.patch"
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
             commit --message 'Measure what the atlas was missing'
           git push --force origin "$BRANCH"

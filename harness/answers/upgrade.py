@@ -36,7 +36,7 @@ class TriedSwitch:
     problem: str = ""
 
     def __str__(self) -> str:
-        setting = f"{self.switch.name[0].upper()}{self.switch.name[1:]} ({self.switch.instructions})"
+        setting = f"Switch: {self.switch.name} ({self.switch.instructions})"
         if self.problem:
             return f"{setting} could not be tried: {shorten(self.problem, 200)}"
         harm = f", and breaks {len(self.breaks)} more" * bool(self.breaks)

@@ -1,5 +1,6 @@
 """Finds, for a release, the first version of each dependency that stops it importing."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +22,7 @@ from harness.targets.case import Case, Source
 
 # People upgrade these past what TensorFlow declares, since pip only warns.
 _FORCED = ("protobuf", "numpy", "keras", "typing-extensions")
+_OUR_WORDS = re.compile(r"^(TensorFlow does not import: )?([\w. -]+ raised )?")
 _SCRIPT = r"""
 import io, re, sys
 import tensorbisect as tb
@@ -104,7 +106,7 @@ class BreakageSurvey:
                 path = path[path.index(hint) :] if where == "before" else path[: path.index(hint) + 1]
         edge = narrow(path, side)
         first, final = (self._with({name: version}).observation for version in (edge.after, last))
-        error, final_error = (seen.detail.removeprefix("TensorFlow does not import: ") for seen in (first, final))
+        error, final_error = (_OUR_WORDS.sub("", seen.detail) for seen in (first, final))
         yield Measurement(
             *(self._trial.release, self._python, name, edge.before, edge.after, list(edge.gap)),
             *(error, first.notes.get("printed", []), last),

@@ -1,4 +1,4 @@
-"""A command, run in the project's own folder, as a scenario."""
+"""A command that is run in a project, as a scenario."""
 
 import os
 import re

@@ -94,7 +94,7 @@ def _only_variant(scenario: Scenario, variant: str, typed: str) -> Scenario:
 def load_target(text: str) -> list[Scenario]:
     path = Path(text).expanduser()
     known = {} if path.suffix in (".py", ".ipynb") else known_scenarios()
-    if text in known and not path.is_file():
+    if text in known and not (path.is_file() or is_model(path)):
         return [replace(load_file(known[text]), reference=(text,))]
     if text and path.exists():
         return _load_folder(path) if path.is_dir() and not is_model(path) else [load_file(path)]

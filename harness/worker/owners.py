@@ -21,7 +21,9 @@ def of_file(filename: str) -> str:
     if filename.startswith(_HERE):
         return WORKER
     if is_installed:
-        return inside.partition(os.sep)[0].partition(".")[0]
+        # `google` only holds other packages, such as protobuf.
+        parts = inside.split(os.sep)
+        return parts[parts[0] == "google"].partition(".")[0]
     is_pythons = filename.startswith("<") or path.startswith((_STANDARD_LIBRARY + os.sep, sys.prefix + os.sep))
     return PYTHON if is_pythons else USER
 
