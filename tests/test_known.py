@@ -69,7 +69,7 @@ def test_known_answers_for_a_release_or_a_search_and_says_that_it_is_published(m
     assert measured.json("known", "9.0.0", *here).json["no_verdict"] == ["answer"]
     text = measured("known", "tf.answer", *here).out
     assert "9.1.0 to 9.1.1" in text and "Round it." in text and "not measured here" in text
-    assert "Nothing matches" in measured("known", "9.1.0", "convolution", *here).out
+    assert "Nothing matches" in measured("known", "9.1.0", "quaternion", *here).out
 
 
 def test_known_refuses_what_it_cannot_answer(measured):

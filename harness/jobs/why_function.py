@@ -72,10 +72,12 @@ class Grafter:
 
     def search(self) -> Grafted:
         runs = self.measurer.probe([(end, {"trace": True}, {}) for end in self.ends])
-        if [self.contrast.side_of(run.observation) for run in runs] != ["before", "after"]:
-            raise NoAnswer(
-                "The target behaves otherwise when it is traced.", "It may be flaky, or need a longer --timeout."
-            )
+        for run, name, side in zip(runs, self.names, ("before", "after"), strict=True):
+            if self.contrast.side_of(run.observation) != side:
+                raise NoAnswer(
+                    f"On {name}, the target behaves otherwise when it is traced: {run.observation.in_words}",
+                    "It may be flaky, or need a longer --timeout.",
+                )
         traces = list(map(_Trace, runs))
         crosses = _is_keras_3(self.packages[0]) != _is_keras_3(self.packages[1]) and all(
             any("keras/" in file for file in trace.executed) for trace in traces

@@ -97,9 +97,8 @@ def _is_installable(address: str) -> bool:
 def _from_elsewhere(line: Any, origin: str, marker: str, notices: list[str]) -> Wishes:
     """In a conda environment, `pip freeze` names the folders in which the packages were built."""
     if not (line.name and line.link.url.startswith("file:")):
-        raise ScenarioError(
-            f"{origin}: there is no package at {line.link.url}.", "Correct the path, or remove the line."
-        )
+        notices.append(f"{origin}: left out, since there is no package at {line.link.url} on this machine.")
+        return Wishes()
     with suppress(InvalidWheelFilename):
         return Wishes(wishes_in([f"{line.name}=={parse_wheel_filename(line.link.filename)[1]}{marker}"], origin))
     notices.append(f"{origin}: {line.name} was installed from a folder that is not here, so its version is not known.")
