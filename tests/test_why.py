@@ -33,6 +33,22 @@ def test_without_a_flip_the_harmful_are_not_ruled_out():
     assert (found.needed, found.untested) == ((), (7,))
 
 
+def test_an_unrelated_rewrite_whose_parts_need_each_other_is_dropped_whole():
+    rewrite = {"b1", "b2", "b3"}
+
+    def attempt(some):
+        is_torn = 0 < len(rewrite & {*some}) < 3
+        return Effect("spoils" if is_torn else "flips" if "a2" in some else "none")
+
+    assert smallest(["b1", "a1", "a2", "b2", "a3", "b3"], attempt, 40, [lambda item: item[0]]).needed == ("a2",)
+
+
+def test_the_diff_of_a_reformatted_file_shows_only_what_changed():
+    old, new = "def f():\n  a = 'x'\n  return 1\n", 'def f():\n    a = "x"\n    return 2\n'
+    (change,) = changes({"a.py": old}, {"a.py": new}, {"a.py": [1]}, {"a.py": [1]})
+    assert change.diff(True, ("A", "B")).endswith("     a = 'x'\n-    return 1\n+    return 2")
+
+
 def grafted(host, donor):
     """Everything ran. Returns the names that differ, and the host's first module with all of them grafted."""
     texts = [{file: textwrap.dedent(text) for file, text in side.items()} for side in (host, donor)]

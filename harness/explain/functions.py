@@ -77,21 +77,26 @@ class Change:
         sides = [(source, source.functions.get(self.name)) for source in (self.host, self.donor)]
         sides = sides if host_is_first else sides[::-1]
         texts = [source.text_of(node) if node else [] for source, node in sides]
+        if len({node.body[0].col_offset - node.col_offset for _, node in sides if node}) > 1:
+            # The file was reformatted, so every line would differ.
+            texts = [ast.unparse(_bare(node)).split("\n") for _, node in sides if node]
         names = [f"{source.file} ({label})" for (source, _), label in zip(sides, labels, strict=True)]
         return "\n".join(difflib.unified_diff(texts[0], texts[1], names[0], names[1], lineterm=""))
 
 
-def _meaning(node: Definition | None) -> str:
+def _bare(node: Definition) -> Definition:
     """What is left without docstrings and annotations."""
-    if node is None:
-        return ""
     node = copy.deepcopy(node)
     for part in ast.walk(node):
         if isinstance(part, Definition):
             part.returns, part.body = None, part.body[ast.get_docstring(part) is not None :]
         elif isinstance(part, ast.arg):
             part.annotation = None
-    return ast.dump(node)
+    return node
+
+
+def _meaning(node: Definition | None) -> str:
+    return ast.dump(_bare(node)) if node else ""
 
 
 def namesakes(file: str) -> list[str]:

@@ -27,6 +27,7 @@ from harness.text import counted
 BUDGET = 40
 _IN_WORDS = {"flips": "flips the verdict", "none": "no change", "spoils": "fails another way"}
 _RUNNERS = ("_pytest/", "pytest/", "pluggy/")
+_BY_PACKAGE_THEN_FILE = (lambda change: change.host.file.partition("/")[0], lambda change: change.host.file)
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Grafter:
         self.progress.say(
             f"Of the functions that ran, {len(changes)} differ between {self.names[0]} and {self.names[1]}."
         )
-        found = smallest(changes, lambda some: self._attempt(some, new), BUDGET)
+        found = smallest(changes, lambda some: self._attempt(some, new), BUDGET, _BY_PACKAGE_THEN_FILE)
         needed = found.needed if found.needed and self._holds(found.needed, new) else ()
         return Grafted(
             # One that only exists on one side is there for another's sake.

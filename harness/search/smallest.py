@@ -39,8 +39,25 @@ def shrink(items: Sequence[Item], still_flips: Callable[[list[Item]], bool]) -> 
         size = max(1, min(size, len(items)) // 2)
 
 
-def smallest(items: Sequence[Item], attempt: Callable[[Sequence[Item]], Effect[Item]], budget: int) -> Smallest[Item]:
-    """`budget` limits the attempts that look for a flip. Shrinking one that is found is not counted."""
+def _shrink_groups(
+    items: Sequence[Item], group_of: Callable[[Item], Hashable], still_flips: Callable[[list[Item]], bool]
+) -> list[Item]:
+    def members(groups: Sequence[Hashable]) -> list[Item]:
+        return [item for item in items if group_of(item) in groups]
+
+    return members(shrink(list(dict.fromkeys(map(group_of, items))), lambda groups: still_flips(members(groups))))
+
+
+def smallest(
+    items: Sequence[Item],
+    attempt: Callable[[Sequence[Item]], Effect[Item]],
+    budget: int,
+    groupings: Sequence[Callable[[Item], Hashable]] = (),
+) -> Smallest[Item]:
+    """`budget` limits the attempts that look for a flip. Shrinking one that is found is not counted.
+
+    Whole groups are dropped first, coarse to fine: the parts of an unrelated rewrite can only go together.
+    """
     known: dict[frozenset[Item], Effect[Item]] = {frozenset(): Effect("none")}
 
     def effect(some: Sequence[Item]) -> Effect[Item]:
@@ -57,7 +74,9 @@ def smallest(items: Sequence[Item], attempt: Callable[[Sequence[Item]], Effect[I
         if found.kind == "flips":
             # The likeliest are at the front, and are dropped last.
             flipping = sorted([*harmless, *group], key=items.index, reverse=True)
-            return Smallest(tuple(shrink(flipping, lambda some: effect(some).kind == "flips")[::-1]), ())
+            for group_of in (*groupings, lambda item: item):
+                flipping = _shrink_groups(flipping, group_of, lambda some: effect(some).kind == "flips")
+            return Smallest(tuple(flipping[::-1]), ())
         if found.kind == "none":
             harmless += group
         elif len(group) > 1 and found.at in group and found.at is not None:
