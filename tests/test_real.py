@@ -10,7 +10,12 @@ import pytest
 
 from harness.envs import conda
 from harness.envs.cache import open_cache
-from harness.releases.catalogue import shipped_versions
+from harness.envs.resolve import Resolver
+from harness.envs.uv import Uv
+from harness.errors import ConflictError
+from harness.model import Device, EnvironmentSpec
+from harness.progress import Progress
+from harness.releases.catalogue import Catalogue, shipped_versions
 from tests.conftest import CASES, ROOT
 
 pytestmark = pytest.mark.real
@@ -88,6 +93,13 @@ def test_every_file_of_the_worker_compiles_on_python_3_7(real_user):
     files = sorted(map(str, (ROOT / "harness/worker").rglob("*.py")))
     script = real_user.write("s.py", f"for name in {files}:\n    compile(open(name, 'rb').read(), name, 'exec')")
     assert real_user.json("run", script, "--tf", "2.0").outcomes == ["pass"]
+
+
+def test_a_swap_that_would_compile_numpy_is_given_up(real_user):
+    uv = Uv(open_cache(), threading.Event())
+    swap = EnvironmentSpec(python="3.11", forced=("numpy==1.21.1",))
+    with pytest.raises(ConflictError, match="no usable wheels"):
+        Resolver(uv, Progress()).resolve(Catalogue(uv.cache.root)["2.15.1"], Device.CPU, swap)
 
 
 def test_python_comes_from_conda_forge_when_the_machine_has_none(real_user):

@@ -25,6 +25,7 @@ from harness.releases.recipes import (
     TENSORFLOW_DISTRIBUTIONS,
     floors,
     gpu_recipe,
+    recipes,
     shipped_lock,
 )
 from harness.targets.adjust import shown_requirement
@@ -87,6 +88,7 @@ class Resolver:
         settings = index_settings().with_options(wishes.index_options)
         solver = Solver(self._uv, self._progress, settings, python, distribution, roots, spec.forced)
         question = [roots, python, spec.identity, lock, this_platform(), _floors(release, spec), settings.public]
+        question += [recipes()["too_slow_to_build"]] * bool(spec.forced)
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
         with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
             if not (found := read_json(remembered)):

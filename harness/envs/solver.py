@@ -58,6 +58,7 @@ class Solver:
         # A swap overrules every package's wishes, and no package's wishes admit a nightly.
         overruled = bool(self.forced) or Version(self.release).is_prerelease
         overrides = [*self.forced, *(pin for pin in wanted[:1] if overruled and "[" not in pin)]
+        as_wheels = [*as_wheels, *(recipes()["too_slow_to_build"] if self.forced else ())]
         with (
             self.uv.cache.scratch() as scratch,
             interpreter(self.python, self.uv.cache, self.uv.cancel, self.progress) as executable,

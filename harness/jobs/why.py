@@ -17,7 +17,7 @@ from harness.model import Outcome, PackageChange
 from harness.progress import Progress
 from harness.targets.adjust import Adjustments, adjust_case
 from harness.targets.case import Case, SameAs
-from harness.text import counted
+from harness.text import counted, listed
 
 
 @dataclass(frozen=True)
@@ -67,18 +67,22 @@ class Explainer:
         mixer = Mixer(
             self.packages, contrast, self.progress, (cells[0].trial, cells[1].trial), self.names, self.releases
         )
-        names, culprit = mixer.names, None
+        names, culprit, suspects = mixer.names, None, list[str]()
         contrast = self._between(mixer.ends, differing[:1])
         found = self._graft(contrast, mixer.ends, names)
         if not found.needed and not found.crosses_keras_3:
             # The cause may be a dependency, whose neighbouring versions differ in far less.
-            culprit = mixer.find().cause
+            blamed = mixer.find()
+            culprit, suspects = blamed.cause, [one.package for one in blamed.inseparable_from + blamed.together_with]
             if culprit and culprit.package not in ("tensorflow", "python") and culprit.before and culprit.after:
                 names = (f"{culprit.package} {culprit.before}", f"{culprit.package} {culprit.after}")
                 contrast = self._between(mixer.boundary, differing[:1])
                 found = self._graft(contrast, mixer.boundary, names)
+        told = _told(found, names, contrast.worse_side == "after", culprit)
+        unsure = f"No run separates it from the change of {listed(suspects)}, which may be the cause. See `blame`."
         return replace(
-            _told(found, names, contrast.worse_side == "after", culprit),
+            told,
+            caveats=(*[unsure] * bool(suspects and not found.needed), *told.caveats),
             ends=tuple(map(End, names, contrast.ends)),
             narrowed_to=culprit,
             test=next(iter(differing), None),
@@ -138,7 +142,8 @@ def _told(found: Grafted, names: tuple[str, str], second_is_bad: bool, culprit: 
     seen *= package == "tensorflow"
     if operation:
         seen = f"On equal inputs, the first operation to differ is {operation.name}: it {operation.detail}."
-    inferred = f"No Python change explains it, so the cause is inferred to be in {package}'s native code."
+    which = " that could be tried" * bool(found.not_grafted)
+    inferred = f"No Python change{which} explains it, so the cause is inferred to be in {package}'s native code."
     return Why(
         cause=Cause(kind="native", package=package, name=operation.name if operation else None),
         summary=f"{inferred} {seen}".strip(),

@@ -92,3 +92,6 @@ conda:
   not_on_the_index: ["_.*", "lib(?!rosa|clang).*", "cuda.*", cudnn, nccl, "mkl.*", blas, openblas, intel-openmp, pip,
                      ca-certificates, openssl, sqlite, ncurses, readline, tk, xz, zlib, bzip2, tzdata, hdf5, ffmpeg, git,
                      graphviz, nodejs, "g(cc|xx).*", "ld_impl.*", python_abi, numpy-base, tensorflow-base]
+
+# A swap that leaves one of these without a wheel is given up: its source takes many minutes to build, and mostly fails.
+too_slow_to_build: [numpy, scipy, pandas, grpcio, h5py]
