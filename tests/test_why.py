@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from harness.explain.functions import changes
 from harness.explain.grafts import graft
 from harness.explain.operations import first_difference
+from harness.jobs.why import _told
+from harness.jobs.why_function import Grafted
 from harness.search.smallest import Effect, smallest
 from tests.conftest import CASES, ROOT
 
@@ -103,6 +105,13 @@ def test_a_dependencys_function_is_found_and_what_no_function_explains_is_not_ve
     assert [found["cause"][key] for key in ("kind", "package", "verified")] == ["native", "keras", False]
     assert found["narrowed_to"] == {"package": "keras", "before": "1.2.0", "after": "1.3.0"}
     assert "behaves the same" in user("why", user.script("assert 0"), "--between", "9.2.0", "9.3.0").out
+
+
+def test_native_is_not_claimed_while_a_function_is_not_ruled_out():
+    def kind(not_grafted):
+        return _told(Grafted((), 50, not_grafted, None, False), ("A", "B"), True, None).cause.kind
+
+    assert [kind(()), kind(("f in a.py",))] == ["native", "none"]
 
 
 def test_bisect_offers_it(user):

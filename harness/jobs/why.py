@@ -132,7 +132,8 @@ def _told(found: Grafted, names: tuple[str, str], second_is_bad: bool, culprit: 
         evidence if found.changed else "No Python function that ran differs.",
         "Code that runs only during an import was not tried.",
     ]
-    if tried * 2 < found.changed and not operation:
+    # One that could not be grafted may be the cause, unless compiled code was seen to differ.
+    if found.not_grafted and not operation:
         return Why(
             cause=Cause(kind="none", package=package),
             summary=f"The cause is in {package}, and no function could be named.",
