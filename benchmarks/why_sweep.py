@@ -33,7 +33,7 @@ def boundaries() -> Iterator[tuple[str, str, str]]:
 
 
 def ask(name: str, before: str, after: str) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder, tb.Session(results=folder, reports=folder, timeout=40) as session:
+    with tempfile.TemporaryDirectory() as folder, tb.Session(results=folder, reports=folder, timeout=60) as session:
         started = time.perf_counter()
         try:
             answer = session.why(CASES / f"{name}.py", between=(before, after)).to_json()

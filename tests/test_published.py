@@ -106,5 +106,7 @@ def test_known_answers_from_the_bundled_atlas(user):
         ("tf.math.xlogy", "xlogy_grad_zero"),
         ("TypeError: this __dict__ descriptor does not support '_DictWrapper' objects", "dep_typing_ext_dictwrapper"),
         ("Too many dimensions in tensor", "crash_reshape_rank"),
+        ("LLVM ERROR: Failed to infer result type(s).", "tflite_keras_convert"),
+        ("Local rendezvous is aborting with status: OUT_OF_RANGE", "rendezvous_warning"),
     ]:
         assert user.json("known", query).json["scenarios"][0]["scenario"] == name

@@ -145,3 +145,10 @@ def test_a_real_model_is_followed_layer_by_layer(real_user, script, kind, name):
     found = real_user.json("why", script, "--between", "2.15.1", "2.16.1").json
     assert (found["cause"]["kind"], found["cause"]["name"]) == (kind, name), found["summary"]
     assert "| Differs by |" in (real_user.folder / found["report"]).read_text()
+
+
+@pytest.mark.real
+@pytest.mark.slow
+def test_a_graft_that_only_raises_what_the_script_catches_proves_nothing(real_user):
+    asked = ("why", CASES / "hang_expm_inf.py", "--between", "2.3.0", "2.4.0", "--timeout", "10")
+    assert "concat" not in (real_user.json(*asked).json["cause"]["name"] or "")

@@ -125,16 +125,15 @@ class ApiIndex:
         return max((one for one in self.releases if Version(one) <= Version(release)), key=Version, default="")
 
     @cached_property
-    def by_last_part(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for name in self.names:
-            found.setdefault(name[name.rfind(".") + 1 :], []).append(name)
-        return found
+    def _as_lines(self) -> str:
+        """Searching one text is far quicker than building a table for a few questions."""
+        return "\n".join([*self.names, ""])
 
     def ending_in(self, tail: str) -> list[str]:
         """The names that end so, the most usual first."""
-        names = self.by_last_part.get(tail.rpartition(".")[2], ())
-        return sorted((name for name in names if name.endswith(f".{tail}")), key=usualness)
+        text = self._as_lines
+        ends = (found.end() - 1 for found in re.finditer(re.escape(f".{tail}\n"), text))
+        return sorted((text[text.rfind("\n", 0, end) + 1 : end] for end in ends), key=usualness)
 
     def snapshot(self, release: str) -> dict[str, str]:
         return {name: line for name in self.names if (line := self.line(name, release))}

@@ -71,7 +71,8 @@ def similar(index: ApiIndex, query: str) -> list[str]:
     if not _DOTTED.fullmatch(query := query.strip().removesuffix("()")):
         return []
     tail = query.rpartition(".")[2]
-    known = {one.lower(): one for one in index.by_last_part if abs(len(one) - len(tail)) < 4}
+    last_parts = dict.fromkeys(name.rpartition(".")[2] for name in index.names)
+    known = {one.lower(): one for one in last_parts if abs(len(one) - len(tail)) < 4}
     close = (known[one] for one in get_close_matches(tail.lower(), known, _MAX_NAMES, 0.8))
     return [name for one in close for name in index.ending_in(one)[:1] if not is_private(name)]
 

@@ -1,5 +1,6 @@
 """The entry point, and the only place that turns an error into an exit status."""
 
+import gc
 import json
 import os
 import signal
@@ -123,6 +124,8 @@ def _fail(message: str, advice: str, status: int, as_json: bool) -> int:
 
 
 def main() -> NoReturn:
+    # Starting up makes many objects that all stay, so collecting among them only takes time.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -53,6 +53,10 @@ class _Trace:
                 self.executed[event["file"]] = self.executed.pop(event["file"], set()) | {event["line"]}
 
 
+def _misfits(run: Finished) -> set[str]:
+    return set(run.observation.notes.get("misfits", ()))
+
+
 def _is_keras_3(packages: PackageSet) -> bool:
     return Version(packages.versions.get("keras", "2")).major >= 3
 
@@ -97,7 +101,8 @@ class Grafter:
         self.progress.say(
             f"Of the functions that ran, {len(changes)} differ between {self.names[0]} and {self.names[1]}."
         )
-        found = smallest(changes, lambda some: self._attempt(some, new), BUDGET, _BY_PACKAGE_THEN_FILE)
+        usual = _misfits(runs[1 - self._host])
+        found = smallest(changes, lambda some: self._attempt(some, new, usual), BUDGET, _BY_PACKAGE_THEN_FILE)
         needed = found.needed if found.needed and self._holds(found.needed, new) else ()
         return Grafted(
             # One that only exists on one side is there for another's sake.
@@ -115,10 +120,13 @@ class Grafter:
             raise NoAnswer(f"The source of {end.release} could not be read: {run.observation.in_words}")
         return dict(json.loads(run.artifacts["sources.json"]))
 
-    def _attempt(self, changes: Sequence[Change], new_modules: dict[str, str]) -> Effect[Change]:
+    def _attempt(self, changes: Sequence[Change], new_modules: dict[str, str], usual: set[str]) -> Effect[Change]:
+        """A target that expects an error may take a graft's own TypeError for it. The good side raises only `usual`."""
         made = graft(changes)
         (run,) = self.measurer.probe([(self.ends[self._host], {"graft": new_modules | made.texts}, {})])
         effect = self._effect(run)
+        if effect.kind == "flips" and not _misfits(run) <= usual:
+            effect = Effect("spoils")
         what = changes[0].name if len(changes) == 1 else counted(len(changes), "function")
         self.progress.say(f"Grafting {what}: {_IN_WORDS[effect.kind]}.")
         places = (tuple(place) for place in reversed(run.observation.notes.get("raised_through", [])))

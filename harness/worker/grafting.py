@@ -9,11 +9,15 @@ import os
 import sys
 import sysconfig
 from importlib.machinery import SourceFileLoader
+from types import FrameType
 from typing import Any
 
-from . import failures
+from . import failures, owners
 from .events import emit
 from .missing import steps_of
+
+# What code raises when it does not fit its surroundings.
+_MISFITS = (TypeError, AttributeError, NameError, ImportError, LookupError)
 
 
 def _installed(name: str) -> str:
@@ -41,6 +45,25 @@ def install(texts: dict[str, str]) -> None:
     type.__setattr__(SourceFileLoader, "get_code", get_code)
     sys.meta_path.append(_NewModules(set(names)))
     failures.listeners.append(report)
+
+
+def report_misfits() -> None:
+    """Those that reach the user's code, which may catch them and pass."""
+    seen: set[str] = set()
+
+    def in_users_code(frame: FrameType, event: str, value: Any) -> Any:
+        if event == "exception" and issubclass(value[0], _MISFITS) and value[0].__name__ not in seen:
+            seen.add(value[0].__name__)
+            emit("note", facts={"misfits": sorted(seen)})
+        return in_users_code
+
+    def on_call(frame: FrameType, event: str, value: Any) -> Any:
+        if owners.of_file(frame.f_code.co_filename) != owners.USER:
+            return None
+        frame.f_trace_lines = False
+        return in_users_code
+
+    sys.settrace(on_call)
 
 
 class _NewModules:

@@ -38,6 +38,10 @@ def _attach(probe: dict[str, Any], folder: str) -> None:
         from . import grafting
 
         grafting.install(probe["graft"])
+    if "graft" in probe or "trace" in probe:
+        from . import grafting
+
+        grafting.report_misfits()
     if "sources" in probe:
         from . import grafting
 
