@@ -91,12 +91,16 @@ def calling_a_session(declared: Callable[..., None], measures: bool) -> Callable
 
     @functools.wraps(declared)
     def call(context: typer.Context, json: bool, markdown: bool, **given: Any) -> object:
-        # Imported only now, to keep --help quick.
-        from harness.session.session import Session
-
         values = (value for name in positional if (value := given.pop(name)) is not None)
         arguments = [one for value in values for one in (value if isinstance(value, list) else [value])]
         given |= {"command": context.obj.command} if measures else {}
+        # Imported only now, to keep --help and `known` quick.
+        if declared.__name__ == "known":
+            from harness.session.knowing import Knowing
+
+            return Knowing().known(*arguments, **given)
+        from harness.session.session import Session
+
         with Session(on_event=context.obj.on_event) as session:
             return getattr(session, declared.__name__.rstrip("_"))(*arguments, **given)
 

@@ -6,7 +6,6 @@ from typing import Literal, overload
 from harness.answers.authoring import NewScenario, Scenarios, Validation
 from harness.answers.doctor import CudaExamination, Examination
 from harness.answers.housekeeping import CacheState, Merged, Packed, Releases, Report
-from harness.answers.known import Known
 from harness.envs.cache import open_cache
 from harness.jobs import authoring, doctor, housekeeping
 from harness.releases.catalogue import Catalogue
@@ -17,12 +16,6 @@ from harness.session.options import StrPath, Words
 
 
 class Housekeeping(SessionBase):
-    def known(self, *words: str, tf: str = "", reports: StrPath | None = None) -> Known:
-        """Say what the published atlas knows of a release, an API name or an error. `reports` names another atlas."""
-        from harness.jobs.known import known
-
-        return known(parsing.each(words), parsing.text_of(tf), Path(reports) if reports else None)
-
     def report(self, *, results: StrPath | None = None, reports: StrPath | None = None, check: bool = False) -> Report:
         """Build the Markdown reports from stored results."""
         named = (results or self._options.get("results"), reports or self._options.get("reports"))
