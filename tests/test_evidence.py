@@ -99,3 +99,9 @@ def test_a_scenario_can_name_bad_output_and_the_detail_has_no_time_in_it(user):
     scenario = user.write("noisy.yaml", f'title: t\nbad_output: is abort\ncode: "{code}"\nchecks: [assert: 1 < 2]')
     (run,) = user.json("run", scenario).json["runs"]
     assert (run["outcome"], run["detail"]) == ("wrong", "printed: a.cc:4] is aborting")
+
+
+def test_a_secret_is_masked_even_where_its_line_is_cut(user):
+    lines = "import os, sys\nfor n in (225, 385):\n    print('x' * n, os.environ['MINE'], file=sys.stderr)\nsys.exit(1)"
+    user("run", user.script(lines), "--env", "MINE=hunter2" + "z" * 40)
+    assert "xxx" in user.everything_written() and "hunter2" not in user.everything_written()

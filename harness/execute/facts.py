@@ -60,7 +60,7 @@ class Gatherer:
             "limit": ending.exceeded and self._run.case.timeout,
             "faulted": "Fatal Python error" in ending.stacks,
             "frames": self._frames(exited.get("frames") or _frames_in(ending.stacks)),
-            "said": [shorten(line.strip(), 400) for line in _meaningful(ending.stderr_tail)[-6:]]
+            "said": [shorten(self._scrub(line.strip()), 400) for line in _meaningful(ending.stderr_tail)[-6:]]
             or _meaningful(ending.stdout_tail)[-1:] * (ending.status > 0 or not ending.last("imported")),
         }
 
@@ -81,7 +81,7 @@ class Gatherer:
             )
         )
         shows_evidence = seen.outcome.is_bad or seen.outcome is Outcome.BROKEN
-        return replace(seen, evidence=self._scrub(_evidence(ending))[-MAX_EVIDENCE:] if shows_evidence else "")
+        return replace(seen, evidence=_evidence(ending, self._scrub)[-MAX_EVIDENCE:] if shows_evidence else "")
 
     def _facts(self, kind: str, endings: Sequence[Ending], tests: Sequence[Facts]) -> Facts:
         run, ending = self._run, endings[-1]
@@ -124,8 +124,8 @@ class Gatherer:
         return len(case.checks)
 
     def _raised(self, raised: Facts) -> Facts:
-        chain = [{**one, "message": shorten(one["message"], 200)} for one in raised["chain"]]
-        message, half = raised["message"], _MAX_MESSAGE // 2
+        chain = [{**one, "message": shorten(self._scrub(one["message"]), 200)} for one in raised["chain"]]
+        message, half = self._scrub(raised["message"]), _MAX_MESSAGE // 2
         message = message if len(message) <= _MAX_MESSAGE else f"{message[:half]}\n{message[-half:]}"
         return {**raised, "message": message, "chain": chain, "frames": self._frames(raised["frames"])}
 
@@ -190,10 +190,11 @@ def _meaningful(output: str) -> list[str]:
     return [_LOG_PREFIX.sub("", row) for row in output.splitlines() if not _LOG_NOISE.match(row)]
 
 
-def _evidence(ending: Ending) -> str:
+def _evidence(ending: Ending, scrub: Callable[[str], str]) -> str:
+    """Text is scrubbed before it is cut, since half of a path or a secret would not be recognised."""
     raised, runner = ending.last("raised"), ending.last("runner")
     if raised and raised["raised"]["type"] == "CheckFailed":
         return ""
     rows = _meaningful((runner and runner["name"] == "pytest" and ending.stdout_tail) or ending.stderr_tail)
     rows = [*rows[-3:], *_meaningful(ending.stacks)[:6]] if ending.stacks else rows[-12:]
-    return "\n".join(shorten(re.sub(r"0x[0-9a-f]{8,}", "0x", row), 240) for row in rows)
+    return "\n".join(shorten(re.sub(r"0x[0-9a-f]{8,}", "0x", scrub(row)), 240) for row in rows)
