@@ -115,7 +115,7 @@ def survey(session: nox.Session) -> None:
 @nox.session(python=False)
 def tests(session: nox.Session) -> None:
     """Run the tests. `-- -m "not real"` leaves out those that install TensorFlow."""
-    _run_module(session, "pytest", "--numprocesses=auto", *session.posargs, extras=("dev", "cluster"))
+    _run_module(session, "pytest", "-n", "auto", "--dist=worksteal", *session.posargs, extras=("dev", "cluster"))
 
 
 @nox.session(python=False)
