@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from harness.releases.selector import last_patches
 from tests.conftest import CASES, ROOT
 
 pytestmark = pytest.mark.real
@@ -148,7 +149,8 @@ def test_models_saved_by_an_old_keras(real_user):
 def test_the_measured_cases_keep_their_answers(real_user):
     answers = json.loads((CASES / "answers.json").read_text())
     releases = answers["releases"]
-    for run in real_user.json("matrix", CASES, "--tf", "minors").json["runs"]:
+    scripts = [CASES / f"{name}.py" for name in answers["cases"]]
+    for run in real_user.json("matrix", *scripts, "--tf", ",".join(last_patches(releases))).json["runs"]:
         place = releases.index(run["release"])
         spans = answers["cases"][run["scenario"]]
         (expected,) = (words for low, high, words in spans if releases.index(low) <= place <= releases.index(high))
