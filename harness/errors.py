@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class Error(Exception):
@@ -46,6 +47,14 @@ class ConflictError(BuildError):
 
 class NoDeviceError(NoAnswer):
     """None of a scenario's devices is present, and none was asked for. A session answers that nothing was run."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after a part of the answer was known. `answer` holds that part."""
+
+    def __init__(self, answer: Any) -> None:
+        super().__init__()
+        self.answer = answer
 
 
 class CancelledError(Exception):

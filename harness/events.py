@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from harness.model import Device, Outcome
+from harness.text import some_tests
 
 
 @dataclass(frozen=True)
@@ -63,4 +64,21 @@ class RunFinished:
         return f"{count}{where:<8} {self.outcome:<11} {self.target}"
 
 
-Event = Notice | Status | Output | ActivityStarted | ActivityEnded | RunFinished
+@dataclass(frozen=True)
+class BoundaryFound:
+    """A bisection has measured both sides of a change. It goes on, to confirm them and to try the patches."""
+
+    # "introduced" or "fixed".
+    kind: str
+    before: str
+    after: str
+    # Of a suite, the tests that change there.
+    tests: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        good, bad = (self.before, self.after) if self.kind == "introduced" else (self.after, self.before)
+        which = f" for {some_tests(self.tests)}" if self.tests else ""
+        return f"{self.kind.title()} in {self.after}{which}: {good} was good and {bad} bad. Still checking."
+
+
+Event = BoundaryFound | Notice | Status | Output | ActivityStarted | ActivityEnded | RunFinished

@@ -21,8 +21,8 @@ from harness.answers.triage import Triage, TriageRun
 from harness.answers.upgrade import RequirementChange, TriedSwitch, Upgrade
 from harness.answers.why import Cause, LayerDifference, Why
 from harness.atlas.api_history import ApiChange
-from harness.errors import Error, InputError, NoAnswer
-from harness.events import ActivityEnded, ActivityStarted, Event, Notice, Output, RunFinished, Status
+from harness.errors import Error, InputError, Interrupted, NoAnswer
+from harness.events import ActivityEnded, ActivityStarted, BoundaryFound, Event, Notice, Output, RunFinished, Status
 from harness.model import Device, MovedPin, Outcome, PackageChange
 from harness.session.options import Options
 from harness.session.session import Session
@@ -69,6 +69,7 @@ __all__ = [
     "ApiChange",
     "Bisection",
     "Blame",
+    "BoundaryFound",
     "Breakage",
     "CacheState",
     "Cause",
@@ -90,6 +91,7 @@ __all__ = [
     "History",
     "HistoryOfTest",
     "InputError",
+    "Interrupted",
     "Known",
     "KnownApi",
     "KnownScenario",

@@ -17,6 +17,7 @@ from harness.targets.case import Claim
 from harness.text import counted, listed, some_tests
 
 _MAX_GROUPS = 12
+_PARTIAL = "A partial answer. Second runs, patches and other changes may be missing; the same command finishes it."
 _SUGGEST_BAD_OUTPUT = (
     "--match looks only at runs that fail. To follow a message that a passing run prints: --bad-output."
 )
@@ -58,6 +59,8 @@ class Bisection(History, Measured):
     confidence: float | None = None
     # Why the bounds that were given do not hold, if they do not.
     problem: str | None = None
+    # The search was interrupted: there may be more transitions, and these may lack their second runs.
+    partial: bool = False
     nightly: NightlyBoundary | None = None
     nightlies: tuple[NightlyBoundary, ...] = ()
     match: str = ""
@@ -79,6 +82,7 @@ class Bisection(History, Measured):
     def _paragraphs(self) -> Iterator[Paragraph]:
         subject = f", {self.package} versions on TensorFlow {self.tensorflow}" if self.tensorflow else ""
         yield [f"{self.label} on {str(self.device).upper()}{subject}"]
+        yield [_PARTIAL * self.partial]
         if self.problem:
             yield [f"No answer: {self.problem}", "Correct that bound, or leave it out: bisect needs none."]
         elif self.groups:
@@ -163,7 +167,7 @@ class Bisection(History, Measured):
                 f"No failure in {BLIND_RUNS} runs of each. A bug that shows one time in five would have been seen "
                 f"with {self.confidence:.0%} confidence."
             )
-        elif self.transitions:
+        elif self.transitions and not self.partial:
             yield "Both sides of each change were confirmed by a second fresh run."
         inferred = sum(standing.basis == "inferred" and bool(standing.verdict) for standing in self.releases.values())
         if inferred and not self.problem:

@@ -15,7 +15,7 @@ from typer.core import TyperGroup
 from harness.cli.commands import BY_SITUATION, MEASURING
 from harness.cli.options import Invocation, calling_a_session
 from harness.cli.terminal import Terminal
-from harness.errors import Error, InputError
+from harness.errors import Error, InputError, Interrupted
 from harness.model import FORMAT
 from harness.text import printable
 
@@ -63,9 +63,10 @@ def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
 
 def _answer(ours: list[str], command: list[str]) -> "Answer | int":
     """An exit status alone where Typer has answered, as for --help."""
-    terminal = Terminal(output_to_stdout=ours[:1] == ["run"] and not {"--json", "--markdown"} & {*ours})
+    is_text = not {"--json", "--markdown"} & {*ours}
+    terminal = Terminal(output_to_stdout=ours[:1] == ["run"] and is_text, answers_to_stdout=is_text)
     try:
-        answer: Answer | int = app(
+        answer: Answer | Interrupted | int = app(
             ours or ["--help"], "tensorbisect", obj=Invocation(command, terminal), standalone_mode=False
         )
     except typer.Abort:
@@ -78,6 +79,8 @@ def _answer(ours: list[str], command: list[str]) -> "Answer | int":
         raise InputError(error.format_message(), f"See `tensorbisect {name}--help`.") from None
     finally:
         terminal.close()
+    if isinstance(answer, Interrupted):
+        raise answer
     if answer == INTERRUPTED:
         raise KeyboardInterrupt
     return answer
@@ -95,18 +98,26 @@ def execute(argv: Sequence[str]) -> int:
         answer = _answer(*_split(argv))
         if isinstance(answer, int):
             return answer
-        _show(answer.to_json() if as_json else answer.to_markdown() if "--markdown" in flags else str(answer))
+        _show(answer.to_json() if as_json else _in_words(answer, flags))
         return answer.exit_status
     except Error as error:
         return _fail(error.message, error.advice, error.exit_status, as_json)
-    except KeyboardInterrupt:
-        return _fail("Interrupted.", "Finished runs are kept, and the same command carries on.", INTERRUPTED, as_json)
+    except KeyboardInterrupt as interrupt:
+        partial = interrupt.answer if isinstance(interrupt, Interrupted) else None
+        if partial and not as_json:
+            _show(_in_words(partial, flags))
+        advice = "Finished runs are kept, and the same command carries on."
+        return _fail("Interrupted.", advice, INTERRUPTED, as_json, partial)
     except Exception as error:
         import traceback
 
         # Left to Python, this would exit 1, which means "the gate failed".
         traceback.print_exc()
         return _fail(f"Internal error: {error!r}", "Please report it, with the traceback above.", 3, as_json)
+
+
+def _in_words(answer: "Answer", flags: Sequence[str]) -> str:
+    return answer.to_markdown() if "--markdown" in flags else str(answer)
 
 
 def _show(content: str | dict[str, Any]) -> None:
@@ -116,10 +127,16 @@ def _show(content: str | dict[str, Any]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _fail(message: str, advice: str, status: int, as_json: bool) -> int:
+def _fail(message: str, advice: str, status: int, as_json: bool, partial: "Answer | None" = None) -> int:
     print(printable(f"tensorbisect: {message}\n{advice}".strip()), file=sys.stderr)
     if as_json:
-        _show({"format": FORMAT, "error": {"message": message, "advice": advice}})
+        _show(
+            {
+                "format": FORMAT,
+                **(partial.to_json() if partial else {}),
+                "error": {"message": message, "advice": advice},
+            }
+        )
     return status
 
 

@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 from typer.models import ArgumentInfo
 
+from harness.errors import Interrupted
 from harness.model import Device
 
 if TYPE_CHECKING:
@@ -101,8 +102,12 @@ def calling_a_session(declared: Callable[..., None], measures: bool) -> Callable
             return Knowing().known(*arguments, **given)
         from harness.session.session import Session
 
-        with Session(on_event=context.obj.on_event) as session:
-            return getattr(session, declared.__name__.rstrip("_"))(*arguments, **given)
+        try:
+            with Session(on_event=context.obj.on_event) as session:
+                return getattr(session, declared.__name__.rstrip("_"))(*arguments, **given)
+        except Interrupted as interrupt:
+            # Typer would turn it into a bare exit status.
+            return interrupt
 
     context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
     parameters = [context, *(flag.replace(kind=inspect.Parameter.KEYWORD_ONLY) for flag in flags)]

@@ -4,12 +4,13 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from harness.events import ActivityEnded, ActivityStarted, Event, Notice, Output
+from harness.events import ActivityEnded, ActivityStarted, BoundaryFound, Event, Notice, Output
 from harness.text import printable
 
 
 class Terminal:
-    def __init__(self, output_to_stdout: bool) -> None:
+    def __init__(self, output_to_stdout: bool, answers_to_stdout: bool = False) -> None:
+        self._answers_to_stdout = answers_to_stdout
         self._output_to_stdout = output_to_stdout
         self._can_animate = sys.stderr.isatty() and not output_to_stdout
         self._live: Any = None
@@ -19,6 +20,10 @@ class Terminal:
         match event:
             case Output():
                 _write(printable(event.message.replace("\r", "\n")), self._output_to_stdout)
+            case BoundaryFound():
+                # The spinners would draw over it, unless it goes through them.
+                is_drawn_over = self._live and sys.stdout.isatty()
+                _write(f"{printable(str(event))}\n", self._answers_to_stdout and not is_drawn_over)
             case Notice():
                 _write(f"Note: {event}\n")
             case ActivityStarted() if self._can_animate:

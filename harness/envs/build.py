@@ -2,26 +2,34 @@
 
 import os
 import shutil
+import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from harness.envs import bytecode, conda, interpreters
-from harness.envs.cache import GB, STAMP, Cache
+from harness.envs import bytecode, conda, deferred, interpreters
+from harness.envs.cache import GB, STAMP, UV, Cache
 from harness.envs.installed import departures
 from harness.envs.uv import Uv, requirement_files
 from harness.errors import BuildError, ConflictError
-from harness.files import read_json, write_json
+from harness.files import read_json, write_json, writing
 from harness.model import PackageSet
 from harness.progress import Progress
 from harness.releases.index_settings import LIKE_PIP, IndexSettings, index_settings
+from harness.search.tree import nearest_first
 from harness.text import listed
+
+if TYPE_CHECKING:
+    from harness.envs.lean import LeanWheel
 
 # The largest CPU environment, with its bytecode.
 ROOM_FOR_ONE = int(1.7 * GB)
 _RETRY_PAUSE_SECONDS = 1
+_NEIGHBOURS = 4
 
 
 @dataclass(frozen=True)
@@ -49,15 +57,23 @@ def entry_name(packages: PackageSet) -> str:
     return f"envs/{packages.release}-{packages.id}"
 
 
+def _release_of(entry: str) -> str:
+    return entry.removeprefix("envs/").rpartition("-")[0]
+
+
 def releases_in(entries: Iterable[str]) -> frozenset[str]:
-    return frozenset(name.removeprefix("envs/").rpartition("-")[0] for name in entries if name.startswith("envs/"))
+    return frozenset(_release_of(name) for name in entries if name.startswith("envs/"))
 
 
 class Builder:
-    def __init__(self, uv: Uv, progress: Progress) -> None:
+    def __init__(self, uv: Uv, progress: Progress, jobs: int = 1) -> None:
         self._uv = uv
         self._progress = progress
+        self._jobs = jobs
         self.cache = uv.cache
+
+    def stopped_by(self, cancel: threading.Event) -> "Builder":
+        return Builder(Uv(self.cache, cancel), self._progress, self._jobs)
 
     def is_built(self, packages: PackageSet) -> bool:
         environment = Environment(packages, self.cache.root / entry_name(packages))
@@ -82,6 +98,32 @@ class Builder:
                 if not self.is_built(packages):
                     self._build(environment)
             yield environment
+
+    def complete(self, environment: Environment, folders: Collection[Path]) -> None:
+        """Puts deferred folders in place."""
+        packages = environment.packages
+        with self.cache.turn(entry_name(packages), self._uv.cancel), self.cache.lease(UV), writing(environment.folder):
+            for folder, pin in deferred.left_out(environment.folder).items():
+                if folder in folders:
+                    name = folder.relative_to(environment.site_packages).as_posix()
+                    with self._progress.activity(f"Installing {name} for TensorFlow {packages.release}"):
+                        self._put_in_place(environment, name, pin)
+        self.cache.rebuilt(entry_name(packages))
+
+    def _put_in_place(self, environment: Environment, name: str, pin: str) -> None:
+        def put(fetched: Path) -> None:
+            (environment.site_packages / name).unlink(missing_ok=True)
+            fetched.rename(environment.site_packages / name)
+
+        with self.cache.machine_shared(self._uv.cancel):
+            if self._lean_wheel(pin, environment.packages).fetch(name, put):
+                return
+        whole = environment.folder / "whole"
+        try:
+            self._install_with_uv(environment, [pin], "--reinstall", f"--target={whole}")
+            put(whole / name)
+        finally:
+            shutil.rmtree(whole, ignore_errors=True)
 
     def _build(self, environment: Environment) -> None:
         packages = environment.packages
@@ -108,25 +150,52 @@ class Builder:
         write_json(environment.folder / STAMP, {"folder": str(environment.folder), "python": packages.python})
 
     def _borrow_bytecode(self, environment: Environment) -> None:
-        siblings = [name for name in self.cache.entries() if name.startswith(f"envs/{environment.packages.release}-")]
-        for name in reversed(siblings):
-            site_packages = replace(environment, folder=self.cache.root / name).site_packages
-            if (self.cache.root / name / STAMP).exists() and site_packages.exists():
-                bytecode.share(site_packages, environment.site_packages)
-                return
+        packages = environment.packages
+        folders = (replace(environment, folder=self.cache.root / name) for name in self.cache.entries())
+        # The most recently used of each release, among those with this Python.
+        alike = {
+            _release_of(other.folder.name): other.site_packages
+            for other in folders
+            if other.folder.parent.name == "envs" and (other.folder / STAMP).exists() and other.site_packages.exists()
+        }
+        neighbours = [alike[release] for release in nearest_first(alike, packages.release)[:_NEIGHBOURS]]
+        with self.cache.machine_shared(self._uv.cancel), self.cache.scratch() as scratch:
+            likely = bytecode.borrow(environment.site_packages, packages.python, neighbours)
+            bytecode.compile_ahead(environment.python, likely, scratch, self._jobs, self._uv.cancel)
+
+    def _lean_wheel(self, pin: str, packages: PackageSet) -> "LeanWheel":
+        from harness.envs.lean import LeanWheel
+
+        return LeanWheel(pin, packages.python, _settings(packages), self.cache, self._uv.cancel)
 
     def _install(self, environment: Environment, python: Path) -> None:
-        settings = index_settings().with_options(environment.packages.index_options)
-        # Each pin is exact, so it may come from whichever index has it.
-        settings = replace(settings, strategy=LIKE_PIP if settings.strategy == LIKE_PIP else "unsafe-first-match")
+        def unpack(wheel: "LeanWheel") -> bool:
+            with self.cache.machine_shared(self._uv.cancel):
+                return wheel.unpack()
+
+        packages = environment.packages
+        large = list(filter(deferred.folders_of, packages.pins)) if deferred.is_allowed(self.cache.root) else []
+        wheels = [self._lean_wheel(pin, packages) for pin in large]
+        # The lease keeps eviction from wheels that are unpacked and not yet linked.
+        with self.cache.lease(UV), ThreadPoolExecutor(len(wheels) + 1, "lean") as pool:
+            unpacked = {wheel: pool.submit(unpack, wheel) for wheel in wheels}
+            with self.cache.scratch() as scratch:
+                arguments = ("--python", python, "--no-project", "--quiet", environment.folder)
+                self._uv(scratch, IndexSettings(), "venv", *arguments)
+            self._install_with_uv(environment, [pin for pin in packages.pins if pin not in large])
+            lean = [wheel for wheel in wheels if unpacked[wheel].result()]
+            self._install_with_uv(environment, [wheel.pin for wheel in wheels if wheel not in lean])
+            with writing(environment.folder):
+                place = (environment.site_packages, environment.python)
+                deferred.leave_out(environment.folder, {one: w.pin for w in lean for one in w.link_into(*place)})
+
+    def _install_with_uv(self, environment: Environment, pins: Sequence[str], *options: str) -> None:
+        if not pins:
+            return
+        settings = _settings(environment.packages)
         with self.cache.scratch() as scratch:
-            self._uv(
-                scratch, IndexSettings(), "venv", "--python", python, "--no-project", "--quiet", environment.folder
-            )
-            files = (
-                f"--requirements={name}" for name in requirement_files(scratch, settings, environment.packages.pins)
-            )
-            install = ("pip", "install", "--no-deps", "--python", str(environment.python), *files)
+            files = (f"--requirements={name}" for name in requirement_files(scratch, settings, pins))
+            install = ("pip", "install", "--no-deps", "--python", str(environment.python), *options, *files)
             try:
                 self._uv(scratch, settings, *install)
             except ConflictError as error:
@@ -135,3 +204,9 @@ class Builder:
             except BuildError:
                 time.sleep(_RETRY_PAUSE_SECONDS)
                 self._uv(scratch, settings, *install)
+
+
+def _settings(packages: PackageSet) -> IndexSettings:
+    settings = index_settings().with_options(packages.index_options)
+    # Each pin is exact, so it may come from whichever index has it.
+    return replace(settings, strategy=LIKE_PIP if settings.strategy == LIKE_PIP else "unsafe-first-match")

@@ -1,21 +1,55 @@
-"""Lends compiled bytecode from one environment to another. Compiling it is most of a first import's time."""
+"""Gives a new environment its bytecode. Compiling it is most of a first import's time."""
 
 import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from harness.envs import deferred
+from harness.envs.records import SHARED_TIME, hashes_in
+from harness.envs.uv import listing
+from harness.processes import run_quietly
 
-def share(source: Path, target: Path) -> None:
-    """Hard-links the .pyc files of modules that two site-packages folders already share as hard links."""
-    for folder, children, names in os.walk(source):
-        # TensorFlow's C++ headers are most of its files, and hold no Python.
-        children[:] = [name for name in children if name != "include"]
-        if os.path.basename(folder) != "__pycache__":
-            continue
-        twin = target / os.path.relpath(folder, source)
-        for name in names:
-            module = f"{name.partition('.')[0]}.py"
+# Fewer modules than this are left for the import to compile.
+_WORTH_A_PROCESS = 50
+
+
+def _compiled(site_packages: Path, source: str, python: str) -> str:
+    folder, _, name = source.rpartition("/")
+    return f"{site_packages}/{folder}/__pycache__/{name[:-3]}.cpython-{python.replace('.', '')}.pyc"
+
+
+def borrow(site_packages: Path, python: str, neighbours: Sequence[Path]) -> list[Path]:
+    """Links the bytecode of equal modules. Returns the others that the nearest neighbour in use has imported."""
+    # Even a look into a deferred folder would count as a need for it.
+    sources = {name: one for name, one in hashes_in(site_packages, ".py").items() if not deferred.holds(name)}
+    for source in sources:
+        with suppress(OSError):
+            os.utime(f"{site_packages}/{source}", (SHARED_TIME, SHARED_TIME))
+    imported: list[str] = []
+    for neighbour in neighbours:
+        theirs = hashes_in(neighbour, ".py")
+        used = [name for name in sources if name in theirs and os.path.exists(_compiled(neighbour, name, python))]
+        imported = imported or used
+        for name in (name for name in used if theirs[name] == sources[name]):
             with suppress(OSError):
-                if os.path.samefile(Path(folder).parent / module, twin.parent / module):
-                    twin.mkdir(exist_ok=True)
-                    os.link(Path(folder, name), twin / name)
+                os.makedirs(os.path.dirname(place := _compiled(site_packages, name, python)), exist_ok=True)
+                os.link(_compiled(neighbour, name, python), place)
+                del sources[name]
+    return [site_packages / name for name in imported if name in sources]
+
+
+def compile_ahead(python: Path, sources: Sequence[Path], scratch: Path, jobs: int, cancel: threading.Event) -> None:
+    """On several cores, where an import would use one. A module that fails here is left to the import."""
+    processes = min(jobs, len(sources) // _WORTH_A_PROCESS)
+    by_size = sorted(sources, key=lambda source: source.stat().st_size if source.exists() else 0)
+
+    def compile_share(number: int) -> None:
+        share = scratch / listing(scratch, f"modules{number}", map(str, by_size[number::processes]))
+        run_quietly([python, "-I", "-S", "-X", "utf8", "-m", "compileall", "-qq", "-i", share], cancel, env={})
+
+    if processes > 1:
+        with ThreadPoolExecutor(processes, "compile") as pool:
+            list(pool.map(compile_share, range(processes)))

@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -57,6 +57,7 @@ class Cache:
     def __init__(self, root: Path, cap: int) -> None:
         self.root = root
         self.cap = cap
+        self._timing_thread: int | None = None
         self._claim_folder()
 
     def _claim_folder(self) -> None:
@@ -95,7 +96,8 @@ class Cache:
     def machine_shared(self, cancel: threading.Event) -> Iterator[None]:
         """Held by every install and ordinary run of every command on this cache."""
         with ExitStack() as stack:
-            with self.turn("timing", cancel):
+            # The thread that takes the timings may install something between two of them.
+            with nullcontext() if self._timing_thread == threading.get_ident() else self.turn("timing", cancel):
                 stack.enter_context(self.lease(_BUSY))
             yield
 
@@ -106,7 +108,11 @@ class Cache:
             while self._in_use(_BUSY):
                 if cancel.wait(0.2):
                     raise CancelledError
-            yield
+            self._timing_thread = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._timing_thread = None
 
     @contextmanager
     def lease(self, name: str) -> Iterator[Path]:
@@ -185,6 +191,14 @@ class Cache:
 
             if is_full(roughly=True) and is_full():
                 self._evict(is_full)
+
+    def discard(self, names: Iterable[str]) -> None:
+        """Entries that turned out not to be wanted, with the wheels that only they held."""
+        with self.lock("cache"):
+            for name in names:
+                self._remove(name)
+            if not self._in_use(UV):
+                self._remove_unlinked_wheels()
 
     def _evict(self, is_full: Callable[[], bool]) -> None:
         # No install can start while the cache is locked, and a running one's wheels are not linked yet.

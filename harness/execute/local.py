@@ -9,9 +9,11 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import groupby
 from queue import SimpleQueue
 
+from harness.envs import deferred
 from harness.envs.build import Builder, releases_in, room_in
 from harness.errors import BuildError, CancelledError
 from harness.execute import cuda, gpuproof, machine
+from harness.execute.ahead import Ahead
 from harness.execute.launch import ForkServer
 from harness.execute.run import Finished, OnResult, Run
 from harness.execute.runner import Runner
@@ -20,7 +22,7 @@ from harness.model import Device, Machine, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.targets.analysis import safe_to_fork
 
-# Prefetching builds environments that may go unused, so it needs a roomy cache.
+# Environments that may go unused must not evict others, so building ahead needs a roomy cache.
 _PREFETCH_ROOM = 8
 
 Batch = list[tuple[int, Run]]
@@ -34,8 +36,11 @@ class LocalExecutor:
         self._room = room_in(builder.cache)
         self._cores = ThreadPoolExecutor(jobs, "run")
         self._environments = ThreadPoolExecutor(min(jobs + 1, self._room), "environment")
-        self._prefetcher = ThreadPoolExecutor(1, "prefetch")
-        self._prefetches: list[Future[None]] = []
+        self._jobs = jobs
+        self._ahead = Ahead(builder, max(1, jobs // 2))
+        # Of the batches in hand, those that wait for their environment, and the runs that have not ended.
+        self._building: set[PackageSet] = set()
+        self._unfinished: set[int] = set()
         # A project's commands may share a port or a file outside its folder, so they take turns.
         self._project = threading.Lock()
         self._gpu_refusals: dict[str, Observation | None] = {}
@@ -57,19 +62,14 @@ class LocalExecutor:
         return releases_in(self._builder.cache.entries())
 
     def prefetch(self, packages: Sequence[PackageSet]) -> None:
-        def build(wanted: PackageSet) -> None:
-            with suppress(BuildError, CancelledError), self._builder.use(wanted):
-                pass
-
-        for stale in self._prefetches:
-            stale.cancel()
-        if self._room >= _PREFETCH_ROOM:
-            self._prefetches += [self._prefetcher.submit(build, wanted) for wanted in packages]
+        if self._room >= _PREFETCH_ROOM and self._jobs > 1:
+            self._ahead.expect(packages)
 
     def close(self) -> None:
         self._cancel.set()
-        for pool in (self._prefetcher, self._environments, self._cores):
+        for pool in (self._environments, self._cores):
             pool.shutdown(cancel_futures=pool is not self._cores)
+        self._ahead.close()
 
     def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
         batches: dict[PackageSet, Batch] = defaultdict(list)
@@ -79,11 +79,19 @@ class LocalExecutor:
                 on_result(index, Finished(Observation(Outcome.UNAVAILABLE, reason)))
             else:
                 (timings if run.measure else batches[run.packages]).append((index, run))
+        if timings:
+            self._ahead.expect(())
+        self._ahead.settle({run.packages for run in runs})
+        self._building, self._unfinished = set(batches), {index for batch in batches.values() for index, _ in batch}
         # Built environments go first, before a later install can evict them.
         order = sorted(batches, key=lambda packages: not self._builder.is_built(packages))
         self._wait([self._environments.submit(self._run_batch, batches[packages], on_result) for packages in order])
         if timings:
             self._run_timings(timings, on_result)
+
+    def _use_a_free_core(self) -> None:
+        if not self._building and len(self._unfinished) < self._jobs:
+            self._ahead.start()
 
     def _gpu_obstacle(self, run: Run) -> str:
         return (
@@ -110,6 +118,9 @@ class LocalExecutor:
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
         def run_one(index: int, run: Run, server: ForkServer | None) -> None:
             on_result(index, self._run_one(runner, run, server))
+            self._unfinished.discard(index)
+            if self._unfinished:
+                self._use_a_free_core()
 
         with ExitStack() as stack:
             try:
@@ -118,6 +129,8 @@ class LocalExecutor:
                 for index, _ in batch:
                     on_result(index, _broken(error))
                 return
+            self._building.discard(batch[0][1].packages)
+            self._use_a_free_core()
             forkable = {index for index, run in batch if _can_fork(run)}
             server = None
             if len(forkable) > 1:
@@ -139,8 +152,6 @@ class LocalExecutor:
 
     def _run_timings(self, timings: Batch, on_result: OnResult) -> None:
         """Alone on the machine: every install is over before the first clock starts."""
-        self.prefetch([])
-        wait([future for future in self._prefetches if not future.cancelled()])
         with ExitStack() as stack:
             runners: dict[PackageSet, Runner | BuildError] = {}
             for packages in dict.fromkeys(run.packages for _, run in timings):
@@ -166,6 +177,26 @@ class LocalExecutor:
                 on_result(index, self._run_one(runner, run, server if index in forkable else None))
 
     def _run_one(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
+        """A run that reached for a deferred folder does not count. It is repeated with the folder in place."""
+        environment = runner.environment
+        if run.in_place or run.device is Device.GPU:
+            # One that changes the user's own folder should run only once, and a GPU's proof is not repeated.
+            with suppress(BuildError):
+                self._builder.complete(environment, deferred.left_out(environment.folder))
+        while True:
+            absent = deferred.left_out(environment.folder)
+            finished = self._attempt(runner, run, server)
+            if not (reached := [one for one in absent if deferred.was_reached(one, self._builder.cache.root)]):
+                return finished
+            try:
+                self._builder.complete(environment, reached)
+            except BuildError as error:
+                return _broken(error)
+            if run.show_output:
+                self._progress.warn("That run lacked a part of the environment that is now installed. Running again.")
+            server = None
+
+    def _attempt(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
         if self._cancel.is_set():
             raise CancelledError
         with (

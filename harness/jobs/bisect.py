@@ -8,8 +8,10 @@ from packaging.version import Version
 
 from harness.answers.bisection import Bisection
 from harness.command_line import CommandLine
-from harness.errors import InputError
+from harness.errors import InputError, Interrupted
+from harness.events import BoundaryFound
 from harness.jobs.histories import histories_of_tests, history
+from harness.jobs.priors import prior_for
 from harness.jobs.span import Bounds, Span, span_of
 from harness.judge.criteria import OTHER_FAILURE, Criteria
 from harness.judge.repeats import Runs
@@ -18,18 +20,18 @@ from harness.measure.measurer import Measurer
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Cell, Trial
 from harness.model import Device, Observation, Outcome
+from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.index import installable_versions
+from harness.search import early
 from harness.search.bisection import Question
-from harness.search.probes import Plan, next_probes
+from harness.search.boundary import Boundary
+from harness.search.probes import Plan, likely_next
 from harness.search.suites import Suite
 from harness.search.tree import Tree
 from harness.targets.adjust import overlay, spec_on
 from harness.targets.analysis import checks_nothing
 from harness.targets.case import Scenario
-
-# With this many cores, building an environment that may go unused costs the current run nothing.
-_CORES_TO_SPECULATE = 4
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Request:
     exhaustive: bool
     flaky: bool
     jobs: int
+    progress: Progress
 
 
 def bisect(measurer: Measurer, request: Request, span: Span, command: CommandLine) -> Bisection:
@@ -68,8 +71,8 @@ def bisect_package(
     def trial_with(version: str) -> Trial:
         return replace(trial, swap=replace(spec, requirements=overlay(spec.requirements, [f"{package}=={version}"])))
 
-    search = _Search(measurer, request, span_of(versions, bounds, find), trial_with)
-    return replace(search.run(package), tensorflow=release)
+    search = _Search(measurer, request, span_of(versions, bounds, find), trial_with, release)
+    return search.run(package)
 
 
 def _claimed_boundary(scenario: Scenario, tree: Tree) -> tuple[str, ...]:
@@ -84,7 +87,16 @@ def _claimed_boundary(scenario: Scenario, tree: Tree) -> tuple[str, ...]:
 
 
 class _Search:
-    def __init__(self, measurer: Measurer, request: Request, span: Span, trial_for: Callable[[str], Trial]) -> None:
+    def __init__(
+        self,
+        measurer: Measurer,
+        request: Request,
+        span: Span,
+        trial_for: Callable[[str], Trial],
+        fixed: str | None = None,
+    ) -> None:
+        """`fixed` is the TensorFlow release, where another package's versions are searched."""
+        self.fixed = fixed
         self.measurer = measurer
         self.request = request
         self.span = span
@@ -92,6 +104,7 @@ class _Search:
         self.cells: dict[str, Cell] = {}
         self.declared: dict[str, Runs] = {}
         self.built: frozenset[str] = frozenset()
+        self.announced: list[Boundary[str]] = []
 
     def recall(self) -> None:
         """Start from what costs nothing: stored results, and the releases that the scenario rules out."""
@@ -116,31 +129,67 @@ class _Search:
         control = is_control and not request.exhaustive
         plan = Plan(bounds + claimed, request.exhaustive, control, frozenset(self.seen), self.built)
         question = Question(span.tree, plan, request.criteria, request.flaky)
+        if package == "tensorflow" and Suite(question, self.seen).next_runs():
+            question = replace(question, plan=replace(plan, prior=prior_for(case, span.tree.spine)))
+        try:
+            suite = self._search(question)
+        except KeyboardInterrupt:
+            if not self.announced:
+                raise
+            raise Interrupted(self._answer(Suite(question, self.seen), package, is_control, command, True)) from None
+        self._refuse_faulty_target()
+        return self._answer(suite, package, is_control, command)
+
+    def _search(self, question: Question) -> Suite:
         while wanted := (suite := Suite(question, self.seen)).next_runs():
             if self._contradiction(suite, final=False) or self._is_cut_off():
                 break
             self._refuse_faulty_target()
+            self._announce(suite)
             self._prefetch(question, wanted)
             trials = [replace(self.trial_for(version), runs=runs, fresh=True) for version, runs in wanted.items()]
             self.cells.update(zip(wanted, self.measurer.measure(trials), strict=True))
-        self._refuse_faulty_target()
-        finding = suite.conclude()
+        return suite
+
+    def _announce(self, suite: Suite) -> None:
+        for change, tests in early.boundaries(suite).items():
+            if change not in self.announced:
+                self.announced.append(change)
+                self.request.progress.send(BoundaryFound(change.kind, change.before, change.after, tests))
+
+    def _answer(
+        self, suite: Suite, package: str, is_control: bool, command: CommandLine | None, partial: bool = False
+    ) -> Bisection:
+        request, span, case = self.request, self.span, self.request.scenario.primary
+        bounds = (span.good, span.bad)
+        finding = early.so_far(suite.conclude()) if partial else suite.conclude()
         labels = request.criteria.labels(self.seen)
-        if finding.status == "unchanged" and not suite.has_several and OTHER_FAILURE in map(labels.get, bounds):
+        if (
+            finding.status == "unchanged"
+            and not suite.has_several
+            and OTHER_FAILURE in map(labels.get, filter(None, bounds))
+        ):
             finding = replace(finding, status="inconclusive")
         refuse_unknown_api(
             case.scenario, [one.observation for one in finding.releases.values() if one.label.is_verdict]
         )
         found, rate = history(finding, span.tree, self.cells, package, command), finding.rate
-        tests, groups = histories_of_tests(suite, span.tree, self.cells)
+        tests, groups = histories_of_tests(suite, span.tree, self.cells, partial)
         if problem := self._contradiction(suite, final=True):
             tests, groups = {}, ()
             reached = {release: found.releases[release] for release in finding.releases}
             found = replace(found, status="inconclusive", transitions=(), releases=reached, affected=())
+        standing = {
+            one.after for changes in (found.transitions, *(t.transitions for t in tests.values())) for one in changes
+        }
+        for change in self.announced:
+            if change.after not in standing:
+                request.progress.warn(f"Later runs did not bear out '{change.kind.title()} in {change.after}'.")
         return Bisection(
             **vars(found),
             **{name: getattr(case, name) for name in ("scenario", "variant", "params", "label", "context")},
             package=package,
+            tensorflow=self.fixed,
             device=request.device,
             control=is_control,
             claim=request.scenario.claim,
@@ -150,6 +199,7 @@ class _Search:
             failure_runs=(rate.failures, rate.failures + rate.passes) if rate else None,
             confidence=finding.confidence,
             problem=problem,
+            partial=partial,
             tests=tests,
             groups=groups,
             always_failing=tuple(suite.always_failing),
@@ -180,14 +230,6 @@ class _Search:
             refuse_faulty_target(self.request.scenario.name, [self.cells[release].observation for release in tried])
 
     def _prefetch(self, question: Question, wanted: dict[str, int]) -> None:
-        labels = question.criteria.labels(self.seen)
-        probing = [release for release in wanted if release not in labels]
-        if len(probing) != 1 or self.trial_for(probing[0]).swap:
-            return
-        futures = [
-            set(next_probes(question.tree, {**labels, probing[0]: label}, question.plan))
-            for label in {*labels.values()}
-        ]
-        combine = set.union if self.request.jobs >= _CORES_TO_SPECULATE else set.intersection
-        likely = sorted(combine(*futures), key=Version)[:2] if futures else []
-        self.measurer.prefetch([self.trial_for(release) for release in likely])
+        likely = likely_next(question.tree, question.criteria.labels(self.seen), question.plan, list(wanted))
+        trials = map(self.trial_for, likely[: max(1, self.request.jobs // 2)])
+        self.measurer.prefetch([trial for trial in trials if not trial.swap])

@@ -12,6 +12,7 @@ from harness.measure.trial import Cell
 from harness.model import Outcome, changes_between
 from harness.search.bisection import Finding
 from harness.search.boundary import Boundary
+from harness.search.early import so_far
 from harness.search.suites import Suite
 from harness.search.tree import Tree, as_ranges
 
@@ -43,10 +44,10 @@ def history(
 
 
 def histories_of_tests(
-    suite: Suite, tree: Tree, cells: Mapping[str, Cell]
+    suite: Suite, tree: Tree, cells: Mapping[str, Cell], partial: bool = False
 ) -> tuple[dict[str, HistoryOfTest], tuple[GroupOfTests, ...]]:
     """Each test's, and those of the tests that changed in the same releases for the same reason, most first."""
-    findings = suite.findings()
+    findings = {test: so_far(found) if partial else found for test, found in suite.findings().items()}
     tests = {
         test: HistoryOfTest(
             found.status, tuple(found.transitions), tuple(as_ranges(tree.versions, found.of_kind("bad")))

@@ -3,9 +3,10 @@
 import platform
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from html import escape
 from http import HTTPStatus
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from urllib.parse import quote
 from urllib.request import getproxies
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.tags import compatible_tags, cpython_tags, mac_platforms
+from packaging.tags import Tag, compatible_tags, cpython_tags, mac_platforms
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
@@ -22,6 +23,7 @@ from harness.releases.index_settings import IndexSettings, index_settings, local
 
 if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
+    from requests import Response
 
 ANY = "any"
 _PYTHON_MINORS = range(5, 20)
@@ -59,23 +61,13 @@ def list_files(
     project: str, settings: IndexSettings | None = None, timeout: float = 30, retries: int = 3
 ) -> list[IndexFile]:
     """Every file of a project, from the indexes that uv would take it from; none if they do not know it."""
-    import pypi_simple
-
-    if offline():
-        raise BuildError(f"Cannot list the versions of {project}: UV_OFFLINE is set.", "Unset it and try again.")
-    settings, project = settings or index_settings(), canonicalize_name(project)
-    indexes = [*settings.extras, settings.default or pypi_simple.PYPI_SIMPLE_ENDPOINT] * (not settings.no_index)
-    packages = [one for link in settings.links for one in _packages(link, project, settings, timeout, retries)]
-    for address in [settings.pinned[project]] if project in settings.pinned else indexes:
-        found = _packages(f"{address.rstrip('/')}/{project}/", project, settings, timeout, retries)
-        packages += found
-        if found and not settings.strategy.startswith("unsafe"):
-            break
+    packages = _listed(project, settings or index_settings(), timeout, retries)
     files = []
     for package in packages:
         uploaded = package.upload_time.strftime("%Y-%m-%dT%H:%M:%SZ") if package.upload_time else ""
         with suppress(InvalidVersion, InvalidWheelFilename):
-            version, tags = str(Version(package.version or "")), _tags(package.filename)
+            version, is_wheel = str(Version(package.version or "")), package.filename.endswith(".whl")
+            tags = _suits(parse_wheel_filename(package.filename)[3] if is_wheel else frozenset())
             is_source = package.package_type == "sdist"
             files.append(
                 IndexFile(version, uploaded, *tags, package.is_yanked, is_source, package.requires_python or "")
@@ -83,36 +75,74 @@ def list_files(
     return files
 
 
+def wheel_address(project: str, version: str, python: str, settings: IndexSettings) -> str | None:
+    """Of the wheel that suits this machine best. None if there is none, or if two indexes offer it."""
+    minor = Version(python).release[:2]
+    abi = f"cp3{minor[1]}{'m' * (minor[1] < 8)}"
+    ranks = {tag: -n for n, tag in enumerate((*cpython_tags(minor, [abi]), *compatible_tags(minor, f"cp3{minor[1]}")))}
+    ranked: dict[tuple[int, object], list[str]] = {}
+    for package in _listed(project, settings, timeout=10, retries=0):
+        if package.package_type == "wheel" and package.version == version:
+            _, _, build, tags = parse_wheel_filename(package.filename)
+            if fitting := [ranks[tag] for tag in tags if tag in ranks]:
+                ranked.setdefault((max(fitting), build), []).append(package.url)
+    best = ranked[max(ranked)] if ranked else []
+    return best[0] if len(best) == 1 else None
+
+
+def _listed(project: str, settings: IndexSettings, timeout: float, retries: int) -> "list[DistributionPackage]":
+    import pypi_simple
+
+    if offline():
+        raise BuildError(f"Cannot list the versions of {project}: UV_OFFLINE is set.", "Unset it and try again.")
+    project = canonicalize_name(project)
+    indexes = [*settings.extras, settings.default or pypi_simple.PYPI_SIMPLE_ENDPOINT] * (not settings.no_index)
+    packages = [one for link in settings.links for one in _packages(link, project, settings, timeout, retries)]
+    for address in [settings.pinned[project]] if project in settings.pinned else indexes:
+        found = _packages(f"{address.rstrip('/')}/{project}/", project, settings, timeout, retries)
+        packages += found
+        if found and not settings.strategy.startswith("unsafe"):
+            break
+    return packages
+
+
+def connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
+    """A function that gets this address, with the user's certificates and proxies. It takes requests' keywords."""
+    import requests
+    from urllib3.exceptions import InsecureRequestWarning
+    from urllib3.util import Retry
+
+    retry = Retry(retries, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
+    proxies = {
+        scheme: proxy for scheme in ("http", "https") if (proxy := settings.connection.get(f"{scheme.upper()}_PROXY"))
+    }
+    warnings.simplefilter("ignore", InsecureRequestWarning)
+    session = requests.Session()
+    session.mount(address.partition(":")[0] + "://", requests.adapters.HTTPAdapter(max_retries=retry))
+    return partial(
+        session.get,
+        address,
+        timeout=timeout,
+        verify=not settings.trusts(address) and (settings.bundle or True),
+        cert=settings.client_certificate or None,
+        # Proxies from the environment are left to requests, which also honours NO_PROXY.
+        proxies={} if getproxies() else proxies,
+    )
+
+
 def _packages(
     address: str, project: str, settings: IndexSettings, timeout: float, retries: int
 ) -> "list[DistributionPackage]":
     import pypi_simple
     import requests
-    from urllib3.exceptions import InsecureRequestWarning
-    from urllib3.util import Retry
 
     if path := local_path(address):
         page = path / "index.html" if path.is_dir() else path
         names = (f'<a href="{quote(one.name)}">{escape(one.name)}</a>' for one in path.glob("*"))
         found = pypi_simple.ProjectPage.from_html(project, page.read_bytes() if page.is_file() else "".join(names))
         return [one for one in found.packages if canonicalize_name(one.project or "") == project]
-    retry = Retry(retries, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
-    proxies = {
-        scheme: proxy for scheme in ("http", "https") if (proxy := settings.connection.get(f"{scheme.upper()}_PROXY"))
-    }
-    warnings.simplefilter("ignore", InsecureRequestWarning)
     try:
-        with requests.Session() as session:
-            session.mount(address.partition(":")[0] + "://", requests.adapters.HTTPAdapter(max_retries=retry))
-            response = session.get(
-                address,
-                headers={"Accept": pypi_simple.ACCEPT_ANY},
-                timeout=timeout,
-                verify=not settings.trusts(address) and (settings.bundle or True),
-                cert=settings.client_certificate or None,
-                # Proxies from the environment are left to requests, which also honours NO_PROXY.
-                proxies={} if getproxies() else proxies,
-            )
+        response = connect(address, settings, retries, timeout)(headers={"Accept": pypi_simple.ACCEPT_ANY})
         if response.status_code == HTTPStatus.NOT_FOUND:
             return []
         response.raise_for_status()
@@ -154,9 +184,9 @@ def _fits(minor: int) -> set[tuple[str, str]]:
     return {(tag.interpreter, tag.abi) for tag in tags}
 
 
-def _tags(filename: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+@cache
+def _suits(tags: frozenset[Tag]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The platforms and Pythons that a wheel is for."""
-    tags = parse_wheel_filename(filename)[3] if filename.endswith(".whl") else frozenset()
     pythons = [f"3.{n}" for n in _PYTHON_MINORS if any((tag.interpreter, tag.abi) in _fits(n) for tag in tags)]
     platforms = [name for name, known in _platforms().items() if pythons and any(tag.platform in known for tag in tags)]
     return tuple(platforms), (ANY,) if len(pythons) == len(_PYTHON_MINORS) else tuple(pythons)

@@ -1,15 +1,16 @@
 """Which releases to try next. The search keeps no state: it is a function of what has been seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
-from harness.judge.criteria import Label
+from harness.judge.criteria import GOOD, Label
 from harness.model import Outcome
-from harness.search.timeline import Labels, inferred_labels, transitions
+from harness.search.prior import BUILT_COST, LONGEST_WEIGHED, Prior, chance_inside, cheapest_split
+from harness.search.timeline import Labels, inferred_labels, kind_of_change, transitions
 from harness.search.tree import Tree
 
-# Probes that are only a precaution stop here, so that a bug with one transition never takes more.
+# For a bug with one transition, probes that are only a precaution stop at this many new environments.
 BUDGET = 10
 _UNSUPPORTED = Label("skip", Outcome.UNSUPPORTED)
 
@@ -24,10 +25,14 @@ class Plan:
     control: bool = False
     # Releases whose labels cost nothing: declared unsupported, or stored.
     free: frozenset[str] = frozenset()
-    # Releases whose environments exist. One of them is tried when that cannot lengthen the search.
+    # Releases whose environments exist, and so cost little.
     built: frozenset[str] = frozenset()
     # Where all that was tried agrees, look for a change that came and went.
     hunts: bool = True
+    prior: Prior = field(default_factory=Prior)
+
+    def cost(self, release: str) -> float:
+        return BUILT_COST if release in self.built else 1
 
 
 def next_probes(tree: Tree, labels: Labels, plan: Plan) -> list[str]:
@@ -36,6 +41,28 @@ def next_probes(tree: Tree, labels: Labels, plan: Plan) -> list[str]:
         if untried := [release for release in dict.fromkeys(wanted) if release not in labels]:
             return untried
     return []
+
+
+def likely_next(tree: Tree, labels: Labels, plan: Plan, trying: Sequence[str]) -> list[str]:
+    """What will be wanted after `trying`: first if each of those turns out as is likeliest, then if it does not."""
+    inferred = inferred_labels(tree, labels)
+    guesses: dict[str, list[Label]] = {}
+    for release in (release for release in trying if release not in labels):
+        guesses[release] = _guesses(tree, {**labels, **{r: g[0] for r, g in guesses.items()}}, plan, release, inferred)
+    futures = ({**labels, **{release: guess[n] for release, guess in guesses.items()}} for n in (0, -1))
+    return list(dict.fromkeys(release for future in futures for release in next_probes(tree, future, plan)))
+
+
+def _guesses(tree: Tree, labels: Labels, plan: Plan, release: str, inferred: Labels) -> list[Label]:
+    path = tree.spine if release in tree.spine else tree.line[release]
+    place, tried = path.index(release), [index for index, one in enumerate(path) if one in labels]
+    low, high = max((n for n in tried if n < place), default=None), min((n for n in tried if n > place), default=None)
+    if low is None or high is None:
+        # People ask about things that changed, so the ends are taken to differ.
+        return [inferred.get(release) or (Label("bad") if GOOD in labels.values() else GOOD)]
+    weights = plan.prior.weights(path[low : high + 1], _kind(labels[path[low]], labels[path[high]]))
+    sides = [labels[path[low]], labels[path[high]]]
+    return sides[::-1] if sum(weights[: place - low]) > sum(weights[place - low :]) else sides
 
 
 def _steps(tree: Tree, labels: Labels, plan: Plan) -> Iterator[Sequence[str]]:
@@ -50,23 +77,28 @@ def _steps(tree: Tree, labels: Labels, plan: Plan) -> Iterator[Sequence[str]]:
         if any(release in labels and labels[release] != inferred.get(line[0]) for release in line):
             yield [line[0]]
     yield [
-        *midpoints(tree.spine, labels, plan.built),
-        *(middle for line in tree.lines[:-1] for middle in midpoints(line, labels)),
+        *midpoints(tree.spine, labels, plan),
+        *(middle for line in tree.lines[:-1] for middle in midpoints(line, labels, plan)),
     ]
     # A first release that cannot be tested says nothing about its patches, unless it is simply too old.
     yield [line[-1] for line in tree.lines if line[0] in labels and _is_obstacle(labels[line[0]])]
     kinds = {label.kind for label in labels.values()}
     if plan.hunts and not kinds >= {"good", "bad"} and not (plan.control and kinds == {"good"}):
-        yield _widest_gap(tree.spine, labels)
+        yield _likeliest_exception(tree.spine, labels, plan)
     yield from _branches(tree, labels, plan)
+
+
+def _kind(before: Label, after: Label) -> str:
+    return "arrived" if before == _UNSUPPORTED else kind_of_change(before, after)
 
 
 def _is_obstacle(label: Label) -> bool:
     return not label.is_verdict and label != _UNSUPPORTED
 
 
-def midpoints(path: Sequence[str], labels: Labels, built: frozenset[str] = frozenset()) -> Iterator[str]:
-    """The middle of the untried releases in each stretch of a path where behaviour may change."""
+def midpoints(path: Sequence[str], labels: Labels, plan: Plan | None = None) -> Iterator[str]:
+    """The release to try in each stretch of a path where behaviour may change. With no plan, the middle one."""
+    plan = plan or Plan()
     tried = [index for index, release in enumerate(path) if release in labels]
     verdicts = [index for index in tried if labels[path[index]].is_verdict]
     # Between verdicts, untestable releases are stepped round. Beyond them, the edge of what can be tested is sought.
@@ -74,23 +106,24 @@ def midpoints(path: Sequence[str], labels: Labels, built: frozenset[str] = froze
     for low, high in pairwise(ends):
         untried = [release for release in path[low + 1 : high] if release not in labels]
         if untried and labels[path[low]] != labels[path[high]]:
-            yield _split(untried, built)
+            weights = plan.prior.weights(
+                [path[low], *untried, path[high]], _kind(labels[path[low]], labels[path[high]])
+            )
+            yield untried[cheapest_split(weights, list(map(plan.cost, untried)))]
 
 
-def _split(untried: Sequence[str], built: frozenset[str]) -> str:
-    def probes_left(index: int) -> int:
-        return max(index, len(untried) - 1 - index).bit_length()
-
-    middle = (len(untried) - 1) // 2
-    cheap = [index for index, release in enumerate(untried) if release in built]
-    as_good = [index for index in cheap if probes_left(index) <= probes_left(middle)]
-    return untried[min(as_good, key=lambda index: abs(index - middle), default=middle)]
-
-
-def _widest_gap(path: Sequence[str], labels: Labels) -> list[str]:
+def _likeliest_exception(path: Sequence[str], labels: Labels, plan: Plan) -> list[str]:
+    """The release most likely, for its cost, to differ from the tried ones on both sides of it."""
     tried = [index for index, release in enumerate(path) if release in labels]
-    low, high = max(pairwise(tried), key=lambda gap: (gap[1] - gap[0], gap[0]), default=(0, 0))
-    return [path[(low + high) // 2]]
+    gaps = [path[low : high + 1] for low, high in pairwise(tried)]
+    if len(widest := max(gaps, key=len, default=path[:1])) > LONGEST_WEIGHED:
+        return [widest[len(widest) // 2]]
+    scores: dict[str, float] = {}
+    for gap in reversed(gaps):
+        kinds = ["fixed", "introduced"] if labels[gap[0]].kind == "bad" else ["introduced", "fixed"]
+        first, second = (plan.prior.weights(gap, kind) for kind in kinds)
+        scores |= {one: chance_inside(first, second, point) / plan.cost(one) for point, one in enumerate(gap[1:-1])}
+    return sorted(scores, key=lambda release: -round(scores[release], 6))[:1]
 
 
 def _branches(tree: Tree, labels: Labels, plan: Plan) -> Iterator[list[str]]:
@@ -113,5 +146,5 @@ def _branches(tree: Tree, labels: Labels, plan: Plan) -> Iterator[list[str]]:
                 break
         precautions.append(tree.line[change.after][-1])
     for release in precautions:
-        if len(changes) > 1 or len(labels.keys() - plan.free) < BUDGET:
+        if len(changes) > 1 or len(labels.keys() - plan.free - plan.built) < BUDGET:
             yield [release]

@@ -41,7 +41,7 @@ def witnesses(tree: Tree, labels: Labels) -> dict[str, str]:
     return found
 
 
-def _kind(before: Label, after: Label) -> str:
+def kind_of_change(before: Label, after: Label) -> str:
     return "introduced" if before.kind == "good" else "fixed" if after.kind == "good" else "changed"
 
 
@@ -55,7 +55,7 @@ def transitions(tree: Tree, labels: Labels) -> list[Boundary[str]]:
         before = next((release for release in ancestors if release in labels and labels[release].is_verdict), None)
         if before and labels[before] != labels[after]:
             gap = tuple(reversed(ancestors[: ancestors.index(before)]))
-            found.append(Boundary(_kind(labels[before], labels[after]), before, after, gap=gap))
+            found.append(Boundary(kind_of_change(labels[before], labels[after]), before, after, gap=gap))
     return found
 
 

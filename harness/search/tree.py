@@ -46,3 +46,13 @@ def as_ranges(versions: Sequence[str], chosen: Collection[str]) -> list[str]:
 
 def in_words(versions: Sequence[str], chosen: Collection[str]) -> str:
     return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs(versions, chosen))
+
+
+def nearest_first(versions: Collection[str], to: str) -> list[str]:
+    """By line, and then by patch."""
+
+    def distance(version: str) -> list[int]:
+        one, other = Version(version), Version(to)
+        return [abs(getattr(one, part) - getattr(other, part)) for part in ("major", "minor", "micro")]
+
+    return sorted(versions, key=distance)

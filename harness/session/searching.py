@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -10,7 +11,7 @@ from harness.answers.blame import Blame
 from harness.answers.pin import Pin
 from harness.answers.threshold import Threshold
 from harness.answers.why import Why
-from harness.errors import InputError
+from harness.errors import InputError, Interrupted
 from harness.jobs import bisect, blame, pin, threshold
 from harness.jobs.bisect_metric import bisect_metric
 from harness.jobs.endpoints import endpoint
@@ -73,17 +74,24 @@ class Searching(SessionBase):
             span = None if other else span_of(bench.catalogue.installable, bounds, bench.release)
             bench.settle_references([span.good] if span and span.good else ())
             measurer, trial = bench.measurer, bench.trial()
-            request = bisect.Request(bench.scenario, trial.device, criteria, all, flaky, bench.jobs)
-            if span is None:
-                release = bench.release(tf or "latest")
-                found = bisect.bisect_package(measurer, bench.packages, request, bounds, other, release)
-            elif gauge:
-                found = bisect_metric(measurer, request, span, gauge, bench.room, command)
-            else:
-                found = bisect.bisect(measurer, request, span, command)
-            if nightly:
-                found = with_nightlies(measurer, bench.catalogue, trial, criteria, found)
-            return replace(found, machine=bench.devices.in_words(trial.device))
+            request = bisect.Request(bench.scenario, trial.device, criteria, all, flaky, bench.jobs, bench.progress)
+            described = partial(replace, machine=bench.devices.in_words(trial.device))
+            found = None
+            try:
+                if span is None:
+                    release = bench.release(tf or "latest")
+                    found = bisect.bisect_package(measurer, bench.packages, request, bounds, other, release)
+                elif gauge:
+                    found = bisect_metric(measurer, request, span, gauge, bench.room, command)
+                else:
+                    found = bisect.bisect(measurer, request, span, command)
+                if nightly:
+                    found = with_nightlies(measurer, bench.catalogue, trial, criteria, found)
+            except KeyboardInterrupt as interrupt:
+                if not (known := interrupt.answer if isinstance(interrupt, Interrupted) else found):
+                    raise
+                raise Interrupted(bench.with_provenance(described(known, partial=True))) from None
+            return described(found)
 
         return self._measure(command, Bisection, job, single=True)
 

@@ -128,4 +128,5 @@ def _executor(given: Mapping[str, Any], uv: Uv, progress: Progress) -> Executor:
         from harness.execute.cluster import ClusterExecutor
 
         return ClusterExecutor(given["scheduler"], progress)
-    return LocalExecutor(Builder(uv, progress), given["jobs"] or cores(), uv.cancel, progress)
+    jobs = given["jobs"] or cores()
+    return LocalExecutor(Builder(uv, progress, jobs), jobs, uv.cancel, progress)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import random
 import sys
 import time
-from contextlib import suppress
-from typing import Any, Callable
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, Callable, Iterator
 
 from . import failures, imports
 from .events import emit
@@ -32,16 +33,30 @@ def prepare(job: dict[str, Any]) -> None:
     if "tensorflow" in sys.modules:
         _configure(sys.modules["tensorflow"], job)
     else:
-        watch_import(lambda tf: _configure(tf, job))
+        watch_import(lambda tf: _configure(tf, job), hurry=not job["measure"])
 
 
-def watch_import(then: Callable[[Any], None]) -> None:
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """The import makes a million objects that all stay, so looking for garbage among them only takes time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        # This moves them to the oldest generation, as the collections would have.
+        gc.freeze()
+        gc.unfreeze()
+        gc.enable()
+
+
+def watch_import(then: Callable[[Any], None], hurry: bool = False) -> None:
     def timed(execute: imports.Execute, module: Any) -> None:
         global imported_at, import_seconds, resident_after_import
         emit("importing")
         state, started = random.getstate(), time.perf_counter()
         try:
-            execute(module)
+            with _without_collections() if hurry and gc.isenabled() and not gc.get_freeze_count() else nullcontext():
+                execute(module)
         except Exception as error:
             emit("import_failed", raised=failures.describe(error))
             raise

@@ -95,3 +95,9 @@ conda:
 
 # A swap that leaves one of these without a wheel is given up: its source takes many minutes to build, and mostly fails.
 too_slow_to_build: [numpy, scipy, pandas, grpcio, h5py]
+
+# Folders that an environment is built without, until a target reaches for one: C++ headers, and two programs.
+deferred:
+  tensorflow: [tensorflow/include, tensorflow_core/include]
+  libclang: [clang/native]
+  tensorboard-data-server: [tensorboard_data_server/bin]

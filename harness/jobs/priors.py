@@ -1,0 +1,43 @@
+"""What the atlas and the API index suggest about where a target's behaviour changes."""
+
+import ast
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+
+from harness.atlas import api, files
+from harness.atlas.entries import Entry
+from harness.scan.sources import Module
+from harness.scan.uses import Project
+from harness.search.prior import Prior
+from harness.targets.case import Case
+
+# A scenario's code takes this for granted, and so may a pasted fragment.
+_USUAL_IMPORT = "import tensorflow as tf\n"
+
+
+def known_changes(entries: Iterable[Entry], but: str) -> Counter[tuple[str, str]]:
+    """A scenario's own history is left out, so that searching for it again is an independent check."""
+    changes = (change for entry in entries if entry.name != but for change in entry.headline.changes)
+    return Counter((change.kind, change.after) for change in changes)
+
+
+def prior_for(case: Case, spine: Sequence[str]) -> Prior:
+    index = api.shipped()
+    indexed = [release for release in spine if release in index.releases]
+    names = set(_names_in(case, index, indexed[-1])) if indexed else set()
+    lacking = {release: {name for name in names if index.lacks(name, release)} for release in indexed}
+    never = set.intersection(*lacking.values()) if lacking else set()
+    whole = [release for release in indexed if lacking[release] == never]
+    removals = (after for before, after in pairwise(indexed) if lacking[after] - lacking[before])
+    return Prior(known_changes(files.read().scenarios, case.scenario), frozenset(whole[:1]), frozenset(removals))
+
+
+def _names_in(case: Case, index: api.ApiIndex, release: str) -> Iterator[str]:
+    with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(_USUAL_IMPORT + "\n".join(source.text for source in case.sources))
+        module = Module(case.folder / "target.py", "target.py", tree)
+        for use in Project(case.folder, [module], lambda name: index.shape(name, release)).uses():
+            yield from (one.name for one in use.apis if not one.name.startswith("np."))
