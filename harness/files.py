@@ -11,6 +11,13 @@ from typing import Any
 from harness.errors import StorageError
 
 
+def bundled(folder: str) -> Path:
+    """A top-level folder of the project: inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    in_wheel = package / "bundled"
+    return (in_wheel if in_wheel.is_dir() else package.parent) / folder
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     try:

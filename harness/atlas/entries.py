@@ -1,7 +1,7 @@
 """The atlas's values. atlas.json is these, field for field."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from packaging.version import Version
@@ -11,6 +11,7 @@ from harness.search.tree import in_words, line_of
 from harness.text import counted, listed
 
 Status = Literal["affected", "unaffected", "other_failure", "no_verdict"]
+_parsed = cache(Version)
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Variant:
         return max(timed, key=Version) if timed and self.status(release) == "no_verdict" else release
 
     def next_unaffected(self, release: str) -> str | None:
-        return next((other for other in self.releases("unaffected") if Version(other) > Version(release)), None)
+        return next((other for other in self.releases("unaffected") if _parsed(other) > _parsed(release)), None)
 
 
 @dataclass(frozen=True)

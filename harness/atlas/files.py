@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from harness.atlas.entries import Atlas
+from harness.files import bundled
 from harness.model import FORMAT
-from harness.targets.loading import bundled
 
 JSON_NAME = "atlas.json"
 

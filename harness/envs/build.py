@@ -24,7 +24,7 @@ from harness.search.tree import nearest_first
 from harness.text import listed
 
 if TYPE_CHECKING:
-    from harness.envs.lean import LeanWheel
+    from harness.envs.slim import SlimWheel
 
 # The largest CPU environment, with its bytecode.
 ROOM_FOR_ONE = int(1.7 * GB)
@@ -116,7 +116,7 @@ class Builder:
             fetched.rename(environment.site_packages / name)
 
         with self.cache.machine_shared(self._uv.cancel):
-            if self._lean_wheel(pin, environment.packages).fetch(name, put):
+            if self._slim_wheel(pin, environment.packages).fetch(name, put):
                 return
         whole = environment.folder / "whole"
         try:
@@ -163,31 +163,31 @@ class Builder:
             likely = bytecode.borrow(environment.site_packages, packages.python, neighbours)
             bytecode.compile_ahead(environment.python, likely, scratch, self._jobs, self._uv.cancel)
 
-    def _lean_wheel(self, pin: str, packages: PackageSet) -> "LeanWheel":
-        from harness.envs.lean import LeanWheel
+    def _slim_wheel(self, pin: str, packages: PackageSet) -> "SlimWheel":
+        from harness.envs.slim import SlimWheel
 
-        return LeanWheel(pin, packages.python, _settings(packages), self.cache, self._uv.cancel)
+        return SlimWheel(pin, packages.python, _settings(packages), self.cache, self._uv.cancel)
 
     def _install(self, environment: Environment, python: Path) -> None:
-        def unpack(wheel: "LeanWheel") -> bool:
+        def unpack(wheel: "SlimWheel") -> bool:
             with self.cache.machine_shared(self._uv.cancel):
                 return wheel.unpack()
 
         packages = environment.packages
         large = list(filter(deferred.folders_of, packages.pins)) if deferred.is_allowed(self.cache.root) else []
-        wheels = [self._lean_wheel(pin, packages) for pin in large]
+        wheels = [self._slim_wheel(pin, packages) for pin in large]
         # The lease keeps eviction from wheels that are unpacked and not yet linked.
-        with self.cache.lease(UV), ThreadPoolExecutor(len(wheels) + 1, "lean") as pool:
+        with self.cache.lease(UV), ThreadPoolExecutor(len(wheels) + 1, "slim") as pool:
             unpacked = {wheel: pool.submit(unpack, wheel) for wheel in wheels}
             with self.cache.scratch() as scratch:
                 arguments = ("--python", python, "--no-project", "--quiet", environment.folder)
                 self._uv(scratch, IndexSettings(), "venv", *arguments)
             self._install_with_uv(environment, [pin for pin in packages.pins if pin not in large])
-            lean = [wheel for wheel in wheels if unpacked[wheel].result()]
-            self._install_with_uv(environment, [wheel.pin for wheel in wheels if wheel not in lean])
+            slim = [wheel for wheel in wheels if unpacked[wheel].result()]
+            self._install_with_uv(environment, [wheel.pin for wheel in wheels if wheel not in slim])
             with writing(environment.folder):
                 place = (environment.site_packages, environment.python)
-                deferred.leave_out(environment.folder, {one: w.pin for w in lean for one in w.link_into(*place)})
+                deferred.leave_out(environment.folder, {one: w.pin for w in slim for one in w.link_into(*place)})
 
     def _install_with_uv(self, environment: Environment, pins: Sequence[str], *options: str) -> None:
         if not pins:

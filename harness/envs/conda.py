@@ -1,6 +1,5 @@
 """Installs conda-forge packages with py-rattler, in a child process so that its memory is given back."""
 
-import asyncio
 import os
 import re
 import shutil
@@ -62,6 +61,8 @@ async def _install(prefix: Path, specs: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    import asyncio
+
     try:
         asyncio.run(_install(Path(sys.argv[1]), sys.argv[2:]))
     except Exception as error:

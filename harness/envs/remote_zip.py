@@ -1,4 +1,4 @@
-"""Unpacks chosen members of a zip file on a server. Only their bytes are fetched, and none is kept compressed."""
+"""Unpacks chosen members of a zip file, which may be on a server. Only their bytes are fetched."""
 
 import io
 import struct
@@ -38,16 +38,51 @@ _CONNECTIONS = 3
 _LOCAL_HEADER = struct.Struct("<26xHH")
 
 
+class Served:
+    """A file on a server."""
+
+    def __init__(self, get: Callable[..., Response]) -> None:
+        self._get = get
+        # Some servers refuse a range that is counted from the end.
+        with self._response(0, 1) as response:
+            self.size = int(response.headers["Content-Range"].rpartition("/")[2])
+            # Read to its end, a connection can be used again.
+            response.raw.read()
+
+    @contextmanager
+    def _response(self, start: int, end: int) -> Iterator[Response]:
+        headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
+        with self._get(headers=headers, stream=True) as response:
+            if response.status_code != HTTPStatus.PARTIAL_CONTENT:
+                raise BadZipFile(f"a range was answered with HTTP {response.status_code}")
+            yield response
+
+    @contextmanager
+    def open(self, start: int, end: int) -> Iterator[IO[bytes]]:
+        with self._response(start, end) as response:
+            response.raw.auto_close = False
+            yield io.BufferedReader(response.raw, _CHUNK)
+
+
+class OnDisk:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.size = path.stat().st_size
+
+    @contextmanager
+    def open(self, start: int, end: int) -> Iterator[IO[bytes]]:
+        with self._path.open("rb") as file:
+            file.seek(start)
+            yield file
+
+
 class RemoteZip(io.RawIOBase):
     """To `zipfile`, which reads the table of contents, it is a file."""
 
-    def __init__(self, get: Callable[..., Response], cancel: threading.Event) -> None:
-        self._get = get
+    def __init__(self, source: Served | OnDisk, cancel: threading.Event) -> None:
+        self._source = source
         self._cancel = cancel
         self._position = 0
-        # Some servers refuse a range that is counted from the end.
-        with self._response(0, 1) as response:
-            self._size = int(response.headers["Content-Range"].rpartition("/")[2])
         self.contents = ZipFile(io.BufferedReader(self, _CHUNK))
         starts = sorted(member.header_offset for member in self.contents.infolist())
         self._end_of = dict(pairwise([*starts, self.contents.start_dir]))
@@ -59,24 +94,16 @@ class RemoteZip(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
+        self._position = offset + (0, self._position, self._source.size)[whence]
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        if (count := min(len(buffer), self._size - self._position)) <= 0:
+        if (count := min(len(buffer), self._source.size - self._position)) <= 0:
             return 0
-        with self._response(self._position, self._position + count) as response:
-            buffer[:count] = response.content
+        with self._source.open(self._position, self._position + count) as stream:
+            buffer[:count] = stream.read(count)
         self._position += count
         return count
-
-    @contextmanager
-    def _response(self, start: int, end: int) -> Iterator[Response]:
-        headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-        with self._get(headers=headers, stream=True) as response:
-            if response.status_code != HTTPStatus.PARTIAL_CONTENT:
-                raise BadZipFile(f"a range was answered with HTTP {response.status_code}")
-            yield response
 
     def extract(self, places: Mapping[ZipInfo, Path]) -> None:
         """Each place's folder must exist."""
@@ -93,9 +120,7 @@ class RemoteZip(io.RawIOBase):
 
     def _extract_span(self, span: Sequence[ZipInfo], places: Mapping[ZipInfo, Path]) -> None:
         position = span[0].header_offset
-        with self._response(position, self._end_of[span[-1].header_offset]) as response:
-            response.raw.auto_close = False
-            stream = io.BufferedReader(response.raw, _CHUNK)
+        with self._source.open(position, self._end_of[span[-1].header_offset]) as stream:
             for member in span:
                 stream.read(member.header_offset - position)
                 names = sum(_LOCAL_HEADER.unpack(stream.read(_LOCAL_HEADER.size)))

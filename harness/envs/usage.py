@@ -13,7 +13,7 @@ from harness.files import read_json, write_json
 
 UNPACKED_WHEELS = "uv/archive-v*/*"
 # Those that we unpack ourselves, which are counted and evicted with the rest.
-LEAN_WHEELS = "uv/archive-vlean"
+SLIM_WHEELS = "uv/archive-vslim"
 # The most bytecode that an environment or an interpreter gains by being used.
 _GROWTH_BOUND = 300 * 10**6
 

@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import groupby
 from queue import SimpleQueue
 
+from packaging.version import Version
+
 from harness.envs import deferred
 from harness.envs.build import Builder, releases_in, room_in
 from harness.errors import BuildError, CancelledError
@@ -37,6 +39,8 @@ class LocalExecutor:
         self._cores = ThreadPoolExecutor(jobs, "run")
         self._environments = ThreadPoolExecutor(min(jobs + 1, self._room), "environment")
         self._jobs = jobs
+        # A build keeps two cores busy. In turn, the first is in use sooner, and the next can borrow its bytecode.
+        self._builds = threading.Semaphore(max(1, jobs // 2))
         self._ahead = Ahead(builder, max(1, jobs // 2))
         # Of the batches in hand, those that wait for their environment, and the runs that have not ended.
         self._building: set[PackageSet] = set()
@@ -83,8 +87,8 @@ class LocalExecutor:
             self._ahead.expect(())
         self._ahead.settle({run.packages for run in runs})
         self._building, self._unfinished = set(batches), {index for batch in batches.values() for index, _ in batch}
-        # Built environments go first, before a later install can evict them.
-        order = sorted(batches, key=lambda packages: not self._builder.is_built(packages))
+        # Built environments go first, before a later install can evict them. Then the newest, which take longest.
+        order = sorted(batches, key=lambda one: (self._builder.is_built(one), Version(one.release)), reverse=True)
         self._wait([self._environments.submit(self._run_batch, batches[packages], on_result) for packages in order])
         if timings:
             self._run_timings(timings, on_result)
@@ -112,7 +116,9 @@ class LocalExecutor:
     def _runner(self, packages: PackageSet) -> Iterator[Runner]:
         if self._cancel.is_set():
             raise CancelledError
-        with self._builder.use(packages) as environment:
+        with ExitStack() as stack:
+            with nullcontext() if self._builder.is_built(packages) else self._builds:
+                environment = stack.enter_context(self._builder.use(packages))
             yield Runner(environment, self._builder.cache, self._cancel, self._progress)
 
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:

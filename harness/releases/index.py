@@ -23,10 +23,12 @@ from harness.releases.index_settings import IndexSettings, index_settings, local
 
 if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
-    from requests import Response
+    from requests import Response, Session
 
 ANY = "any"
 _PYTHON_MINORS = range(5, 20)
+# By project and settings. Only for finding a wheel's address, where a stale listing just leaves the install to uv.
+_last_listed: "dict[tuple[str, str], list[DistributionPackage]]" = {}
 
 
 @dataclass(frozen=True)
@@ -76,18 +78,19 @@ def list_files(
 
 
 def wheel_address(project: str, version: str, python: str, settings: IndexSettings) -> str | None:
-    """Of the wheel that suits this machine best. None if there is none, or if two indexes offer it."""
+    """Of the wheel that suits this machine best. Of equals, the first index's."""
     minor = Version(python).release[:2]
     abi = f"cp3{minor[1]}{'m' * (minor[1] < 8)}"
     ranks = {tag: -n for n, tag in enumerate((*cpython_tags(minor, [abi]), *compatible_tags(minor, f"cp3{minor[1]}")))}
-    ranked: dict[tuple[int, object], list[str]] = {}
-    for package in _listed(project, settings, timeout=10, retries=0):
+    ranked: dict[tuple[int, object], str] = {}
+    if (key := (canonicalize_name(project), repr(settings))) not in _last_listed:
+        _listed(project, settings, timeout=10, retries=0)
+    for package in _last_listed[key]:
         if package.package_type == "wheel" and package.version == version:
             _, _, build, tags = parse_wheel_filename(package.filename)
             if fitting := [ranks[tag] for tag in tags if tag in ranks]:
-                ranked.setdefault((max(fitting), build), []).append(package.url)
-    best = ranked[max(ranked)] if ranked else []
-    return best[0] if len(best) == 1 else None
+                ranked.setdefault((max(fitting), build), package.url)
+    return ranked[max(ranked)] if ranked else None
 
 
 def _listed(project: str, settings: IndexSettings, timeout: float, retries: int) -> "list[DistributionPackage]":
@@ -103,24 +106,32 @@ def _listed(project: str, settings: IndexSettings, timeout: float, retries: int)
         packages += found
         if found and not settings.strategy.startswith("unsafe"):
             break
+    _last_listed[project, repr(settings)] = packages
     return packages
 
 
-def connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
-    """A function that gets this address, with the user's certificates and proxies. It takes requests' keywords."""
+@cache
+def _session(retries: int) -> "Session":
+    """Shared, because each new connection costs a name lookup and a reading of every certificate authority."""
     import requests
     from urllib3.exceptions import InsecureRequestWarning
     from urllib3.util import Retry
 
+    warnings.simplefilter("ignore", InsecureRequestWarning)
     retry = Retry(retries, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry, pool_maxsize=32))
+    return session
+
+
+def connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
+    """A function that gets this address, with the user's certificates and proxies. It takes requests' keywords."""
     proxies = {
         scheme: proxy for scheme in ("http", "https") if (proxy := settings.connection.get(f"{scheme.upper()}_PROXY"))
     }
-    warnings.simplefilter("ignore", InsecureRequestWarning)
-    session = requests.Session()
-    session.mount(address.partition(":")[0] + "://", requests.adapters.HTTPAdapter(max_retries=retry))
     return partial(
-        session.get,
+        _session(retries).get,
         address,
         timeout=timeout,
         verify=not settings.trusts(address) and (settings.bundle or True),
@@ -139,7 +150,8 @@ def _packages(
     if path := local_path(address):
         page = path / "index.html" if path.is_dir() else path
         names = (f'<a href="{quote(one.name)}">{escape(one.name)}</a>' for one in path.glob("*"))
-        found = pypi_simple.ProjectPage.from_html(project, page.read_bytes() if page.is_file() else "".join(names))
+        html = page.read_bytes() if page.is_file() else "".join(names)
+        found = pypi_simple.ProjectPage.from_html(project, html, base_url=page.as_uri())
         return [one for one in found.packages if canonicalize_name(one.project or "") == project]
     try:
         response = connect(address, settings, retries, timeout)(headers={"Accept": pypi_simple.ACCEPT_ANY})

@@ -35,7 +35,7 @@ class GpuRecipe:
 
 @cache
 def recipes() -> dict[str, Any]:
-    loaded: dict[str, Any] = yaml.safe_load((DATA / "recipes.yaml").read_text())
+    loaded: dict[str, Any] = yaml.load((DATA / "recipes.yaml").read_text(), yaml.CSafeLoader)
     return loaded
 
 

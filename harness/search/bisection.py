@@ -69,8 +69,9 @@ def _is_flaky(question: Question, seen: Seen) -> bool:
     return question.flaky or repeats_disagree(question, seen)
 
 
-def _sides(question: Question, labels: Labels) -> list[str]:
+def _sides(question: Question, labels: Labels, adjacent: bool = False) -> list[str]:
     changes = transitions(question.tree, inferred_labels(question.tree, labels))
+    changes = [change for change in changes if not (adjacent and change.gap)]
     return list(dict.fromkeys(side for change in changes for side in (change.before, change.after) if side in labels))
 
 
@@ -102,7 +103,8 @@ def next_runs(question: Question, seen: Seen) -> dict[str, int]:
     if flaky and (wanted := short_of([r for r in goods if r not in question.plan.free], _FLAKY_FIRST_LOOK, 2)):
         return wanted
     if probes := next_probes(question.tree, labels, question.plan):
-        return dict.fromkeys(probes, 1)
+        # A second run needs no install, so it has a core to itself while the probes' environments are built.
+        return dict.fromkeys(probes, 1) | short_of(_sides(question, labels, adjacent=True), CONFIRMING_RUNS)
     sides = _sides(question, labels)
     if (wanted := short_of(sides, CONFIRMING_RUNS)) or not flaky:
         return wanted

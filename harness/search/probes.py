@@ -72,7 +72,7 @@ def _steps(tree: Tree, labels: Labels, plan: Plan) -> Iterator[Sequence[str]]:
     if plan.exhaustive:
         yield [release for line in tree.lines for release in (line[0], line[-1])]
     inferred = inferred_labels(tree, labels)
-    for line in tree.lines:
+    for line in tree.lines[:-1]:
         # A patch that differs from its line's first release needs that release measured, not inferred.
         if any(release in labels and labels[release] != inferred.get(line[0]) for release in line):
             yield [line[0]]
@@ -145,6 +145,5 @@ def _branches(tree: Tree, labels: Labels, plan: Plan) -> Iterator[list[str]]:
             if misses == 2:
                 break
         precautions.append(tree.line[change.after][-1])
-    for release in precautions:
-        if len(changes) > 1 or len(labels.keys() - plan.free - plan.built) < BUDGET:
-            yield [release]
+    untried = [release for release in dict.fromkeys(precautions) if release not in labels]
+    yield untried if len(changes) > 1 else untried[: max(0, BUDGET - len(labels.keys() - plan.free - plan.built))]

@@ -21,6 +21,8 @@ from harness.releases import selector
 from harness.releases.catalogue import Catalogue
 from harness.search.stats import Metric
 from harness.session.options import Options, Words
+from harness.session.words import each as each
+from harness.session.words import text_of as text_of
 from harness.targets import requirements
 from harness.targets.adjust import Adjustments
 from harness.targets.case import SameAs
@@ -28,22 +30,6 @@ from harness.targets.project.reading import from_path
 from harness.targets.yamltree import Unquoted, typed
 
 _REPEATABLE = ("with_", "requirements", "extra", "group", "env", "set")
-
-
-def text_of(value: object) -> str:
-    if not isinstance(value, str | os.PathLike):
-        raise InputError(
-            f"{value!r} is not text.", 'Put quotes round it: as a number, the version "2.10" would be 2.1.'
-        )
-    return str(os.fspath(value))
-
-
-def each(value: object) -> list[str]:
-    """One value or several, as they would be typed."""
-    if isinstance(value, Mapping):
-        return [f"{name}={item}" for name, item in value.items()]
-    several = isinstance(value, Sequence) and not isinstance(value, str)
-    return [text_of(item) for item in (value if several else [value]) if item not in (None, "")]  # type: ignore[attr-defined]
 
 
 def pair(flag: str, values: Sequence[Any]) -> tuple[Any, Any]:

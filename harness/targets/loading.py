@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.errors import InputError, did_you_mean
+from harness.files import bundled
 from harness.targets.case import Scenario
 from harness.targets.from_command import load_command
 from harness.targets.from_model import is_model, load_model
@@ -14,15 +15,8 @@ from harness.targets.project.reading import Choice
 from harness.targets.text import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
-_PACKAGE = Path(__file__).parents[1]
 TEMPLATE = Path(__file__).parent / "template.yaml"
 _FORMS = "A target is a scenario's name, a .yaml, .py, .ipynb or .md file, a saved model, a folder, or `-- COMMAND`."
-
-
-def bundled(folder: str) -> Path:
-    """A top-level folder of the project: inside the package in a wheel, and beside it in a checkout."""
-    in_wheel = _PACKAGE / "bundled"
-    return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / folder
 
 
 def _yaml_files(folder: Path) -> list[Path]:

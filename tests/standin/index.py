@@ -1,9 +1,11 @@
 """A package index on loopback. Its TensorFlow releases are stand-ins numbered 9.x, newer than the shipped catalogue."""
 
 import base64
+import hashlib
 import importlib.util
 import io
 import json
+import re
 import sys
 import threading
 import time
@@ -36,6 +38,11 @@ def day(number):
     return (date(2025, 1, 1) + timedelta(days=number)).isoformat()
 
 
+def _recorded(path, text):
+    digest = base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest()).decode().rstrip("=")
+    return f"{path},sha256={digest},{len(text.encode())}\n"
+
+
 def wheel(name, version, files, requires=(), scripts="", tag=_TAG):
     stem = f"{name.replace('-', '_')}-{version}"
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
@@ -49,7 +56,7 @@ def wheel(name, version, files, requires=(), scripts="", tag=_TAG):
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in files.items():
             archive.writestr(path, content)
-        archive.writestr(f"{stem}.dist-info/RECORD", "".join(f"{path},,\n" for path in files))
+        archive.writestr(f"{stem}.dist-info/RECORD", "".join(_recorded(*file) for file in files.items()))
     return f"{stem}-{tag}.whl", buffer.getvalue()
 
 
@@ -79,6 +86,7 @@ def build_projects(folder):
         code = _TEMPLATE.replace("@VERSION@", version).replace("@GIT@", git).replace("@DAY@", str(nightly_day))
         code = code.replace("@DIVIDE@", "/" if version < "9.2" else "//")
         files = {"tensorflow/__init__.py": code, "numpy.pth": numpy, "tensorflow/ballast": version * 200_000}
+        files |= {"tensorflow/include/op.h": f"// {version}\n", "tensorflow/unchanging.py": "ANSWER = 42\n"}
         add(name, version, when, files, requires=["keras>=1.2" if version == "9.4.0" else "keras>=1.0", "helper"])
 
     for version, when in DAYS.items():
@@ -127,6 +135,8 @@ class Index(ThreadingHTTPServer):
         self.delay = 0
         self.password = None
         self.dates = True
+        self.ranges = True
+        self.damages_ranges = False
         self.yanked = set()
 
     def handle_error(self, request, client_address):
@@ -137,13 +147,24 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
-    def _send(self, status, body=b"", kind="application/octet-stream"):
+    def _send(self, status, body=b"", kind="application/octet-stream", part=""):
         self.send_response(status)
+        if part:
+            self.send_header("Content-Range", part)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
+
+    def _send_file(self, content):
+        wanted = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
+        if not (wanted and self.server.ranges):
+            return self._send(200, content)
+        first, last = map(int, wanted.groups())
+        if self.server.damages_ranges:
+            content = content[:200] + bytes(8) + content[208:]
+        return self._send(206, content[first : last + 1], part=f"bytes {first}-{last}/{len(content)}")
 
     def do_GET(self):
         index = self.server
@@ -159,7 +180,7 @@ class _Handler(BaseHTTPRequestHandler):
         if files is None:
             return self._send(404)
         if kind == "files":
-            return self._send(200, files[filename[0]][0])
+            return self._send_file(files[filename[0]][0])
         listing = [
             {
                 "filename": name,

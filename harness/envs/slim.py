@@ -20,7 +20,7 @@ from harness.envs import remote_zip
 from harness.envs.cache import UV, Cache
 from harness.envs.deferred import folders_of
 from harness.envs.records import SHARED_TIME, hashes_in, hashes_of
-from harness.envs.usage import LEAN_WHEELS
+from harness.envs.usage import SLIM_WHEELS
 from harness.errors import BuildError
 from harness.files import read_json, write_json
 from harness.model import digest
@@ -33,7 +33,7 @@ _DONORS = 3
 _LIBRARY = re.compile(r"^[^/\n]+\.data/(?:purelib|platlib)/", re.MULTILINE)
 
 
-class LeanWheel:
+class SlimWheel:
     """Its unpacked files lie beside uv's, and like those are hard-linked into environments."""
 
     def __init__(self, pin: str, python: str, settings: IndexSettings, cache: Cache, cancel: threading.Event) -> None:
@@ -43,7 +43,7 @@ class LeanWheel:
         self._settings = settings
         self._cache = cache
         self._cancel = cancel
-        self._folder = cache.root / LEAN_WHEELS / f"{pin}={digest([python, settings.public])}"
+        self._folder = cache.root / SLIM_WHEELS / f"{pin}={digest([python, settings.public])}"
 
     def unpack(self) -> bool:
         """Whether it can now be linked."""
@@ -94,9 +94,12 @@ class LeanWheel:
 
     def _open(self) -> remote_zip.RemoteZip:
         address = index.wheel_address(self._project, self._version, self._python, self._settings)
-        if not address or local_path(address) or "://" not in address:
-            raise BadZipFile("no server has the wheel")
-        return remote_zip.RemoteZip(index.connect(address, self._settings, retries=0, timeout=15), self._cancel)
+        if not address:
+            raise BadZipFile("the index lists no such wheel")
+        if path := local_path(address):
+            return remote_zip.RemoteZip(remote_zip.OnDisk(path), self._cancel)
+        get = index.connect(address, self._settings, retries=0, timeout=15)
+        return remote_zip.RemoteZip(remote_zip.Served(get), self._cancel)
 
     def _unpack_into(self, folder: Path) -> None:
         archive = self._open()
