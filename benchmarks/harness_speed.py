@@ -2,12 +2,14 @@
 
     python benchmarks/harness_speed.py [tensorbisect] [asv] [nox]
 
+The tools take turns, and each figure is a median of three.
 Needs Python 3.11 with `asv==0.6.6` and `virtualenv` installed beside tensorbisect, and an otherwise idle machine.
 """
 
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from machine_limit import cost_of, limit
+
+ROUNDS = 3
 ROOT = Path(__file__).parents[1]
 RELEASES = ["2.13.0", "2.17.0", "2.21.0"]
 SCRIPTS = [
@@ -121,7 +126,13 @@ def measure(prepare: Callable[[Path], Contender]) -> list[float]:
 
 if __name__ == "__main__":
     contenders = {prepare.__name__: prepare for prepare in (tensorbisect, asv, nox)}
+    chosen = sys.argv[1:] or list(contenders)
+    rounds = [{name: measure(contenders[name]) for name in chosen} for _ in range(ROUNDS)]
+    print(rounds, file=sys.stderr)
     print("| | Empty cache | Environments built |\n| --- | --: | --: |")
-    for contender in sys.argv[1:] or contenders:
-        cold, warm = measure(contenders[contender])
-        print(f"| {contender} | {cold:.1f} s | {warm:.1f} s |", flush=True)
+    for name in chosen:
+        cold, warm = map(statistics.median, zip(*(one[name] for one in rounds), strict=True))
+        print(f"| {name} | {cold:.1f} s | {warm:.1f} s |")
+    costs = list(map(cost_of, RELEASES))
+    print(f"| The limit | {limit(costs):.1f} s | {limit(costs, installing=False):.1f} s |")
+    print(f"| The limit, with compiling | {limit(costs, compiling=True):.1f} s | |")

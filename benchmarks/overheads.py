@@ -2,11 +2,12 @@
 
     python benchmarks/overheads.py
 
-The records for the report are made up, in a temporary folder.
+The records for `report` are made up, in a temporary folder.
 """
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from harness.store.record import Key, Record
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests/cases"
 VARIANTS = 5
+TIMES_OVER = 10
 
 
 def run(folder: Path, *arguments: str | Path) -> tuple[float, float]:
@@ -61,6 +63,19 @@ def make_up_results(folder: Path, count: int) -> None:
             (folder / "runs" / name / f"{release}.jsonl").write_text("\n".join(lines))
 
 
+def copy_published_results(folder: Path, times: int) -> None:
+    """The first copy keeps its names, so that the questions have published results of their own to read."""
+    for kind in ("environments", "machines", "runs"):
+        shutil.copytree(ROOT / "results" / kind, folder / kind, dirs_exist_ok=True)
+    for number in range(1, times):
+        for path in (ROOT / "results/runs").glob("*/*"):
+            name = f"{path.parent.name}_{number}"
+            (folder / "runs" / name).mkdir(exist_ok=True)
+            (folder / "runs" / name / path.name).write_text(
+                path.read_text().replace(f'"{path.parent.name}"', f'"{name}"')
+            )
+
+
 def main(folder: Path) -> None:
     def show(name: str, repeats: int, *arguments: str | Path) -> None:
         seconds, peaks = zip(*(run(folder, *arguments) for _ in range(repeats)), strict=True)
@@ -72,8 +87,15 @@ def main(folder: Path) -> None:
     matrix = ("matrix", "matmul_65536", "--tf", "2.21,2.22")
     show("A `matrix` with its report", 1, *matrix)
     run(folder, *bisect)
-    show("The same `bisect` again", 5, *bisect)
-    show("The same `matrix` again", 5, *matrix)
+    show("The same `bisect` again", 9, *bisect)
+    show("The same `matrix` again", 9, *matrix)
+    show("`known 2.15`", 9, "known", "2.15")
+    show("`known` for an API's name", 9, "known", "tf.keras.optimizers.Adam")
+    show("`known` for an error", 9, "known", "module 'tensorflow' has no attribute 'Session'")
+    copy_published_results(folder / "results", TIMES_OVER)
+    run(folder, *matrix)
+    show(f"That `bisect`, beside {TIMES_OVER} times the atlas's results", 9, *bisect)
+    show(f"That `matrix`, beside {TIMES_OVER} times the atlas's results", 9, *matrix)
     for count in (12_500, 25_000, 50_000):
         make_up_results(folder / str(count), count)
         show(f"`report` on {count:,} records", 1, "report", "--results", str(count), "--reports", f"{count}-pages")

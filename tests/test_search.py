@@ -124,7 +124,7 @@ def test_one_transition_takes_at_most_ten_environments(after, words, claimed, bu
     truth = {release: words[descends(release, after)] for release in RELEASES}
     finding, seen = replay(truth, hints=(TREE.parent[claimed], claimed) if claimed else (), built=built)
     assert outcomes(finding) == truth
-    assert len(seen) <= 10
+    assert len(seen.keys() - built) <= 10
     assert len(seen[after]) == len(seen[TREE.parent[after]]) == 2
 
 

@@ -46,10 +46,11 @@ def _leave_link(place: Path) -> None:
 
 @cache
 def _can_be_noticed(folder: Path) -> bool:
-    """Not on a disk that keeps no access times."""
+    """Not on a disk that keeps no access times. One that refuses hard links is left to uv as well."""
     with suppress(OSError), tempfile.TemporaryDirectory(dir=folder) as scratch:
         if sys.platform == "linux":
             _leave_link(link := Path(scratch, "link"))
+            os.link(link, Path(scratch, "twin"), follow_symlinks=False)
             return not link.exists() and link.lstat().st_atime != _UNREAD
     return False
 

@@ -66,7 +66,7 @@ class LocalExecutor:
         return releases_in(self._builder.cache.entries())
 
     def prefetch(self, packages: Sequence[PackageSet]) -> None:
-        if self._room >= _PREFETCH_ROOM and self._jobs > 1:
+        if self._room >= _PREFETCH_ROOM:
             self._ahead.expect(packages)
 
     def close(self) -> None:

@@ -231,5 +231,5 @@ class _Search:
 
     def _prefetch(self, question: Question, wanted: dict[str, int]) -> None:
         likely = likely_next(question.tree, question.criteria.labels(self.seen), question.plan, list(wanted))
-        trials = map(self.trial_for, likely[: max(1, self.request.jobs // 2)])
+        trials = map(self.trial_for, likely[: self.request.jobs // 2])
         self.measurer.prefetch([trial for trial in trials if not trial.swap])

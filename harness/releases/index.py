@@ -83,7 +83,7 @@ def wheel_address(project: str, version: str, python: str, settings: IndexSettin
     abi = f"cp3{minor[1]}{'m' * (minor[1] < 8)}"
     ranks = {tag: -n for n, tag in enumerate((*cpython_tags(minor, [abi]), *compatible_tags(minor, f"cp3{minor[1]}")))}
     ranked: dict[tuple[int, object], str] = {}
-    if (key := (canonicalize_name(project), repr(settings))) not in _last_listed:
+    if (key := (canonicalize_name(project), repr(settings))) not in _last_listed or offline():
         _listed(project, settings, timeout=10, retries=0)
     for package in _last_listed[key]:
         if package.package_type == "wheel" and package.version == version:
@@ -114,10 +114,8 @@ def _listed(project: str, settings: IndexSettings, timeout: float, retries: int)
 def _session(retries: int) -> "Session":
     """Shared, because each new connection costs a name lookup and a reading of every certificate authority."""
     import requests
-    from urllib3.exceptions import InsecureRequestWarning
     from urllib3.util import Retry
 
-    warnings.simplefilter("ignore", InsecureRequestWarning)
     retry = Retry(retries, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504))
     session = requests.Session()
     for scheme in ("http://", "https://"):
@@ -127,6 +125,9 @@ def _session(retries: int) -> "Session":
 
 def connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
     """A function that gets this address, with the user's certificates and proxies. It takes requests' keywords."""
+    from urllib3.exceptions import InsecureRequestWarning
+
+    warnings.simplefilter("ignore", InsecureRequestWarning)
     proxies = {
         scheme: proxy for scheme in ("http", "https") if (proxy := settings.connection.get(f"{scheme.upper()}_PROXY"))
     }

@@ -1,0 +1,148 @@
+"""A bisection says where the change is as soon as it knows, and orders its questions by what is likely."""
+
+import json
+import signal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tensorbisect as tb
+from harness.jobs.priors import prior_for
+from harness.judge.criteria import GOOD, Label
+from harness.releases.catalogue import shipped_versions
+from harness.search.prior import Prior, cheapest_split
+from harness.search.probes import Plan, likely_next, next_probes
+from harness.targets.loading import load_targets
+from tests.conftest import CASES
+from tests.test_search import RELEASES, TREE, descends, history, outcomes, replay
+
+BREAKS_IN_9_2 = "assert tf.V < (9, 2)"
+FIRST = "Introduced in 9.2.0: 9.1.0 was good and 9.2.0 bad."
+# The search asks for 9.1.2 only after it has found the boundary.
+THEN_HANGS = "import time\ntime.sleep(600 * (tf.V == (9, 1, 2)))\n" + BREAKS_IN_9_2
+
+
+def test_the_boundary_is_printed_before_the_patches_are_tried(user):
+    events = []
+    with tb.Session(on_event=events.append) as session:
+        session.bisect(user.script(BREAKS_IN_9_2), tf=">=9")
+    (found,) = (event for event in events if isinstance(event, tb.BoundaryFound))
+    assert found == tb.BoundaryFound("introduced", "9.1.0", "9.2.0")
+    before = {event.release for event in events[: events.index(found)] if isinstance(event, tb.RunFinished)}
+    assert {"9.1.0", "9.2.0"} <= before and "9.1.2" not in before
+
+
+def test_it_goes_to_standard_error_where_the_output_is_for_a_program_and_is_left_out_of_a_reused_answer(user):
+    command = ("bisect", user.script(BREAKS_IN_9_2), "--tf", ">=9")
+    assert user(*command).out.startswith(FIRST)
+    assert FIRST not in user(*command).out
+    for flag in ("--json", "--markdown"):
+        reply = user(*command, "--rerun", flag)
+        assert FIRST in reply.err and FIRST not in reply.out
+
+
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_ctrl_c_after_it_keeps_the_partial_answer(user, flags):
+    with user.start("bisect", user.script(THEN_HANGS), "--tf", ">=9", *flags) as controller:
+        assert any(line.startswith(FIRST) for line in (controller.stderr if flags else controller.stdout))
+        controller.send_signal(signal.SIGINT)
+        out = controller.communicate()[0]
+    assert controller.returncode == 130
+    if flags:
+        reply = json.loads(out)
+        assert reply["partial"] and reply["error"]["message"] == "Interrupted."
+        assert [(one["kind"], one["after"]) for one in reply["transitions"]] == [("introduced", "9.2.0")]
+        assert reply["releases"]["9.1.2"]["basis"] == "inferred"
+    else:
+        assert "A partial answer." in out and "is 9.1.2 (inferred)" in out and "were confirmed" not in out
+
+
+def test_in_python_the_interrupt_holds_it_and_a_change_still_being_narrowed_is_left_out(user):
+    def interrupt(event):
+        if isinstance(event, tb.BoundaryFound):
+            raise KeyboardInterrupt
+
+    script = user.script("assert not (9, 1) <= tf.V < (9, 4)")
+    with pytest.raises(tb.Interrupted) as raised, tb.Session(on_event=interrupt) as session:
+        session.bisect(script, good="9.0.0", bad="9.1.0", tf=">=9")
+    answer = raised.value.answer
+    assert answer.partial and [(one.before, one.after) for one in answer.transitions] == [("9.0.0", "9.1.0")]
+
+
+def test_a_line_that_later_runs_overturn_is_taken_back_and_flaky_searches_print_none(user, tmp_path):
+    script = user.script(f"""
+        import os
+        marker = {str(tmp_path / "ran")!r} + tf.__version__
+        is_first = not os.path.exists(marker)
+        open(marker, "w").close()
+        assert tf.V < (9, 1) or (tf.V < (9, 2) and is_first)
+    """)
+    reply = user.json("bisect", script, "--tf", ">=9")
+    assert FIRST in reply.err and reply.transitions == [("introduced", "9.0.0", "9.1.0")]
+    assert "Later runs did not bear out 'Introduced in 9.2.0'." in reply.json["notices"]
+    assert "Introduced in" not in user.json("bisect", user.script(BREAKS_IN_9_2), "--tf", ">=9", "--flaky").err
+
+
+def test_a_suite_names_the_tests_that_change(user):
+    user.script("def test_breaks(): assert tf.V < (9, 2)\ndef test_holds(): pass", "test_it.py")
+    first = user("bisect", "test_it.py", "--tf", ">=9").out.splitlines()[0]
+    assert first.startswith("Introduced in 9.2.0 for") and "test_breaks" in first and "test_holds" not in first
+
+
+PRIORS = st.builds(
+    Prior,
+    st.dictionaries(st.tuples(st.sampled_from(["introduced", "fixed"]), st.sampled_from(RELEASES)), st.integers(0, 99)),
+    st.frozensets(st.sampled_from(RELEASES), max_size=1),
+    st.frozensets(st.sampled_from(RELEASES), max_size=3),
+)
+
+
+@given(st.sampled_from(TREE.trunk[1:]), st.permutations(["pass", "wrong"]), PRIORS)
+def test_however_wrong_a_prior_is_the_answer_is_the_same_and_both_sides_are_measured(after, words, prior):
+    truth = {release: words[descends(release, after)] for release in RELEASES}
+    finding, seen = replay(truth, prior=prior)
+    assert outcomes(finding) == truth
+    assert len(seen[after]) == len(seen[TREE.parent[after]]) == 2
+
+
+def test_the_split_follows_weight_and_cost():
+    assert cheapest_split([1] * 8, [1] * 7) == 3
+    assert cheapest_split([1] * 7 + [50], [1] * 7) == 6
+    assert cheapest_split([1] * 8, [1, 1, 1, 1, 1, 0.25, 1]) == 5
+
+
+def prior_of(target):
+    return prior_for(load_targets([str(target)])[0].primary, TREE.spine)
+
+
+def test_the_api_index_says_where_a_targets_names_come_and_go(tmp_path):
+    (tmp_path / "a.py").write_text(
+        "from tensorflow import keras as k\nk.layers.RandomFlip\nk.layers.LocallyConnected1D\n"
+    )
+    prior = prior_of(tmp_path / "a.py")
+    assert (prior.arrivals, prior.removals) == ({"2.6.0"}, {"2.16.1"})
+    truth = {
+        r: "unsupported" if not descends(r, "2.6.0") else "error" if descends(r, "2.16.1") else "pass" for r in RELEASES
+    }
+    assert len(replay(truth, prior=prior)[1]) < len(replay(truth)[1])
+
+
+def test_the_atlas_leads_a_hunt_to_keras_3_and_a_scenario_is_left_out_of_its_own_prior():
+    own, other = prior_of("xlogy_grad_zero"), prior_of(CASES / "embedding_rejects_bad_id.py")
+    assert own.changes["fixed", "2.22.0"] == other.changes["fixed", "2.22.0"] - 1
+    assert list(replay(history("embedding_rejects_bad_id"), prior=other)[1]).index("2.16.1") < 6
+
+
+def test_the_likelier_next_release_comes_first():
+    labels = {"2.0.0": GOOD, "2.22.0": Label("bad"), "2.14.0": GOOD}
+    plan = Plan(prior=Prior(removals=frozenset({"2.16.1"})))
+    assert next_probes(TREE, {**labels, "2.15.0": GOOD}, plan) == ["2.16.1"]
+    assert likely_next(TREE, labels, plan, ["2.15.0"]) == ["2.16.1", "2.14.1"]
+
+
+@pytest.mark.real
+def test_on_real_tensorflow(real_user):
+    newest = shipped_versions()[-1]
+    reply = real_user("bisect", CASES / "xlogy_grad_zero.py", "--tf", f">=2.21,<={newest}")
+    assert reply.out.startswith("Fixed in 2.22.0: 2.22.0 was good and 2.21.0 bad.")
