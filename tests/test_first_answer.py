@@ -128,6 +128,10 @@ def test_the_api_index_says_where_a_targets_names_come_and_go(tmp_path):
     assert len(replay(truth, prior=prior)[1]) < len(replay(truth)[1])
 
 
+def test_so_it_does_for_a_keyword_of_a_name_that_is_asked_for_with_getattr():
+    assert prior_of(CASES / "normalization_invert.py").arrivals == {"2.10.0"}
+
+
 def test_the_atlas_leads_a_hunt_to_keras_3_and_a_scenario_is_left_out_of_its_own_prior():
     own, other = prior_of("xlogy_grad_zero"), prior_of(CASES / "embedding_rejects_bad_id.py")
     assert own.changes["fixed", "2.22.0"] == other.changes["fixed", "2.22.0"] - 1

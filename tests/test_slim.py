@@ -1,6 +1,7 @@
 """Environments without their deferred folders, and what releases share."""
 
 import os
+import shutil
 import sys
 import threading
 
@@ -150,6 +151,20 @@ def test_real_releases_have_every_file_and_program_that_their_wheels_list(real_u
         assert os.access(os.path.join(sysconfig.get_paths()["scripts"], "saved_model_cli"), os.X_OK)
     """)
     assert real_user.json("matrix", script, "--tf", release).outcomes == ["pass"]
+
+
+@pytest.mark.real
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")
+def test_a_real_custom_op_compiles_and_loads(real_user):
+    real_user.write("op.cc", '#include "tensorflow/core/framework/op.h"\nREGISTER_OP("ZeroOut").Output("y: int32");')
+    script = real_user.script("""
+        import subprocess
+        flags = [*tf.sysconfig.get_compile_flags(), *tf.sysconfig.get_link_flags()]
+        subprocess.run(["g++", "-w", "-shared", "-fPIC", "op.cc", "-o", "op.so", *flags], check=True)
+        assert tf.load_op_library("./op.so").zero_out
+    """)
+    # An added package gives it an environment that no other test completes.
+    assert real_user.json("matrix", script, "--tf", "2.15.1", "--with", "iniconfig==1.1.1").outcomes == ["pass"]
 
 
 @pytest.mark.real

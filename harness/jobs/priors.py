@@ -27,17 +27,34 @@ def known_changes(entries: Iterable[Entry], but: str) -> Counter[tuple[str, str]
 def prior_for(case: Case, spine: Sequence[str]) -> Prior:
     index = api.shipped()
     indexed = [release for release in spine if release in index.releases]
-    names = set(_names_in(case, index, indexed[-1])) if indexed else set()
-    lacking = {release: {name for name in names if index.lacks(name, release)} for release in indexed}
+    needs = set(_needs_of(case, index, indexed[-1])) if indexed else set()
+    lacking = {release: {need for need in needs if _lacks(index, release, *need)} for release in indexed}
     never = set.intersection(*lacking.values()) if lacking else set()
     whole = [release for release in indexed if lacking[release] == never]
     removals = (after for before, after in pairwise(indexed) if lacking[after] - lacking[before])
     return Prior(known_changes(files.read().scenarios, case.scenario), frozenset(whole[:1]), frozenset(removals))
 
 
-def _names_in(case: Case, index: api.ApiIndex, release: str) -> Iterator[str]:
+class _AskedByName(ast.NodeTransformer):
+    """Reads `getattr(a, "b", None)` and `hasattr(a, "b")` as `a.b`, since that is how scripts test for an API."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match self.generic_visit(node):
+            case ast.Call(ast.Name("getattr" | "hasattr"), [holder, ast.Constant(str(name)), *_]):
+                return ast.copy_location(ast.Attribute(holder, name, ast.Load()), node)
+        return node
+
+
+def _lacks(index: api.ApiIndex, release: str, name: str, keyword: str) -> bool:
+    shape = index.shape(name, release)
+    return not (shape and shape.takes(keyword)) if keyword else bool(index.lacks(name, release))
+
+
+def _needs_of(case: Case, index: api.ApiIndex, release: str) -> Iterator[tuple[str, str]]:
+    """Each name that the code uses, alone and with each keyword that it is given."""
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
         tree = ast.parse(_USUAL_IMPORT + "\n".join(source.text for source in case.sources))
-        module = Module(case.folder / "target.py", "target.py", tree)
-        for use in Project(case.folder, [module], lambda name: index.shape(name, release)).uses():
-            yield from (one.name for one in use.apis if not one.name.startswith("np."))
+        module = Module(case.folder / "target.py", "target.py", _AskedByName().visit(tree))
+        for use in Project(case.folder, [module], lambda name: index.shape(name, release)).uses(guarded_too=True):
+            keywords = ["", *(one.arg or "" for one in use.call.keywords)] if use.call else [""]
+            yield from ((one.name, word) for one in use.apis if not one.name.startswith("np.") for word in keywords)

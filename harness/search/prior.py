@@ -17,18 +17,15 @@ _BY_NAME = 3
 
 @dataclass(frozen=True)
 class Prior:
-    # By kind of change and release: how many known bugs were "introduced" or "fixed" there.
+    # By kind of change and release: how many known bugs were "introduced" or "fixed" there, or "arrived" with their API.
     changes: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    # The first release that has every name which the target uses, and those that drop one.
+    # The first release that has every name and keyword which the target uses, and those that drop one.
     arrivals: frozenset[str] = frozenset()
     removals: frozenset[str] = frozenset()
 
     def weights(self, path: Sequence[str], kind: str) -> list[float]:
-        """How likely such a change is between each release of a path and the next.
-
-        Besides those two, `kind` may be "arrived", where the first release is too old for the target, or "changed".
-        """
-        kinds = [kind] if kind in ("introduced", "fixed") else ["introduced", "fixed"]
+        """How likely such a change is between each release of a path and the next. "changed" is any other failure."""
+        kinds = ["introduced", "fixed"] if kind == "changed" else [kind]
         usual = [float(_UNSEEN + sum(self.changes.get((one, release), 0) for one in kinds)) for release in path[1:]]
         named = {"arrived": self.arrivals, "fixed": frozenset()}.get(kind, self.removals)
         return [one + _BY_NAME * sum(usual) * (release in named) for one, release in zip(usual, path[1:], strict=True)]
