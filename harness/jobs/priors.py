@@ -3,12 +3,11 @@
 import ast
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
 from harness.atlas import api, files
-from harness.atlas.entries import Entry
 from harness.scan.sources import Module
 from harness.scan.uses import Project
 from harness.search.prior import Prior
@@ -18,10 +17,13 @@ from harness.targets.case import Case
 _USUAL_IMPORT = "import tensorflow as tf\n"
 
 
-def known_changes(entries: Iterable[Entry], but: str) -> Counter[tuple[str, str]]:
+def _known_changes(but: str) -> Counter[tuple[str, str]]:
     """A scenario's own history is left out, so that searching for it again is an independent check."""
-    changes = (change for entry in entries if entry.name != but for change in entry.headline.changes)
-    return Counter((change.kind, change.after) for change in changes)
+    # In a clone, the reports may have been deleted.
+    with suppress(OSError, ValueError):
+        entries = (entry for entry in files.read().scenarios if entry.name != but)
+        return Counter((change.kind, change.after) for entry in entries for change in entry.headline.changes)
+    return Counter()
 
 
 def prior_for(case: Case, spine: Sequence[str]) -> Prior:
@@ -32,7 +34,7 @@ def prior_for(case: Case, spine: Sequence[str]) -> Prior:
     never = set.intersection(*lacking.values()) if lacking else set()
     whole = [release for release in indexed if lacking[release] == never]
     removals = (after for before, after in pairwise(indexed) if lacking[after] - lacking[before])
-    return Prior(known_changes(files.read().scenarios, case.scenario), frozenset(whole[:1]), frozenset(removals))
+    return Prior(_known_changes(but=case.scenario), frozenset(whole[:1]), frozenset(removals))
 
 
 class _AskedByName(ast.NodeTransformer):

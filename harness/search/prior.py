@@ -17,7 +17,7 @@ _BY_NAME = 3
 
 @dataclass(frozen=True)
 class Prior:
-    # By kind of change and release: how many known bugs were "introduced" or "fixed" there, or "arrived" with their API.
+    # By kind of change and release: how many known bugs were "introduced" or "fixed", or "arrived" with their API.
     changes: Mapping[tuple[str, str], int] = field(default_factory=dict)
     # The first release that has every name and keyword which the target uses, and those that drop one.
     arrivals: frozenset[str] = frozenset()
