@@ -22,6 +22,8 @@ from typing import Any
 
 from machine_limit import cost_of, limit
 
+from harness.search.tree import Tree
+
 ROOT = Path(__file__).parents[1]
 BASELINE = "9b063e7"
 # One of each shape: the README's, a break by Keras 3, an early fix, an API that came late, and a backported fix.
@@ -107,10 +109,11 @@ def main(baseline: Path, rounds: int) -> None:
                 print(f"  {run.conclusion} from {' '.join(run.tried)}", file=sys.stderr)
     print(f"| Case | {BASELINE} | First answer | Whole answer | Disk | At its peak | Limit | With compiling | Same |")
     print("| --- " + "| --: " * 8 + "|")
-    cost, table = cache(cost_of), []
+    cost, table, tree = cache(cost_of), [], Tree(list(runs[ROOT, CASES[0]][0].answer["releases"]))
     for case in CASES:
         old, new = runs[baseline, case], runs[ROOT, case]
-        costs = list(map(cost, new[0].tried))
+        # A patch costs what its line's first release does.
+        costs = [cost(tree.line[release][0]) for release in new[0].tried]
         disks = [median(side, figure) for figure in ("disk", "peak_disk") for side in (old, new)]
         times = [median(old, "whole"), median(new, "first"), median(new, "whole")]
         table.append([*times, *disks, limit(costs), limit(costs, compiling=True)])
