@@ -101,6 +101,8 @@ class Builder:
 
     def complete(self, environment: Environment, folders: Collection[Path]) -> None:
         """Puts deferred folders in place."""
+        if not folders:
+            return
         packages = environment.packages
         with self.cache.turn(entry_name(packages), self._uv.cancel), self.cache.lease(UV), writing(environment.folder):
             for folder, pin in deferred.left_out(environment.folder).items():

@@ -189,8 +189,8 @@ class LocalExecutor:
             # One that changes the user's own folder should run only once, and a GPU's proof is not repeated.
             with suppress(BuildError):
                 self._builder.complete(environment, deferred.left_out(environment.folder))
+        absent = list(deferred.left_out(environment.folder))
         while True:
-            absent = deferred.left_out(environment.folder)
             finished = self._attempt(runner, run, server)
             if not (reached := [one for one in absent if deferred.was_reached(one, self._builder.cache.root)]):
                 return finished
@@ -200,7 +200,7 @@ class LocalExecutor:
                 return _broken(error)
             if run.show_output:
                 self._progress.warn("That run lacked a part of the environment that is now installed. Running again.")
-            server = None
+            absent, server = [one for one in absent if one not in reached], None
 
     def _attempt(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
         if self._cancel.is_set():
