@@ -28,18 +28,18 @@ VARIANTS = 5
 TIMES_OVER = 10
 
 
-def run(folder: Path, *arguments: str | Path) -> tuple[float, float]:
-    """Seconds, and the controller's peak resident MB, which leaves out its workers."""
+def run(folder: Path, *arguments: str | Path, watch: bool = False) -> tuple[float, float]:
+    """Seconds, and the controller's peak resident MB, which leaves out its workers. Watching for that takes time."""
     env = {**os.environ, "PYTHONPATH": str(ROOT)}
     env.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-m", "harness", *map(str, arguments)]
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
+    while watch and process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
         time.sleep(0.005)
-    if process.returncode:
+    if process.wait():
         sys.exit(f"{command} exited {process.returncode}")
     return time.perf_counter() - started, peak / 1e6
 
@@ -50,8 +50,8 @@ def make_up_results(folder: Path, count: int) -> None:
         name, cases = f"scenario{number}", [f"case{n}" for n in range(VARIANTS)]
         (folder / "runs" / name).mkdir(parents=True)
         described = {"role": "failure", "description": "", "context": [], "devices": ["cpu"]}
-        about = dict.fromkeys(("title", "summary", "why", "kind", "cause", "workaround", "target"), name)
-        rest = {"name": name, "tags": [], "sources": [], "claim": {"text": "", "hardware": ""}}
+        about = dict.fromkeys(("title", "summary", "why", "cause", "workaround", "target"), name)
+        rest = {"name": name, "kind": "bug", "tags": [], "sources": [], "claim": {"text": "", "hardware": ""}}
         listed = {case: {**described, "variant": case, "order": order} for order, case in enumerate(cases)}
         (folder / "runs" / name / "about.json").write_text(json.dumps({**about, **rest, "cases": listed}))
         for index, release in enumerate(releases):
@@ -78,7 +78,7 @@ def copy_published_results(folder: Path, times: int) -> None:
 
 def main(folder: Path) -> None:
     def show(name: str, repeats: int, *arguments: str | Path) -> None:
-        seconds, peaks = zip(*(run(folder, *arguments) for _ in range(repeats)), strict=True)
+        seconds, peaks = zip(*(run(folder, *arguments, watch=n == repeats - 1) for n in range(repeats)), strict=True)
         print(f"| {name} | {statistics.median(seconds):.2f} s | {max(peaks):.0f} MB |", flush=True)
 
     print("| | Median time | Controller's peak |\n| --- | --: | --: |")
@@ -96,7 +96,7 @@ def main(folder: Path) -> None:
     run(folder, *matrix)
     show(f"That `bisect`, beside {TIMES_OVER} times the atlas's results", 9, *bisect)
     show(f"That `matrix`, beside {TIMES_OVER} times the atlas's results", 9, *matrix)
-    for count in (12_500, 25_000, 50_000):
+    for count in (12_500, 50_000):
         make_up_results(folder / str(count), count)
         show(f"`report` on {count:,} records", 1, "report", "--results", str(count), "--reports", f"{count}-pages")
 

@@ -1,6 +1,7 @@
 """The flags that commands share."""
 
 import functools
+import importlib
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ MetricName = Annotated[
 ]
 MinEffect = Annotated[float, Option(metavar="FRACTION", help="The smallest change in a metric that counts.")]
 Switches = Annotated[bool, Option(help="Try the settings that can stand in for a downgrade.")]
+_PART_OF_A_SESSION = {"run": "Running", "matrix": "Running", "bisect": "Searching"}
 
 
 @dataclass(frozen=True)
@@ -95,16 +97,17 @@ def calling_a_session(declared: Callable[..., None], measures: bool) -> Callable
         values = (value for name in positional if (value := given.pop(name)) is not None)
         arguments = [one for value in values for one in (value if isinstance(value, list) else [value])]
         given |= {"command": context.obj.command} if measures else {}
-        # Imported only now, to keep --help and `known` quick.
-        if declared.__name__ == "known":
+        name = declared.__name__.rstrip("_")
+        # Imported only now, and no more than the command needs, to keep --help and reused answers quick.
+        if name == "known":
             from harness.session.knowing import Knowing
 
             return Knowing().known(*arguments, **given)
-        from harness.session.session import Session
-
+        part = _PART_OF_A_SESSION.get(name, "Session")
+        kind = getattr(importlib.import_module(f"harness.session.{part.lower()}"), part)
         try:
-            with Session(on_event=context.obj.on_event) as session:
-                return getattr(session, declared.__name__.rstrip("_"))(*arguments, **given)
+            with kind(on_event=context.obj.on_event) as session:
+                return getattr(session, name)(*arguments, **given)
         except Interrupted as interrupt:
             # Typer would turn it into a bare exit status.
             return interrupt

@@ -1,5 +1,8 @@
 """Skips building the reports, and importing pandas, when nothing that they depend on has changed."""
 
+import os
+from glob import escape, iglob
+from os.path import abspath
 from pathlib import Path
 
 from harness.files import read_json, write_json
@@ -22,13 +25,13 @@ _CODE = (
 def _state(store: Store, reports: Path) -> str:
     code = Path(__file__).parents[1]
     watched = [
-        *(path for root in store.roots for name in _STORED for path in root.glob(name)),
-        *(path for name in ("*.md", "*.svg", "atlas.*", "scenarios/*", "releases/*") for path in reports.glob(name)),
-        *(path for name in _CODE for path in code.glob(name)),
+        *((root, _STORED) for root in store.roots),
+        (reports, ("*.md", "*.svg", "atlas.*", "scenarios/*", "releases/*")),
+        (code, _CODE),
     ]
-    # Names that start with a dot are another command's files in the making.
-    stats = {str(path.absolute()): path.stat() for path in watched if not path.name.startswith(".")}
-    return digest({name: (stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()})
+    # `glob` passes over names that start with a dot, which are another command's files in the making.
+    paths = (path for root, names in watched for name in names for path in iglob(f"{escape(abspath(root))}/{name}"))
+    return digest({path: ((stat := os.stat(path)).st_size, stat.st_mtime_ns) for path in paths})
 
 
 def refresh_reports(store: Store, reports: Path) -> Path:
