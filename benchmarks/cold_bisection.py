@@ -2,7 +2,7 @@
 
     python benchmarks/cold_bisection.py [ROUNDS]
 
-The two versions take turns. Three rounds take about an hour on 2 cores, which must be otherwise idle.
+The two versions take turns. Three rounds take about 80 minutes on 2 cores, which must be otherwise idle.
 """
 
 import json

@@ -127,8 +127,10 @@ def measure(prepare: Callable[[Path], Contender]) -> list[float]:
 if __name__ == "__main__":
     contenders = {prepare.__name__: prepare for prepare in (tensorbisect, asv, nox)}
     chosen = sys.argv[1:] or list(contenders)
-    rounds = [{name: measure(contenders[name]) for name in chosen} for _ in range(ROUNDS)]
-    print(rounds, file=sys.stderr)
+    rounds = []
+    for _ in range(ROUNDS):
+        rounds.append({name: measure(contenders[name]) for name in chosen})
+        print(rounds[-1], file=sys.stderr)
     print("| | Empty cache | Environments built |\n| --- | --: | --: |")
     for name in chosen:
         cold, warm = map(statistics.median, zip(*(one[name] for one in rounds), strict=True))
