@@ -96,7 +96,10 @@ def without_added_keys(new, old):
 
 
 @pytest.mark.parametrize("line", COMMANDS)
-def test_a_command_answers_as_it_did(project, line):
+def test_a_command_answers_as_it_did(project, line, request):
+    if line.startswith("bisect"):
+        # Which releases are tried depends on the environments that earlier tests have built.
+        request.getfixturevalue("cold_cache")
     reply = project.json(*shlex.split(line), status=None)
     answer = {"status": reply.status, "json": steady(reply.json)}
     if line == "doctor":
