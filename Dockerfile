@@ -5,4 +5,4 @@ COPY . /opt/tensorbisect
 RUN pip install --no-cache-dir /opt/tensorbisect && mkdir --mode=1777 /cache
 ENV TENSORBISECT_CACHE=/cache
 WORKDIR /project
-ENTRYPOINT ["tensorbisect"]
+ENTRYPOINT ["/bin/sh", "/opt/tensorbisect/docker-entrypoint.sh"]

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nox
@@ -56,9 +57,12 @@ def _python(session: nox.Session, requirements: list[str]) -> str:
     return str(python)
 
 
+def _requirements(extras: tuple[str, ...]) -> list[str]:
+    return [*PROJECT["dependencies"], *(r for name in extras for r in PROJECT["optional-dependencies"][name])]
+
+
 def _status_of(session: nox.Session, *arguments: str, extras: tuple[str, ...] = ()) -> int:
-    requirements = [*PROJECT["dependencies"], *(r for name in extras for r in PROJECT["optional-dependencies"][name])]
-    command = [_python(session, requirements), "-P", "-m", *arguments]
+    command = [_python(session, _requirements(extras)), "-P", "-m", *arguments]
     with subprocess.Popen(command, cwd=session.invoked_from, env={**os.environ, "PYTHONPATH": str(ROOT)}) as child:
         while child.returncode is None:
             try:
@@ -132,6 +136,21 @@ def lock(session: nox.Session) -> None:
 def survey(session: nox.Session) -> None:
     """Add new releases to the API index and the dependency breakages. Takes `apis`, `breakages` and `--all`."""
     _update_data(session, "harness.session.surveys")
+
+
+@nox.session(python=False)
+def lint(session: nox.Session) -> None:
+    """Run ruff on all code, mypy on the source for Linux, macOS and Windows, and the import contracts."""
+    _run_module(session, "ruff", "check", ".", extras=EXTRAS)
+    _run_module(session, "ruff", "format", "--check", ".", extras=EXTRAS)
+    others = [
+        ("--platform", platform, "--cache-dir", f".mypy_cache/{platform}", "harness", "tensorbisect", "noxfile.py")
+        for platform in ("darwin", "win32")
+    ]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda arguments: _run_module(session, "mypy", *arguments, extras=EXTRAS), [(), *others]))
+    python = Path(_python(session, _requirements(EXTRAS)))
+    session.run(str(python.with_name("lint-imports")), "--no-cache")
 
 
 @nox.session(python=False)

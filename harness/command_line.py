@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from harness import system
-from harness.releases.index_settings import without_credentials
-from harness.targets.adjust import is_public
+from harness.secrecy import HIDDEN, hide_in_addresses, is_secret
+from harness.targets.case_secrets import is_public, shown_words
 
 # These change neither the question nor its answer.
 _LEFT_OUT = ("rerun", "command")
@@ -34,7 +34,7 @@ class CommandLine:
     def __str__(self) -> str:
         flags = (word for pair in {**self.own, **self.shared}.items() for word in _flag(*pair))
         targets = (f"./{target}" if target.startswith("-") else target for target in self.targets)
-        command = ["--", *self.command] if self.command else []
+        command = ["--", *shown_words(self.command)] if self.command else []
         return system.shell_command(["tensorbisect", self.name, *self.releases, *targets, *flags, *command])
 
 
@@ -48,10 +48,16 @@ def _flag(keyword: str, value: object) -> Iterator[str]:
         yield from (f"--{name}", *map(_word, value))
     else:
         for word in map(_word, value if isinstance(value, list | tuple) else [value]):
-            variable = word.partition("=")[0]
-            # `--env NAME` takes the value from the user's own environment, so a secret need not be shown.
-            yield from (f"--{name}", variable if keyword == "env" and not is_public(variable) else word)
+            yield from (f"--{name}", _without_secret(keyword, word))
+
+
+def _without_secret(keyword: str, word: str) -> str:
+    name, _, value = word.partition("=")
+    if keyword == "env" and not is_public(name, value):
+        # `--env NAME` takes the value from the user's own environment.
+        return name
+    return f"{name}={HIDDEN}" if keyword == "set" and is_secret(name, value) else word
 
 
 def _word(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else without_credentials(str(value))
+    return repr(value).removesuffix(".0") if isinstance(value, float) else hide_in_addresses(str(value))

@@ -41,6 +41,17 @@ class BuildError(NoAnswer):
     """An environment could not be built. This is never a verdict on TensorFlow."""
 
 
+class CredentialsError(BuildError):
+    """An index answered 401 or 403."""
+
+    def __init__(
+        self,
+        message: str = "The package index refused your credentials.",
+        advice: str = "Check the user name and the password or token in your uv or pip settings, or in .netrc.",
+    ) -> None:
+        super().__init__(message, advice)
+
+
 class ConflictError(BuildError):
     """The requirements cannot be satisfied together with this release."""
 

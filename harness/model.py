@@ -75,6 +75,8 @@ class Observation:
     reached_the_end: bool = False
     # For a suite, by the runner's own ids.
     tests: Mapping[str, "Observation"] = field(default_factory=dict)
+    # The failure is of a module, a set-up or the runner, so tests that it holds never began.
+    kept_tests_from_running: bool = False
 
     @property
     def in_words(self) -> str:
@@ -118,6 +120,18 @@ class Wish:
 
 
 @dataclass(frozen=True)
+class Hashes:
+    """The files that the user accepts for one version of a package."""
+
+    # As in "numpy==1.26.4", or "name @ address".
+    pin: str
+    # As in "sha256:9f86...".
+    digests: tuple[str, ...]
+    # A lock lists the wheels of its own Pythons only. Empty for any.
+    pythons: str = ""
+
+
+@dataclass(frozen=True)
 class Wishes:
     """What a project's files ask for."""
 
@@ -130,9 +144,12 @@ class Wishes:
     tensorflow: str = ""
     python: str = ""
     are_binding: bool = False
+    hashes: tuple[Hashes, ...] = ()
+    # The Pythons that the project allows, as a line of requirements: "python>=3.8,<3.11".
+    required_python: Wish | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.lines or self.addresses or self.index_options)
+        return bool(self.lines or self.addresses or self.index_options or self.hashes)
 
     def __add__(self, other: "Wishes") -> "Wishes":
         return Wishes(
@@ -142,6 +159,8 @@ class Wishes:
             other.tensorflow or self.tensorflow,
             other.python or self.python,
             other.are_binding or self.are_binding,
+            self.hashes + other.hashes,
+            other.required_python or self.required_python,
         )
 
     def without(self, names: Collection[str]) -> "Wishes":
@@ -177,7 +196,9 @@ class EnvironmentSpec:
         """For hashing. Without wishes it is what it was before there were any, so stored results keep their keys."""
         own = {name: value for name, value in vars(self).items() if name != "wishes"}
         lines = [(wish.requirement, wish.is_needed) for wish in self.wishes.lines]
-        return own | ({"wishes": {**vars(self.wishes), "lines": lines}} if self.wishes else {})
+        wishes = {name: value for name, value in vars(self.wishes).items() if name not in ("hashes", "required_python")}
+        wishes |= {"hashes": list(map(vars, self.wishes.hashes))} if self.wishes.hashes else {}
+        return own | ({"wishes": {**wishes, "lines": lines}} if self.wishes else {})
 
 
 @dataclass(frozen=True)
@@ -190,13 +211,17 @@ class PackageSet:
     pins: tuple[str, ...]
     # conda-forge packages that the release loads at run time: CUDA and cuDNN.
     system: tuple[str, ...] = ()
+    # The user's hashes of those pins that have any, and what tells one source of a package from another.
+    hashes: tuple[Hashes, ...] = ()
+    sources: tuple[str, ...] = ()
     # How it came about, which is no part of what it is.
     moved: tuple[MovedPin, ...] = field(default=(), compare=False)
     index_options: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> str:
-        return digest([self.python, self.pins, self.system])
+        checks = [self.sources, [one.digests for one in self.hashes]] if self.sources or self.hashes else []
+        return digest([self.python, self.pins, self.system, *checks])
 
     @property
     def versions(self) -> dict[str, str]:

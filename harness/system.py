@@ -122,6 +122,15 @@ def installed_pythons(minor: str) -> Iterator[Path]:
 # Files
 
 
+def machine_wide_settings() -> list[Path]:
+    """The folders in which pip and uv look for the settings of all users. Most specific first."""
+    if IS_WINDOWS:
+        return [Path(os.environ.get("PROGRAMDATA", r"C:\ProgramData"))]
+    listed = map(Path, os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep))
+    on_macos = [Path("/opt/homebrew/share"), Path("/Library/Application Support")]
+    return [*listed, *(on_macos if this_platform().startswith("macos") else []), Path("/etc")]
+
+
 def link(place: Path, target: Path) -> bool:
     """False if it is refused, as Windows does outside Developer Mode."""
     with suppress(OSError):
@@ -146,10 +155,17 @@ def remove_tree(folder: str | Path) -> None:
             if IS_WINDOWS and function is os.unlink:
                 os.chmod(path, stat.S_IWRITE)
                 function(path)
+        # A folder that its owner cannot enter or change: an overlay leaves one, and so may a run.
+        for place in (os.path.dirname(path), path):
+            with suppress(OSError):
+                mode = os.lstat(place).st_mode
+                if len(place) >= len(top) and stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
+                    os.chmod(place, stat.S_IRWXU)
+                    remove_tree(place)
 
-    path = os.path.abspath(folder)
+    top = os.path.abspath(folder)
     # The prefix lifts the limit on a path's length, which TensorFlow's C++ headers pass.
-    shutil.rmtree(rf"\\?\{path}" if IS_WINDOWS and path[1] == ":" else path, onerror=make_writable_and_retry)
+    shutil.rmtree(rf"\\?\{top}" if IS_WINDOWS and top[1] == ":" else top, onerror=make_writable_and_retry)
 
 
 def bytes_on_disk(facts: os.stat_result) -> int:

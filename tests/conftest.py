@@ -151,3 +151,10 @@ def pretend_gpus(folder, *cards):
     (folder / "nvidia-smi").write_text(f"#!/bin/sh\n{rows}")
     (folder / "nvidia-smi").chmod(0o755)
     return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture
+def shared(tmp_path):
+    """A folder in which runs leave marks for each other or for the test. It has to be named with --share."""
+    (tmp_path / "shared").mkdir()
+    return tmp_path / "shared"

@@ -76,14 +76,15 @@ def test_a_script_with_no_check_is_pointed_to_same_as(user):
     assert "add --same-as" in user("bisect", user.script("print(1)"), *STANDINS).out
 
 
-def test_disagreeing_repeats_turn_the_search_flaky(user, tmp_path):
+def test_disagreeing_repeats_turn_the_search_flaky(user, shared):
     script = user.script("""
         import os
         with open(os.environ["TALLY"] + tf.__version__, "a") as tally:
             tally.write("x")
             assert tf.V < (9, 4) or tally.tell() % 2 == 0
     """)
-    reply = user.json("bisect", script, "--tf", ">=9.3", "--env", f"TALLY={tmp_path}/tally", "--jobs", 1).json
+    tally = ("--env", f"TALLY={shared}/tally", "--share", shared)
+    reply = user.json("bisect", script, "--tf", ">=9.3", *tally, "--jobs", 1).json
     assert reply["releases"]["9.4.0"]["outcome"] == "flaky"
     assert reply["affected"] == ["==9.4.0"]
     assert 0.4 < reply["failure_rate"] < 0.6 and reply["confidence"] >= 0.95

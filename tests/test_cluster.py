@@ -61,7 +61,7 @@ def cluster(user, tmp_path):
         yield Cluster(tmp_path / "cluster", stack)
 
 
-def test_a_worker_killed_in_mid_run_changes_no_verdict(user, cluster, tmp_path):
+def test_a_worker_killed_in_mid_run_changes_no_verdict(user, cluster, shared):
     workers = cluster.add_workers(first={}, second={})
     user.write("all/_limits.py", "FIRST_BAD = (9, 2)")
     user.script("import _limits\nassert tf.V < _limits.FIRST_BAD", "all/regression.py")
@@ -71,9 +71,9 @@ def test_a_worker_killed_in_mid_run_changes_no_verdict(user, cluster, tmp_path):
         "import os, time\nif '/second/' in tf.__file__:\n  open(os.environ['FLAG'], 'w').close()\n  time.sleep(600)",
         "all/slow.py",
     )
-    command = ("matrix", "all", "--tf", ">=9", "--env", f"FLAG={tmp_path}/running")
+    command = ("matrix", "all", "--tf", ">=9", "--env", f"FLAG={shared}/running", "--share", shared)
     with user.start(*command, "--json", "--scheduler", cluster.address, "--results", "on_cluster") as controller:
-        wait_for((tmp_path / "running").exists)
+        wait_for((shared / "running").exists)
         workers["second"].kill()
         out, err = controller.communicate()
     assert controller.returncode == 0, err
@@ -83,7 +83,7 @@ def test_a_worker_killed_in_mid_run_changes_no_verdict(user, cluster, tmp_path):
     assert survivors(cluster.folder / "second") == []
 
 
-def test_work_goes_to_the_right_worker(user, cluster, tmp_path):
+def test_work_goes_to_the_right_worker(user, cluster, tmp_path, shared):
     with_card = {"PATH": pretend_gpus(tmp_path / "bin", "NVIDIA A100, 550.54, 8.0"), "CUDA_VISIBLE_DEVICES": "0"}
     cluster.add_workers(plain={}, card=with_card)
     remotely = ("--scheduler", cluster.address)
@@ -101,8 +101,10 @@ def test_work_goes_to_the_right_worker(user, cluster, tmp_path):
 
     # Ending the controller ends what it had started on a worker.
     hanging = user.script("import os, time\nopen(os.environ['FLAG'], 'w').close()\ntime.sleep(600)")
-    with user.start("run", hanging, "--tf", "9.1", "--env", f"FLAG={tmp_path}/running", *remotely) as controller:
-        wait_for((tmp_path / "running").exists)
+    with user.start(
+        "run", hanging, "--tf", "9.1", "--env", f"FLAG={shared}/running", "--share", shared, *remotely
+    ) as controller:
+        wait_for((shared / "running").exists)
         controller.kill()
     assert survivors(cluster.folder / "plain") + survivors(cluster.folder / "card") == []
 

@@ -26,7 +26,7 @@ def test_a_clean_error_in_the_place_of_the_crash_is_a_fix(user):
         "raise ConnectionRefusedError(111, 'Connection refused')",
         "import urllib.error\ntry: raise urllib.error.URLError('down')\nexcept OSError: raise Exception('no fetch')",
         "raise OSError(28, 'No space left on device')",
-        "raise PermissionError(13, 'Permission denied')",
+        "eval(compile('(_ for _ in ()).throw(PermissionError(13, \"No\"))', '<system>', 'eval'))",
     ],
 )
 def test_the_network_the_disk_or_a_permission_gives_no_verdict(user, failure):

@@ -12,7 +12,7 @@ from harness.jobs.priors import prior_for
 from harness.judge.criteria import GOOD, Label
 from harness.releases.catalogue import shipped_versions
 from harness.search.prior import Prior, cheapest_split
-from harness.search.probes import Plan, likely_next, next_probes
+from harness.search.probes import Plan, next_probes
 from harness.targets.loading import load_targets
 from tests.conftest import CASES
 from tests.test_search import RELEASES, TREE, descends, history, outcomes, replay
@@ -71,15 +71,15 @@ def test_in_python_the_interrupt_holds_it_and_a_change_still_being_narrowed_is_l
     assert answer.partial and [(one.before, one.after) for one in answer.transitions] == [("9.0.0", "9.1.0")]
 
 
-def test_a_line_that_later_runs_overturn_is_taken_back_and_flaky_searches_print_none(user, tmp_path):
+def test_a_line_that_later_runs_overturn_is_taken_back_and_flaky_searches_print_none(user, shared):
     script = user.script(f"""
         import os
-        marker = {str(tmp_path / "ran")!r} + tf.__version__
+        marker = {str(shared / "ran")!r} + tf.__version__
         is_first = not os.path.exists(marker)
         open(marker, "w").close()
         assert tf.V < (9, 1) or (tf.V < (9, 2) and is_first)
     """)
-    reply = user.json("bisect", script, "--tf", ">=9")
+    reply = user.json("bisect", script, "--tf", ">=9", "--share", shared)
     assert FIRST in reply.err and reply.transitions == [("introduced", "9.0.0", "9.1.0")]
     assert "Later runs did not bear out 'Introduced in 9.2.0'." in reply.json["notices"]
     assert "Introduced in" not in user.json("bisect", user.script(BREAKS_IN_9_2), "--tf", ">=9", "--flaky").err
@@ -143,7 +143,6 @@ def test_the_likelier_next_release_comes_first():
     labels = {"2.0.0": GOOD, "2.22.0": Label("bad"), "2.14.0": GOOD}
     plan = Plan(prior=Prior(removals=frozenset({"2.16.1"})))
     assert next_probes(TREE, {**labels, "2.15.0": GOOD}, plan) == ["2.16.1"]
-    assert likely_next(TREE, labels, plan, ["2.15.0"]) == ["2.16.1", "2.14.1"]
 
 
 @pytest.mark.real

@@ -140,3 +140,11 @@ def test_the_largest_card_comes_first_and_a_mig_slice_is_found(tmp_path, monkeyp
     assert found("MIG-a") == [("A100 MIG 1g.5gb", "MIG-a")]
     monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
     assert found("0") == [("T400", "GPU-0")]
+
+
+def test_the_users_xla_flags_are_added_to_the_one_that_finds_libdevice(user, cards, monkeypatch):
+    cards(A100)
+    usual = cuda.variables
+    monkeypatch.setattr(cuda, "variables", lambda *given: usual(*given) | {"XLA_FLAGS": "--xla_gpu_cuda_data_dir=d"})
+    script = user.script("import os\nassert os.environ['XLA_FLAGS'] == '--xla_gpu_cuda_data_dir=d --mine'")
+    assert user.json("run", script, "--device", "gpu", "--env", "XLA_FLAGS=--mine").outcomes == ["pass"]

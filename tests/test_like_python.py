@@ -1,5 +1,6 @@
 """A script means what it means to Python: each shape is run by the environment's own interpreter, and by us."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -36,6 +37,18 @@ SHAPES = {
     "interrupts_itself": "raise KeyboardInterrupt",
     "a_thread_fails": "import threading\nthreading.Thread(target=lambda: 1 / 0).start()",
     "replaces_stdout": "import io, sys\nsys.stdout = io.StringIO()",
+    "pickles_built_ins": "import os, multiprocessing as m\nif __name__ == '__main__':\n"
+    "    with m.Pool(1) as pool: pool.map(os.stat, ['.']), pool.map(os.listdir, ['.'])",
+    "inspects_built_ins": "import copy, inspect, io, os, pickle\nfor f in (os.stat, open, os.remove):\n"
+    "    assert inspect.isbuiltin(f) and inspect.signature(f) and pickle.loads(pickle.dumps(f)) is copy.copy(f) is f\n"
+    "assert io.open is open and os.stat in os.supports_fd",
+    "recurses": "def f(n): return f(n - 1) if n else open('weights.txt')\nf(990)",
+    "recurses_to_the_limit": "def f(n): return n and f(n - 1)\nf(995)",
+    "recurses_too_far": "def f(n): return n and f(n - 1)\nf(1100)",
+    "forbids": "raise PermissionError('only admins may train')",
+    "forbids_with_a_number": "raise PermissionError(13, 'Permission denied')",
+    "imports_pip": "try: import pip\nexcept ImportError: pass\nelse: pip.__version__",
+    "renames_a_folder": "import os\nos.rename('../data', 'mine')\nopen('mine/x.csv')",
     "mocks_open": "from unittest import mock\nwith mock.patch('builtins.open'), mock.patch('os.stat'): open('x')",
 }
 
@@ -73,7 +86,9 @@ def check_shapes(user, release, preamble):
 
 
 @pytest.mark.posix
-def test_every_shape_gets_pythons_verdict_and_leaves_the_files_alone(user):
+@pytest.mark.parametrize("strongest", ["overlay", "copies"])
+def test_every_shape_gets_pythons_verdict_and_leaves_the_files_alone(user, monkeypatch, strongest):
+    monkeypatch.setenv("TENSORBISECT_GUARD", strongest)
     check_shapes(user, "9.4", "import tensorflow as tf\n")
 
 
@@ -107,6 +122,48 @@ def test_a_changed_input_is_never_answered_from_an_old_result(user, reading, cha
     assert [source(), source()] == ["measured", "stored"]
     user.write(changed, "changed")
     assert [source(), source()] == ["measured", "stored"]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("needing", "lacking"),
+    [
+        ("assert not os.system('test -f shard%d.bin' % 0)", "code/shard0.bin"),
+        ("assert not os.system('cat ../../../el' + 'sewhere/x.bin')", "../../elsewhere/x.bin"),
+        ("importlib.import_module('plug' + 'in')", "code/plugin.py"),
+        ("sys.path.append('../l' + 'ib'); importlib.import_module('plug' + 'in')", "lib/plugin.py"),
+        ("subprocess.run(['a-program'])", "../../bin/a-program"),
+        ("assert not os.system('a-program 2>/dev/null')", "../../bin/a-program"),
+        ("assert shutil.which('a-program')", "../../bin/a-program"),
+    ],
+)
+def test_a_failure_is_not_reused_once_what_it_lacked_is_there(user, tmp_path, monkeypatch, needing, lacking):
+    project = lay_out(user)
+    user.write("../elsewhere/other", "")
+    script = user.script(f"import importlib, os, shutil, subprocess, sys\n{needing}", "project/code/s.py")
+    assert user.json("run", script).outcomes != ["pass"]
+    user.script("", "project/code/unrelated.py")
+    assert user.json("run", script).json["runs"][0]["source"] == "stored"
+    (user.folder / user.write(project / lacking, "#!/bin/sh\n")).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{tmp_path / 'bin'}")
+    assert user.json("run", script).outcomes == ["pass"]
+
+
+@pytest.mark.real
+def test_a_shard_that_real_tensorflow_lacked(real_user):
+    script = real_user.script("for k in range(1): tf.io.read_file('shard' + str(k) + '.tfrecord')")
+    assert real_user.json("run", script, "--tf", "2.15.1").outcomes == ["error"]
+    real_user.write("shard0.tfrecord", "hi")
+    assert real_user.json("run", script, "--tf", "2.15.1").outcomes == ["pass"]
+
+
+@pytest.mark.posix
+def test_a_large_file_that_another_program_read_counts_as_an_input(user):
+    (user.folder / "large.bin").write_bytes(bytes(9 * 2**20))
+    script = user.script("import os\nassert not os.system('cmp -n 1 /dev/zero lar' + 'ge.bin')")
+    assert user.json("run", script).outcomes == ["pass"]
+    (user.folder / "large.bin").write_bytes(b"x" * 9 * 2**20)
+    assert user.json("run", script).outcomes == ["wrong"]
 
 
 def test_nothing_that_a_command_leaves_reaches_the_next_release(user):

@@ -55,3 +55,36 @@ def test_what_is_valid_in_ipython_runs(user):
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
     (run,) = user.json("run", user.write("n.ipynb", notebook)).json["runs"]
     assert (run["outcome"], run["detail"]) == ("pass", "")
+
+
+def notebook_of(user, *cells):
+    return user.write("n.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]}))
+
+
+def test_awaits_set_up_lines_and_variables_in_magics_work_as_in_ipython(user):
+    user.write("my data/inner/x.txt", "")
+    cells = [
+        "import asyncio, os\ntask = asyncio.ensure_future(asyncio.sleep(0, 6))\nsix: int = await task",
+        "%%timeit -n 1 -r 2 size = 3\nassert size == 3",
+        "root, name = 'my data', 'inner'\n%cd {root}\n%cd $name\n%env SEEN={six}",
+        "assert os.path.exists('x.txt') and os.environ['SEEN'] == '6'",
+        "%cd ~\nassert os.path.samefile('.', os.environ['HOME'])",
+    ]
+    (run,) = user.json("run", notebook_of(user, *cells)).json["runs"]
+    assert (run["outcome"], run["detail"]) == ("pass", "")
+
+
+@pytest.mark.parametrize("running", ["!python t.py {size}", "%run t.py $size", "!cd . && python3 t.py 3"])
+def test_a_script_that_a_notebook_writes_and_runs_gives_the_verdict(user, running):
+    written = f"%%writefile t.py\nimport sys\nassert sys.argv[1:] == ['3']\n{IMPORTS}{CODE}"
+    notebook = notebook_of(user, "!python -m pip install x\nsize = 3", written, running)
+    assert user.json("matrix", notebook, "--tf", "9.2,9.3").outcomes == ["pass", "error"]
+
+
+@pytest.mark.parametrize("output", ["TensorShape([2])", "[array([1., 2.], dtype=float32)]", "{'a': np.float32(1)}"])
+def test_a_printed_value_in_a_report_is_not_run(user, output):
+    report = user.write(
+        "issue.md", f"```\n{IMPORTS}def f(): {CODE.splitlines()[0]}\n```\n```\n{output}\n```\n```\nf()\n```"
+    )
+    reply = user.json("run", report, "--tf", "9.2")
+    assert reply.outcomes == ["pass"] and "running 2 blocks" in reply.json["notices"][0]

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from packaging.specifiers import SpecifierSet
+from uv import find_uv_bin
 
 from harness.envs import unstated
 from harness.targets.project.reading import Choice, from_path, from_project
@@ -124,6 +125,56 @@ def test_declared_dependencies_with_extras_and_groups(user, name, text, expected
     assert {wish.requirement for wish in applying(wishes, "3.11")} == expected
 
 
+DYNAMIC = '[project]\ndynamic = ["dependencies"]\noptional-dependencies = {plots = ["late"]}\n'
+EXTRA = '[project]\nname = "ours"\noptional-dependencies = {test = ["addon"], dev = ["late"]}'
+PROJECTS = {
+    "groups beside setup.py": {
+        "pyproject.toml": '[dependency-groups]\ntest = ["addon"]',
+        "setup.py": "setup(install_requires=['helper'])",
+    },
+    "dynamic": {
+        "pyproject.toml": DYNAMIC + '[tool.setuptools.dynamic]\ndependencies = {file = ["in.txt"]}',
+        "in.txt": "helper  # ours\naddon",
+    },
+    "file: in setup.cfg": {
+        "setup.cfg": "[options]\ninstall_requires = file: in.txt\n[options.extras_require]\ntest = addon",
+        "in.txt": "helper",
+    },
+    "+=": {"setup.py": "R = ['helper']\nR += ['addon']\nsetup(install_requires=R)"},
+    "dict()": {
+        "setup.py": "R = []\nR.append('helper')\nsetup(install_requires=R, extras_require=dict(test=['addon']))"
+    },
+    "a marker as an extra": {
+        "setup.py": """setup(extras_require={':os_name!="x"': ['helper', 'addon'], ':os_name=="x"': ['late']})"""
+    },
+    "an extra beside requirements.txt": {"requirements.txt": "helper", "pyproject.toml": EXTRA},
+    "requirements-dev.txt": {"requirements.txt": "helper", "requirements-dev.txt": "-r requirements.txt\naddon"},
+    "a variable": {"requirements.txt": "${FIRST}\n-r file:more.txt", "more.txt": "addon"},
+    "conda": {
+        "environment.yml": "dependencies: [cpuonly, jpeg, make, pixman=0.4, addon=1.0=py_0, \"helper[version='>=1']\"]",
+        "train.py": "import os, helper",
+    },
+}
+
+
+@pytest.mark.parametrize("form", PROJECTS)
+def test_no_dependency_is_dropped_and_none_is_made_up(user, monkeypatch, form):
+    monkeypatch.setenv("FIRST", "helper")
+    for name, text in PROJECTS[form].items():
+        user.write(name, text)
+    assert {wish.name for wish in applying(from_project(user.folder, Choice(), True, []), "3.11")} == {
+        "helper",
+        "addon",
+    }
+
+
+@pytest.mark.parametrize("code", ["R = read()", "R = ['helper']\nif old: R += ['late']", "R = ['helper'] + more()"])
+def test_requirements_that_setup_py_computes_are_said_to_be_unread(user, code):
+    user.write("setup.py", f"{code}\nsetup(install_requires=R)")
+    from_project(user.folder, Choice(), False, notices := [])
+    assert "setup.py computes" in notices[0]
+
+
 @pytest.mark.parametrize("name", ["uv.lock", "pylock.toml", "exported.txt"])
 def test_locks_that_uv_wrote(user, name):
     needs = ["tensorflow==9.1.0", "keras==1.1.0", f"helper==1.0; os_name == '{os.name}'"]
@@ -132,7 +183,7 @@ def test_locks_that_uv_wrote(user, name):
         "pyproject.toml",
         f'[project]\nname = "a"\nversion = "0"\nrequires-python = "=={PYTHON}.*"\ndependencies = {needs}',
     )
-    subprocess.run(["uv", "export", "--quiet", "-o", name.replace("uv.lock", "other.txt")], check=True)
+    subprocess.run([find_uv_bin(), "export", "--quiet", "-o", name.replace("uv.lock", "other.txt")], check=True)
     pins = {wish.requirement.split(";")[0] for wish in applying(from_path(user.folder / name, (), []), PYTHON)}
     assert pins == {"tensorflow==9.1.0", "keras==1.1.0", "helper==1.0"}
     assert moved(run(user)) == {"keras": "1.2.0"}
@@ -180,8 +231,10 @@ def test_a_lock_that_is_not_one_is_refused_by_name(user):
 
 
 def test_an_installed_environment_is_one_side_of_blame(user):
-    subprocess.run(["uv", "venv", "--quiet", "--python", PYTHON, "old"], check=True)
-    subprocess.run(["uv", "pip", "install", "-q", "-p", "old", "tensorflow==9.3.0", "keras==1.2.0"], check=True)
+    subprocess.run([find_uv_bin(), "venv", "--quiet", "--python", PYTHON, "old"], check=True)
+    subprocess.run(
+        [find_uv_bin(), "pip", "install", "-q", "-p", "old", "tensorflow==9.3.0", "keras==1.2.0"], check=True
+    )
     asked = ("blame", user.script("import keras\nassert keras.V < (1, 3)"), "--no-switches", "--between", "old")
     assert user.json(*asked, "9.3.0").json["cause"] == {"package": "keras", "before": "1.2.0", "after": "1.3.0"}
 

@@ -6,6 +6,7 @@ import select
 import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from harness.releases import locks, selector
 from harness.releases.catalogue import Catalogue
 from harness.releases.locks import lock_for
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, recipes
-from tests.conftest import CASES
+from tests.conftest import CASES, ROOT
 
 PLATFORMS = list(recipes()["platforms"])
 
@@ -166,6 +167,7 @@ def test_a_command_gets_the_releases_python_and_its_crash_is_seen(user):
 
 
 def test_where_links_are_refused_a_file_that_was_not_copied_gives_no_verdict(user, monkeypatch):
+    monkeypatch.setenv("TENSORBISECT_GUARD", "copies")
     monkeypatch.setattr(system, "link", lambda place, target: False)
     user.write("small.txt", "1")
     user.write("node_modules/big.txt", "2")
@@ -174,7 +176,7 @@ def test_where_links_are_refused_a_file_that_was_not_copied_gives_no_verdict(use
     user.script("raise RuntimeError('_'.join(['node', 'modules/big.txt; No such file']))", "native.py")
     runs = user.json("matrix", "all_small.py", "looks.py", "native.py", "--tf", "9.4", status=3).json["runs"]
     assert [run["outcome"] for run in runs] == ["pass", "broken", "broken"]
-    assert "node_modules was not copied" in runs[1]["detail"] and "Developer Mode" in runs[1]["detail"]
+    assert "node_modules, which was not copied" in runs[1]["detail"] and "Developer Mode" in runs[1]["detail"]
 
 
 def test_a_cache_too_deep_for_the_system_is_refused_with_the_way_out(user, cold_cache, monkeypatch):
@@ -240,3 +242,16 @@ def test_a_daemon_is_ended_where_orphans_cannot_be_adopted(request):
         assert int(supervisor.stdout.readline())
         assert select.select([supervisor.stdout], [], [], 60)[0] and supervisor.stdout.read() == b""
     assert bystander.poll() is None
+
+
+@pytest.mark.linux
+def test_the_docker_image_runs_as_the_owner_of_the_project():
+    if os.geteuid() != 0 or not shutil.which("setpriv"):
+        pytest.skip("needs root, as a container starts")
+    with tempfile.TemporaryDirectory() as project:
+        os.chown(project, 1234, 1234)
+        Path(project, "tensorbisect").write_text('#!/bin/sh\nmkdir "$1" "$HOME/.config"')
+        Path(project, "tensorbisect").chmod(0o755)
+        env = {"PATH": f"{project}:{os.environ['PATH']}", "TMPDIR": project}
+        subprocess.run(["sh", ROOT / "docker-entrypoint.sh", "results"], cwd=project, env=env, check=True)
+        assert Path(project, "results").stat().st_uid == 1234

@@ -92,13 +92,13 @@ def python(code, **options):
 
 
 @pytest.mark.posix
-def test_ctrl_c_leaves_no_worker_and_the_session_goes_on(user, tmp_path):
-    mark = tmp_path / "pid"
+def test_ctrl_c_leaves_no_worker_and_the_session_goes_on(user, shared):
+    mark = shared / "pid"
     user.script(f"import os, time\nopen({str(mark)!r}, 'w').write(str(os.getpid()))\ntime.sleep(600)", "hangs.py")
     user.script("")
     code = (
         "import signal, tensorbisect as tb\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "try: tb.run('hangs.py', tf='9.3')\n"
+        "try: tb.run('hangs.py', tf='9.3', share='../shared')\n"
         "except KeyboardInterrupt: print(tb.run('repro.py', tf='9.3').runs[0].outcome, flush=True); input()"
     )
     with python(code, stdin=subprocess.PIPE) as kernel:

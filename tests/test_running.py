@@ -209,7 +209,7 @@ def test_requirements_may_be_newer_than_the_release_and_bring_no_second_tensorfl
 
 def test_dependencies_are_of_the_releases_day_unless_asked(user):
     script = user.script("import keras, tensorbisect as tb\ntb.note(keras=keras.V[1])")
-    user.write("needs.txt", "tensorflow==2.3  # ours\n-i http://ignored.invalid\nkeras==1.2.0 \\\n --hash=sha256:00\n")
+    user.write("needs.txt", "tensorflow==2.3  # ours\nkeras==1.2.0\n")
     flags = [(), ("--as-of", "today"), ("--as-of", "2025-02-21"), ("-r", "needs.txt")]
     assert [user.json("run", script, "--tf", "9.1.0", *f).json["runs"][0]["notes"]["keras"] for f in flags] == [
         1,
@@ -296,3 +296,15 @@ def test_an_added_package_that_no_longer_builds_gives_way_to_a_later_one(
 
     monkeypatch.setattr(Solver, "solve", solve)
     assert user.json("run", user.script(""), "--tf", "9.4", "--with", "helper", status=status).outcomes == [outcome]
+
+
+def test_a_nul_in_a_variable_is_refused(user):
+    assert "NUL character" in user("run", user.script(""), "--env", "A=b\0c", status=2).err
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_an_answer_that_cannot_be_written_is_a_clear_error(user, flags):
+    with open("/dev/full", "w") as full, user.start("known", "2.15", *flags, stdout=full) as process:
+        said = process.communicate()[1]
+    assert process.returncode == 3 and "No space left" in said and "Traceback" not in said

@@ -72,17 +72,17 @@ def test_a_skip_is_no_fix(user):
     assert user.json("pin", suite, "--near", "9.2.1", *ALL).json["release"] == "9.0.1"
 
 
-def test_a_flaky_test_is_set_aside(user, tmp_path):
+def test_a_flaky_test_is_set_aside(user, shared):
     suite = user.script(
         f"""
         def test_breaks(): assert tf.V < (9, 3)
         def test_flaky():
-            with open({str(tmp_path / "count")!r} + tf.__version__, "a") as file:
+            with open({str(shared / "count")!r} + tf.__version__, "a") as file:
                 assert file.write("x") and file.tell() % 2
         """,
         "test_it.py",
     )
-    found = user.json("bisect", suite, "--good", "9.2.0", "--bad", "9.3")
+    found = user.json("bisect", suite, "--good", "9.2.0", "--bad", "9.3", "--share", shared)
     assert (found.transitions, found.json["flaky_tests"]) == (
         [("introduced", "9.2.0", "9.3.0")],
         ["test_it.py::test_flaky"],

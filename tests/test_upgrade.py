@@ -162,6 +162,8 @@ def test_notebooks_bad_files_and_every_output(real_user):
     assert "::error file=src/a%2C b.ipynb,line=1::Cell 2, line 3: tf.estimator no longer exists" in text
     results = json.loads((real_user.folder / "out.sarif").read_text("utf-8"))["runs"][0]["results"]
     assert [one["level"] for one in results] == ["error", "warning"]
+    real_user(*asked[:5], "2.15", "--static", "--check", status=3)
+    (real_user.folder / "src/old.py").unlink()
     real_user(*asked[:5], "2.15", "--static", "--check")
 
 

@@ -57,6 +57,16 @@ class ChangeOfTest:
     seconds: float
 
 
+@dataclass(frozen=True)
+class Unchecked:
+    """Something that could hide a regression."""
+
+    label: str
+    # Empty where it is the whole target.
+    test: str
+    reason: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Measured):
     before: str = ""
@@ -66,10 +76,17 @@ class Comparison(Measured):
     check: bool = False
     changes: tuple[Change, ...] = ()
     tests: tuple[ChangeOfTest, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+
+    @property
+    def exit_status(self) -> int:
+        return NO_ANSWER if self.check and self.not_run else super().exit_status
 
     def _status(self) -> int:
         if self.check and self.regressed:
             return GATE_FAILED
+        if self.check and (self.unchecked or not self.changes):
+            return NO_ANSWER
         is_blind = {row.change for row in self.changes} == {"not comparable"}
         return NO_ANSWER if is_blind or any(row.unanswered for row in self.changes) else 0
 
@@ -85,7 +102,8 @@ class Comparison(Measured):
     def _entries(self, change: str) -> Iterator[Quote]:
         yield from (_entry(row) for row in self._whole() if row.change == change)
         groups: dict[tuple[str, str], list[ChangeOfTest]] = {}
-        for test in self.tests:
+        unchecked = {(one.label, one.test) for one in self.unchecked}
+        for test in (test for test in self.tests if (test.label, test.id) not in unchecked):
             # A test that is skipped on both is no news.
             if test.change == change and {test.before, test.after} != {Outcome.UNSUPPORTED}:
                 groups.setdefault((test.label, test.reason), []).append(test)
@@ -93,13 +111,24 @@ class Comparison(Measured):
             ids = some_tests([test.id for test in (first, *others)])
             yield Quote(f"{ids}\n  {first.release}: {shorten(first.detail, 240)}")
 
+    def _unchecked_entries(self) -> Iterator[Quote]:
+        # A whole target that cannot be compared has its entry already.
+        listed = {row.after.label for row in self._whole() if row.change == "not comparable"}
+        names: dict[str, list[str]] = {}
+        for one in (one for one in self.unchecked if one.label not in listed):
+            names.setdefault(one.reason, []).append(one.test or one.label)
+        yield from (Quote(f"{some_tests(alike)}\n  {shorten(reason, 600)}") for reason, alike in names.items())
+
     def _paragraphs(self) -> Iterator[Paragraph]:
         counts = Counter([*(row.change for row in self._whole()), *(test.change for test in self.tests)])
         summary = ", ".join(f"{counts[change]} {change}" for change in CHANGES if counts[change]) or "nothing was run"
         subject = f"of {counted(len(self.tests), 'test')}, " if self.tests and not self._whole() else ""
         yield [f"{self.before} -> {self.after}: {subject}{summary}."]
+        if self.check and self.exit_status == NO_ANSWER:
+            yield ["The check has no answer, since not everything could be compared."]
         sections = {change: list(self._entries(change)) for change in CHANGES[:4]}
         sections["time and memory"] = [_entry(row) for row in self.changes if row.metrics]
+        sections["not checked"] = list(self._unchecked_entries())
         for heading, entries in sections.items():
             yield [f"{heading.capitalize()}:", *entries] if entries else []
         added = {name: None for row in self.changes for run in (row.before, row.after) for name in run.added}

@@ -10,6 +10,11 @@ from harness.search.tree import in_words
 from harness.text import listed
 
 _NO_CARD = "none: nvidia-smi is missing or lists no card, or CUDA_VISIBLE_DEVICES hides it"
+_GUARDS = {
+    "overlay": "the kernel keeps all that a run writes apart from your files",
+    "landlock": "runs work on copies, and the kernel refuses their writes to anything else",
+    "copies": "the kernel gives no help, so runs get copies only, and one that needs more is refused",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +25,8 @@ class Examination(Answer):
     pythons: Mapping[str, str | None]
     index: str
     index_reachable: bool
+    # What keeps runs from changing your files: "overlay", "landlock" or "copies".
+    guard: str
     cache: str
     cap: int
     free: int
@@ -38,6 +45,7 @@ class Examination(Answer):
             *([("no wheel", in_words(self.releases, self.without_wheels))] if self.without_wheels else []),
             *((f"Python {minor}", path or "will come from conda-forge") for minor, path in self.pythons.items()),
             ("index", f"{self.index}: {'reachable' if self.index_reachable else 'not reachable'}"),
+            ("guard", f"{self.guard}: {_GUARDS[self.guard]}"),
             ("cache", f"{self.cache}, capped at {self.cap / GB:g} GB; {self.free / GB:.0f} GB free on its disk"),
             ("GPU", ", ".join(self.gpus) or _NO_CARD),
             *(("", f"{in_words(self.releases, releases)}: {reason}") for reason, releases in reasons.items()),

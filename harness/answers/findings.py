@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from harness.text import one_line
+
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
@@ -28,7 +30,21 @@ class Finding:
 
     @property
     def place(self) -> str:
-        return self.file + f", cell {self.cell}" * bool(self.cell) + f":{self.line}" * bool(self.line)
+        cell, line = f", cell {self.cell}" if self.cell else "", f":{self.line}" if self.line else ""
+        return one_line(self.file) + cell + line
+
+
+@dataclass(frozen=True)
+class UncheckedCode:
+    """A file, a test or a model in which a breakage would have gone unseen."""
+
+    # Empty where it is the whole project.
+    file: str
+    line: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.reason}" if self.file else self.reason
 
 
 def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:

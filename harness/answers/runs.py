@@ -65,7 +65,8 @@ class Run:
         trial, case, seen = cell.trial, cell.trial.case, cell.observation
         card = f" [{trial.machine.gpu if trial.machine else 'gpu'}]" if trial.device is Device.GPU else ""
         return cls(
-            **{name: getattr(case, name) for name in ("scenario", "variant", "params", "context")},
+            **{name: getattr(case, name) for name in ("scenario", "variant", "context")},
+            params=case.shown_params,
             **{name: getattr(seen, name) for name in ("outcome", "detail", "notes", "seconds")},
             signature=seen.signature if seen.outcome.is_verdict else "",
             release=trial.release,

@@ -8,7 +8,7 @@ from harness.answers import annotations
 from harness.answers.base import GATE_FAILED, NO_ANSWER, Measured
 from harness.answers.blame import Switch
 from harness.answers.comparison import ChangeOfTest
-from harness.answers.findings import Finding
+from harness.answers.findings import Finding, UncheckedCode
 from harness.document import Command, Paragraph, Quote, Table
 from harness.text import counted, listed, shorten, some_tests
 
@@ -47,6 +47,8 @@ class TriedSwitch:
 @dataclass(frozen=True, kw_only=True)
 class Upgrade(Measured):
     path: str = "."
+    # Annotations name files from the top of the repository.
+    path_in_repository: str = "."
     # "from" in JSON.
     from_: str = ""
     to: str = ""
@@ -56,6 +58,8 @@ class Upgrade(Measured):
     files_read: int = 0
     # By file: why it could not be read, or for a model, compared.
     skipped: Mapping[str, str] = field(default_factory=dict)
+    # All that was skipped, and whatever else could hide a breakage. --check does not pass while there is any.
+    unchecked: tuple[UncheckedCode, ...] = ()
     # What was run on both releases; nothing with --static.
     ran: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
@@ -74,15 +78,26 @@ class Upgrade(Measured):
         return {key.removesuffix("_"): value for key, value in super().to_json().items()}
 
     def to_sarif(self) -> dict[str, Any]:
-        return annotations.sarif(self.findings, self.path)
+        return annotations.sarif(self.findings, self.unchecked, self.path_in_repository)
 
     def __str__(self) -> str:
-        return "\n".join([super().__str__(), *(annotations.github(self.findings, self.path) if self.github else ())])
+        return self._with_annotations(super().__str__())
+
+    def to_markdown(self) -> str:
+        markdown = super().to_markdown()
+        return annotations.as_no_commands(markdown) if self.github else markdown
+
+    def _with_annotations(self, text: str) -> str:
+        if not self.github:
+            return text
+        return "\n".join(
+            [annotations.as_no_commands(text), *annotations.github(self.findings, self.path_in_repository)]
+        )
 
     def _status(self) -> int:
         if self.check and any(finding.breaks for finding in self.findings):
             return GATE_FAILED
-        return NO_ANSWER if self.problem else 0
+        return NO_ANSWER if self.problem or (self.check and self.unchecked) else 0
 
     def _rows(self) -> Iterable[object]:
         return self.findings
@@ -106,9 +121,8 @@ class Upgrade(Measured):
         rows = [(one.name, f"{one.before or 'absent'} -> {one.after}", one.reason) for one in self.requirements]
         yield ["Requirements to change:", Table(("Package", "Change", "Why"), rows)] if rows else []
         yield [*map(str, self.switches), self._where_to_stop()]
-        yield ["Skipped:", Table(("File", "Why"), [(k, shorten(v, 160)) for k, v in self.skipped.items()])] * bool(
-            self.skipped
-        )
+        unchecked = [(one.file, shorten(one.reason, 300)) for one in self.unchecked[:_MAX_CAUSES]]
+        yield ["Not checked:", Table(("File", "Why"), unchecked)] if unchecked else []
         yield list(self._basis())
         yield [Command("To repeat", self.command)]
 
@@ -118,6 +132,8 @@ class Upgrade(Measured):
         found = (
             f"{counted(len(breaking), 'cause')} of breakage, in {places}"
             if breaking
+            else "no breakage found in the code that could be checked, which is not all"
+            if self.unchecked
             else "no breakage found in the code"
         )
         others = len(causes) - len(breaking)

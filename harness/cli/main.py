@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -15,7 +16,7 @@ from typer.core import TyperGroup
 from harness.cli.commands import BY_SITUATION, MEASURING
 from harness.cli.options import Invocation, calling_a_session
 from harness.cli.terminal import Terminal
-from harness.errors import Error, InputError, Interrupted
+from harness.errors import Error, InputError, Interrupted, StorageError
 from harness.model import FORMAT
 from harness.text import printable
 
@@ -105,7 +106,8 @@ def execute(argv: Sequence[str]) -> int:
     except KeyboardInterrupt as interrupt:
         partial = interrupt.answer if isinstance(interrupt, Interrupted) else None
         if partial and not as_json:
-            _show(_in_words(partial, flags))
+            with suppress(StorageError):
+                _show(_in_words(partial, flags))
         advice = "Finished runs are kept, and the same command carries on."
         return _fail("Interrupted.", advice, INTERRUPTED, as_json, partial)
     except Exception as error:
@@ -123,20 +125,19 @@ def _in_words(answer: "Answer", flags: Sequence[str]) -> str:
 def _show(content: str | dict[str, Any]) -> None:
     try:
         print(content if isinstance(content, str) else json.dumps(content, indent=1), flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        # Python would try again at exit, and print a traceback.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise StorageError(f"Cannot write the answer: {error.strerror}.", "Send it somewhere else.") from None
 
 
 def _fail(message: str, advice: str, status: int, as_json: bool, partial: "Answer | None" = None) -> int:
     print(printable(f"tensorbisect: {message}\n{advice}".strip()), file=sys.stderr)
     if as_json:
-        _show(
-            {
-                "format": FORMAT,
-                **(partial.to_json() if partial else {}),
-                "error": {"message": message, "advice": advice},
-            }
-        )
+        known = partial.to_json() if partial else {}
+        with suppress(StorageError):
+            _show({"format": FORMAT, **known, "error": {"message": message, "advice": advice}})
     return status
 
 

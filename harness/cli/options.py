@@ -70,6 +70,9 @@ def _measuring_flags(
     atol: Annotated[float | None, Option(help="Absolute tolerance for --same-as.  [default: 1e-6]")] = None,
     writer: Annotated[str, Option(metavar="V", help="Run a scenario's 'write' step on this release.")] = "",
     bad_output: Annotated[str, Option(metavar="REGEX", help="A run that prints a match of this is wrong.")] = "",
+    share: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="Give runs this file or folder itself. They can change it.")
+    ] = None,
     timeout: Annotated[float | None, Option(metavar="SECONDS", help="Time limit for each run.")] = None,
     memory: Annotated[float | None, Option(metavar="GB", help="Memory limit for each run.")] = None,
     results: Results = None,

@@ -42,7 +42,8 @@ class Terminal:
 
 
 def _write(text: str, to_stdout: bool = False) -> None:
-    with suppress(BrokenPipeError):
+    # A closed pipe or a full disk is reported once, when the answer cannot be written.
+    with suppress(OSError):
         print(text, end="", file=sys.stdout if to_stdout else sys.stderr, flush=True)
 
 

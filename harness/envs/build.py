@@ -1,20 +1,18 @@
 """Builds environments in the cache, and lends them out."""
 
-import threading
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import uuid
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from harness import system
-from harness.envs import bytecode, conda, deferred, interpreters
-from harness.envs.cache import GB, STAMP, UV, Cache
+from harness.envs import bytecode, conda, interpreters, no_installer, provenance, seal
+from harness.envs.cache import GB, STAMP, Cache
 from harness.envs.installed import departures
 from harness.envs.records import hashes_in
-from harness.envs.uv import Uv, requirement_files
+from harness.envs.uv import Uv, listing, requirement_files, without_sources_for
 from harness.errors import BuildError, ConflictError
 from harness.files import read_json, write_json, writing
 from harness.model import PackageSet
@@ -22,9 +20,6 @@ from harness.progress import Progress
 from harness.releases.index_settings import LIKE_PIP, IndexSettings, index_settings
 from harness.search.tree import nearest_first
 from harness.text import listed
-
-if TYPE_CHECKING:
-    from harness.envs.slim import SlimWheel
 
 # The largest CPU environment, with its bytecode.
 ROOM_FOR_ONE = int(1.7 * GB)
@@ -53,6 +48,16 @@ class Environment:
         made_from = (read_json(self.folder / STAMP) or {}).get("interpreter")
         return [self.python.parent, *(system.library_folders(Path(made_from)) if made_from else ())]
 
+    @property
+    def build(self) -> str:
+        """Tells one building of this environment from the next. Empty while there is none."""
+        return str((read_json(self.folder / STAMP) or {}).get("build", ""))
+
+    def is_as_built(self, build: str) -> bool:
+        """Whether it is still that build, with no installed file changed."""
+        stamp = read_json(self.folder / STAMP) or {}
+        return stamp.get("build") == build and stamp.get("files") == seal.fingerprint(self.folder)
+
 
 def room_in(cache: Cache) -> int:
     """How many environments fit under the cap."""
@@ -72,14 +77,10 @@ def releases_in(entries: Iterable[str]) -> frozenset[str]:
 
 
 class Builder:
-    def __init__(self, uv: Uv, progress: Progress, jobs: int = 1) -> None:
+    def __init__(self, uv: Uv, progress: Progress) -> None:
         self._uv = uv
         self._progress = progress
-        self._jobs = jobs
         self.cache = uv.cache
-
-    def stopped_by(self, cancel: threading.Event) -> "Builder":
-        return Builder(Uv(self.cache, cancel), self._progress, self._jobs)
 
     def is_built(self, packages: PackageSet) -> bool:
         environment = Environment(packages, self.cache.root / entry_name(packages))
@@ -102,63 +103,48 @@ class Builder:
                 with self._progress.activity(f"Preparing {' and '.join(packages.system)}"):
                     system_prefix = conda.ensure(self.cache, packages.system, self._uv.cancel)
             environment = Environment(packages, folder, system_prefix)
-            with self.cache.turn(name, self._uv.cancel):
-                if not self.is_built(packages):
-                    self._build(environment)
+            self.make_ready(environment)
             yield environment
 
-    def complete(self, environment: Environment, folders: Collection[Path]) -> None:
-        """Puts deferred folders in place."""
-        if not folders:
-            return
+    def make_ready(self, environment: Environment) -> None:
+        """Builds it, unless it is there and as it was built. The caller holds its lease."""
         packages = environment.packages
-        with self.cache.turn(entry_name(packages), self._uv.cancel), self.cache.lease(UV), writing(environment.folder):
-            for folder, pin in deferred.left_out(environment.folder).items():
-                if folder in folders:
-                    name = folder.relative_to(environment.site_packages).as_posix()
-                    with self._progress.activity(f"Installing {name} for TensorFlow {packages.release}"):
-                        self._put_in_place(environment, name, pin)
-        self.cache.rebuilt(entry_name(packages))
-
-    def _put_in_place(self, environment: Environment, name: str, pin: str) -> None:
-        def put(fetched: Path) -> None:
-            (environment.site_packages / name).unlink(missing_ok=True)
-            fetched.rename(environment.site_packages / name)
-
-        with self.cache.machine_shared(self._uv.cancel):
-            if self._slim_wheel(pin, environment.packages).fetch(name, put):
-                return
-        whole = environment.folder / "whole"
-        try:
-            self._install_with_uv(environment, [pin], "--reinstall", f"--target={whole}")
-            put(whole / name)
-        finally:
-            system.remove_tree(whole)
+        with self.cache.turn(entry_name(packages), self._uv.cancel):
+            if self.is_built(packages):
+                if environment.is_as_built(environment.build):
+                    return
+                self._progress.warn(f"Something changed the files of {packages.release}, so it is installed again.")
+            with self.cache.room_for(ROOM_FOR_ONE, self._uv.cancel):
+                self._build(environment)
 
     def _build(self, environment: Environment) -> None:
         packages = environment.packages
-        self.cache.trim(ROOM_FOR_ONE)
         try:
             with (
                 interpreters.interpreter(packages.python, self.cache, self._uv.cancel, self._progress) as python,
                 self._progress.activity(f"Installing TensorFlow {packages.release} on Python {packages.python}"),
             ):
-                (environment.folder / STAMP).unlink(missing_ok=True)
-                system.remove_tree(environment.folder)
                 self._install(environment, python)
+                if edited := seal.edited_wheels(environment.site_packages):
+                    self.cache.forget_wheels(edited, self._uv.cancel)
+                    self._install(environment, python)
                 if wrong := departures(environment.site_packages, packages):
                     raise BuildError(
                         f"What was installed for {packages.release} is not what its lock says: {listed(wrong[:5])}.",
                         "Check that your index serves these packages unchanged.",
                     )
                 _refuse_long_paths(environment.site_packages)
-                self._borrow_bytecode(environment)
+                with self.cache.machine_shared(self._uv.cancel), writing(environment.folder):
+                    no_installer.put_into(environment.site_packages, environment.python)
+                    seal.seal(environment.site_packages)
+                    self._borrow_bytecode(environment)
         except BaseException:
             system.remove_tree(environment.folder)
             raise
         self.cache.rebuilt(entry_name(packages))
         # Written last: an environment without its stamp is never used.
         stamp = {"folder": str(environment.folder), "python": packages.python, "interpreter": str(python)}
+        stamp |= {"build": uuid.uuid4().hex, "files": seal.fingerprint(environment.folder)}
         write_json(environment.folder / STAMP, stamp)
 
     def _borrow_bytecode(self, environment: Environment) -> None:
@@ -171,43 +157,23 @@ class Builder:
             if other.folder.parent.name == "envs" and (other.folder / STAMP).exists() and other.site_packages.exists()
         }
         neighbours = [alike[release] for release in nearest_first(alike, packages.release)[:_NEIGHBOURS]]
-        with self.cache.machine_shared(self._uv.cancel), self.cache.scratch() as scratch:
-            likely = bytecode.borrow(environment.site_packages, packages.python, neighbours)
-            bytecode.compile_ahead(environment.python, likely, scratch, self._jobs, self._uv.cancel)
-
-    def _slim_wheel(self, pin: str, packages: PackageSet) -> "SlimWheel":
-        from harness.envs.slim import SlimWheel
-
-        return SlimWheel(pin, packages.python, _settings(packages), self.cache, self._uv.cancel)
+        bytecode.borrow(environment.site_packages, packages.python, neighbours)
 
     def _install(self, environment: Environment, python: Path) -> None:
-        def unpack(wheel: "SlimWheel") -> bool:
-            with self.cache.machine_shared(self._uv.cancel):
-                return wheel.unpack()
-
-        packages = environment.packages
-        large = list(filter(deferred.folders_of, packages.pins)) if deferred.is_allowed(self.cache.root) else []
-        wheels = [self._slim_wheel(pin, packages) for pin in large]
-        # The lease keeps eviction from wheels that are unpacked and not yet linked.
-        with self.cache.lease(UV), ThreadPoolExecutor(len(wheels) + 1, "slim") as pool:
-            unpacked = {wheel: pool.submit(unpack, wheel) for wheel in wheels}
-            with self.cache.scratch() as scratch:
-                arguments = ("--python", python, "--no-project", "--quiet", environment.folder)
-                self._uv(scratch, IndexSettings(), "venv", *arguments)
-            self._install_with_uv(environment, [pin for pin in packages.pins if pin not in large])
-            slim = [wheel for wheel in wheels if unpacked[wheel].result()]
-            self._install_with_uv(environment, [wheel.pin for wheel in wheels if wheel not in slim])
-            with writing(environment.folder):
-                place = (environment.site_packages, environment.python)
-                deferred.leave_out(environment.folder, {one: w.pin for w in slim for one in w.link_into(*place)})
-
-    def _install_with_uv(self, environment: Environment, pins: Sequence[str], *options: str) -> None:
-        if not pins:
-            return
-        settings = _settings(environment.packages)
+        """uv checks each file against the index's hash, and against the user's where they give one."""
+        packages, settings = environment.packages, _settings(environment.packages)
+        (environment.folder / STAMP).unlink(missing_ok=True)
+        system.remove_tree(environment.folder)
         with self.cache.scratch() as scratch:
-            files = (f"--requirements={name}" for name in requirement_files(scratch, settings, pins))
-            install = ("pip", "install", "--no-deps", "--python", str(environment.python), *options, *files)
+            self._uv(scratch, IndexSettings(), "venv", "--python", python, "--no-project", "-q", environment.folder)
+            hashes = (" --hash=".join([one.pin, *one.digests]) for one in packages.hashes)
+            install = [
+                *("pip", "install", "--no-deps", "--python", str(environment.python), *settings.build_options),
+                *(f"--requirements={name}" for name in requirement_files(scratch, settings, packages.pins)),
+                f"--constraints={listing(scratch, 'hashes.txt', hashes)}",
+                *without_sources_for(packages.pins),
+                *(f"--refresh-package={name}" for name, _ in provenance.local_wheels(packages, settings)),
+            ]
             try:
                 self._uv(scratch, settings, *install)
             except ConflictError as error:

@@ -8,7 +8,6 @@ import os
 import shutil
 import tempfile
 import threading
-import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -26,11 +25,14 @@ GB = 10**9
 DEFAULT_CAP_GB = 25.0
 STAMP = "tensorbisect-ready.json"
 UV = "uv"
+DOWNLOADS = "downloads/kept"
 _BUSY = "busy"
 # Folders whose children are each built, leased and evicted as one.
 EVICTABLE = ("envs", "conda", "downloads", "artifacts")
 _LISTINGS = ("resolutions", "index")
-_INSTALL_WAIT_SECONDS = 120
+_BUILDING, _EVICTING = "building", "evicting"
+# A cache of format 1 may hold wheels whose hashes were never checked, and files that a run has edited.
+_FORMAT = 2
 _LOW_DISK = 2 * GB
 
 
@@ -73,14 +75,16 @@ class Cache:
     def _claim_folder(self) -> None:
         """Eviction deletes folders with ordinary names, so never adopt somebody's own."""
         tag = self.root / "tensorbisect-cache.json"
-        if tag.exists():
+        if read_json(tag) == {"format": _FORMAT}:
             return
         if any((self.root / name).exists() for name in (*EVICTABLE, UV, *_LISTINGS)) and not tag.exists():
             raise InputError(
                 f"{self.root} holds other files, which cleaning the cache could delete.",
                 "Set TENSORBISECT_CACHE to a new or empty folder.",
             )
-        write_json(tag, {"format": 1})
+        if read_json(tag) == {"format": 1}:
+            self._remove_all(name for name in self.entries() if name.startswith("envs/"))
+        write_json(tag, {"format": _FORMAT})
 
     def lock(self, name: str) -> FileLock:
         folder = self.root / "locks"
@@ -155,15 +159,36 @@ class Cache:
             finally:
                 _remove_scratch(note)
 
+    @contextmanager
+    def installing(self, cancel: threading.Event) -> Iterator[None]:
+        """Held while uv runs. Its wheels are not linked yet, so an eviction waits for it, and it for an eviction."""
+        with ExitStack() as stack:
+            with self.turn(_EVICTING, cancel):
+                stack.enter_context(self.lease(UV))
+            yield
+
+    @contextmanager
+    def room_for(self, size: int, cancel: threading.Event) -> Iterator[None]:
+        """Held by a build. Makes room for it, and as much for each other build that is under way."""
+        with self.lease(_BUILDING):
+            with self.lock("cache"):
+                builds = self._users_of(_BUILDING)
+            self.trim(size * builds, cancel)
+            yield
+
     def _in_use(self, name: str) -> bool:
+        return self._users_of(name) > 0
+
+    def _users_of(self, name: str) -> int:
+        users = 0
         for path in (self.root / "locks").glob(f"{name.replace('/', '+')}.lease-*"):
             try:
                 with FileLock(path, timeout=0):
                     pass
+                _remove_lock(path)
             except Timeout:
-                return True
-            _remove_lock(path)
-        return False
+                users += 1
+        return users
 
     def entries(self) -> list[str]:
         """Least recently used first."""
@@ -189,34 +214,39 @@ class Cache:
                 if not self._in_use(f"scratch/{note.name}"):
                     _remove_scratch(note)
 
-    def trim(self, room: int = 0) -> None:
-        """Evict until `room` more bytes fit under the cap and on the disk."""
+    def trim(self, room: int = 0, cancel: threading.Event | None = None) -> None:
+        """Evicts until `room` more bytes fit under the cap and on the disk."""
         self.sweep()
+        cancel, usage = cancel or threading.Event(), Usage(self.root)
+
+        def is_full(roughly: bool = False) -> bool:
+            low_on_disk = room > 0 and shutil.disk_usage(self.root).free < room + _LOW_DISK
+            return low_on_disk or usage.total(self.entries(), roughly=roughly) + room > self.cap
+
         with self.lock("cache"):
+            if not (is_full(roughly=True) and is_full()):
+                return
+        with self._without_installs(cancel):
             usage = Usage(self.root)
+            self._evict(is_full)
 
-            def is_full(roughly: bool = False) -> bool:
-                low_on_disk = room > 0 and shutil.disk_usage(self.root).free < room + _LOW_DISK
-                return low_on_disk or usage.total(self.entries(), roughly=roughly) + room > self.cap
+    def forget_wheels(self, dist_infos: Iterable[str], cancel: threading.Event) -> None:
+        """Has uv fetch these wheels again."""
+        with self._without_installs(cancel):
+            found = (path for name in dist_infos for path in self.root.glob(f"{UNPACKED_WHEELS}/{name}"))
+            self._remove_wheels([path.parent for path in found])
 
-            if is_full(roughly=True) and is_full():
-                self._evict(is_full)
-
-    def discard(self, names: Iterable[str]) -> None:
-        """Entries that turned out not to be wanted, with the wheels that only they held."""
-        with self.lock("cache"):
-            for name in names:
-                self._remove(name)
-            if not self._in_use(UV):
-                self._remove_unlinked_wheels()
+    @contextmanager
+    def _without_installs(self, cancel: threading.Event) -> Iterator[None]:
+        """Locks the cache once no install is running. It waits unlocked, since an install may need the lock to end."""
+        with self.turn(_EVICTING, cancel):
+            while self._in_use(UV):
+                if cancel.wait(0.1):
+                    raise CancelledError
+            with self.lock("cache"):
+                yield
 
     def _evict(self, is_full: Callable[[], bool]) -> None:
-        # No install can start while the cache is locked, and a running one's wheels are not linked yet.
-        deadline = time.monotonic() + _INSTALL_WAIT_SECONDS
-        while self._in_use(UV):
-            if time.monotonic() > deadline:
-                return
-            time.sleep(0.1)
         self._remove_unlinked_wheels()
         for name in self.entries():
             if not is_full():
@@ -236,7 +266,10 @@ class Cache:
         return True
 
     def _remove_unlinked_wheels(self) -> None:
-        for wheel in filter(is_unlinked, list(self.root.glob(UNPACKED_WHEELS))):
+        self._remove_wheels(list(filter(is_unlinked, self.root.glob(UNPACKED_WHEELS))))
+
+    def _remove_wheels(self, wheels: list[Path]) -> None:
+        for wheel in wheels:
             # Renamed first: uv trusts a wheel's folder if it exists, so it must never see half of one.
             wheel.rename(self.root / UV / f".tmp{uuid.uuid4().hex}")
         # For a wheel from a local index, uv believes its own note of the folder without looking.
@@ -251,8 +284,12 @@ class Cache:
     def clear(self) -> None:
         """Remove everything that no running command is using."""
         self.sweep()
+        self._remove_all([*self.entries(), *_LISTINGS])
+
+    def _remove_all(self, names: Iterable[str]) -> None:
+        """Removes these entries unless they are in use, and all of uv's that no environment then holds."""
         with self.lock("cache"):
-            for name in (*self.entries(), *_LISTINGS):
+            for name in names:
                 self._remove(name)
             if not self._in_use(UV):
                 self._remove_unlinked_wheels()

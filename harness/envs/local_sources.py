@@ -5,6 +5,7 @@ So a build leaves nothing in their folder, and a changed file gives a new enviro
 
 import re
 import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +27,8 @@ def with_copies(wishes: Wishes, cache: Cache) -> Wishes:
         return _LOCAL.sub(lambda found: _copy(local_path(found[0]) or Path(), cache).as_uri(), text)
 
     lines = tuple(replace(wish, requirement=copied(wish.requirement)) for wish in wishes.lines)
-    return replace(wishes, lines=lines, addresses=tuple(map(copied, wishes.addresses)))
+    hashes = tuple(replace(one, pin=copied(one.pin)) for one in wishes.hashes)
+    return replace(wishes, lines=lines, hashes=hashes, addresses=tuple(map(copied, wishes.addresses)))
 
 
 def with_original(pin: str) -> str:
@@ -44,8 +46,18 @@ def _copy(original: Path, cache: Cache) -> Path:
             for name, file in files.items():
                 (copy.parent / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(file.path, copy.parent / name)
-            # Some builds take their version from git.
-            if (original / ".git").exists():
-                system.link(copy / ".git", original / ".git")
+            # Some builds take their version from git. They get a repository of their own, which borrows the objects.
+            if (original / ".git").exists() and shutil.which("git"):
+                _share_history(original, copy)
             (top / "copied").touch()
     return copy
+
+
+def _share_history(original: Path, copy: Path) -> None:
+    for command in (
+        ["clone", "--shared", "--bare", original, copy / ".git"],
+        ["config", "core.bare", "false"],
+        ["reset"],
+    ):
+        if subprocess.run(["git", "-C", copy, *map(str, command)], capture_output=True, check=False).returncode:
+            return

@@ -9,6 +9,7 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from harness.envs import provenance
 from harness.envs.local_sources import with_copies
 from harness.envs.solver import Solution, Solver
 from harness.envs.uv import Uv
@@ -19,7 +20,7 @@ from harness.model import Device, EnvironmentSpec, PackageSet, Wishes, digest, n
 from harness.progress import Progress
 from harness.releases.catalogue import Release
 from harness.releases.index import IndexFile, list_files
-from harness.releases.index_settings import index_settings
+from harness.releases.index_settings import index_settings, offline
 from harness.releases.locks import lock_for
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, behind_a_stub, floors, gpu_recipe, recipes
 from harness.targets.adjust import shown_requirement
@@ -88,11 +89,12 @@ class Resolver:
         spec = replace(spec, wishes=wishes)
         settings = index_settings().with_options(wishes.index_options)
         solver = Solver(self._uv, self._progress, settings, python, distribution, roots, spec.forced, overruled)
+        solver = replace(solver, newest=_newest_allowed(settings.newest, cut_off(release, distribution)))
         question = [roots, python, spec.identity, lock, release.platform, _floors(release, spec), settings.public]
-        question += [recipes()["too_slow_to_build"]] * bool(spec.forced)
+        question += [recipes()["too_slow_to_build"] if spec.forced else [], settings.only_binary, solver.newest]
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
         with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
-            if not (found := read_json(remembered)):
+            if not (found := read_json(remembered)) or (_follows_a_branch(spec) and not offline()):
                 with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
                     found = self._solve(solver, release, spec, lock)
                 write_json(remembered, found)
@@ -100,7 +102,11 @@ class Resolver:
             self._progress.warn(found["notice"])
         packages = PackageSet(release.version, distribution, python, tuple(found["pins"]), system)
         return replace(
-            packages, moved=moved_pins(wishes, packages, found["reasons"]), index_options=wishes.index_options
+            packages,
+            hashes=provenance.hashes_for(packages, wishes.hashes, self._progress),
+            sources=provenance.sources_of(packages, settings, wishes),
+            moved=moved_pins(wishes, packages, found["reasons"]),
+            index_options=wishes.index_options,
         )
 
     def _solve(self, solver: Solver, release: Release, spec: EnvironmentSpec, lock: Sequence[str]) -> dict[str, Any]:
@@ -175,6 +181,13 @@ def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
                 f"{origin + ': ' if origin else ''}The package index has no package named '{name}'.",
                 "Check the requirement's name. If it is a private package, name its index in your uv or pip settings.",
             )
+    absent = re.search(r"Because there is no version of ([\w.-]+)", conflict)
+    for name, text, origin in own:
+        if absent and absent[1] == name and origin:
+            return InputError(
+                f"{origin}: The package index has '{name}', but not {text}. It may be a stranger's package.",
+                "If yours is private, name its index in your uv or pip settings. Otherwise correct the version.",
+            )
     blamed = [
         (text, origin) for name, text, origin in own if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", conflict)
     ]
@@ -185,6 +198,17 @@ def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
     return ConflictError(
         f"The requirements conflict on TensorFlow {solver.release}, Python {solver.python}.{advice} {conflict}"
     )
+
+
+def _follows_a_branch(spec: EnvironmentSpec) -> bool:
+    """Whether a package comes from a repository, by a name that may stand for another commit tomorrow."""
+    lines = (*spec.requirements, *spec.wishes.addresses, *(wish.requirement for wish in spec.wishes.lines))
+    return any("git+" in line and not re.search(r"@[0-9a-f]{40}\b", line) for line in lines)
+
+
+def _newest_allowed(users_limit: str, release_day: str) -> str:
+    """A release that the user asks for brings the packages of its own day, whatever date their settings give."""
+    return max(users_limit, release_day) if re.match(r"\d{4}-", users_limit) else users_limit
 
 
 def _end_of(day: str) -> str:

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from harness import system
 from harness.envs.interpreters import interpreter
-from harness.envs.uv import Uv, listing, requirement_files
+from harness.envs.uv import Uv, listing, requirement_files, without_sources_for
 from harness.progress import Progress
 from harness.releases.index_settings import IndexSettings
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, behind_a_stub, recipes
@@ -40,6 +40,8 @@ class Solver:
     overruled: Sequence[str] = ()
     # Another platform than this one.
     platform: str = ""
+    # The user's own limit on how new a package may be, where they have one. It holds when no other does.
+    newest: str = ""
 
     @property
     def release(self) -> str:
@@ -85,10 +87,9 @@ class Solver:
                 *(f"--only-binary={name}" for name in as_wheels),
                 *(["--python-platform", recipes()["platforms"][self.platform]] if self.platform else ()),
                 *["--resolution=lowest-direct"] * lowest,
-                *(
-                    ["--exclude-newer", before, *(f"--exclude-newer-package={n}=false" for n in of_any_date)]
-                    * bool(before)
-                ),
+                *self.settings.build_options,
+                *self._limits_on_dates(before, of_any_date),
+                *without_sources_for(wanted),
             )
             rows = (row.partition(" # via ") for row in (scratch / "pins.txt").read_text("utf-8").splitlines())
         needed_by = {
@@ -96,6 +97,13 @@ class Solver:
         }
         numpy = next((via for pin, via in needed_by.items() if pin.startswith("numpy==")), "")
         return Solution(sorted(needed_by), frozenset(numpy.split(", ")))
+
+    def _limits_on_dates(self, before: str, of_any_date: Collection[str]) -> list[str]:
+        if not before:
+            exempt = [f"--exclude-newer-package={self.distribution}=false"]
+            return [f"--exclude-newer={self.newest}", *exempt] if self.newest else []
+        exempt = [f"--exclude-newer-package={name}={self.newest or 'false'}" for name in of_any_date]
+        return [f"--exclude-newer={before}", *exempt]
 
 
 def _empty_wheel(folder: Path, name: str, version: str) -> Path:

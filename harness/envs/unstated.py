@@ -38,6 +38,12 @@ def in_step(wished: Mapping[str, SpecifierSet], pinned_tensorflow: str, release:
     return found
 
 
+def is_on_the_index(specifier: SpecifierSet, files: Sequence[IndexFile]) -> bool:
+    """Whether a version in the range is listed. A build such as 2.1.0+cu118 counts as the version that it is of."""
+    plain = SpecifierSet(",".join(str(clause).partition("+")[0] for clause in specifier))
+    return any(plain.contains(file.version, prereleases=True) for file in files)
+
+
 def why_not_installable(specifier: SpecifierSet, files: Sequence[IndexFile], python: str) -> str:
     """Source is built only for a version that has no wheel for any Python."""
     matching = [file for file in files if specifier.contains(file.version, prereleases=True)]

@@ -13,8 +13,6 @@ from harness import system
 from harness.files import read_json, write_json
 
 UNPACKED_WHEELS = "uv/archive-v*/*"
-# Those that we unpack ourselves, which are counted and evicted with the rest.
-SLIM_WHEELS = "uv/archive-vslim"
 # The most bytecode that an environment or an interpreter gains by being used.
 _GROWTH_BOUND = 300 * 10**6
 

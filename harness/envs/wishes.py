@@ -65,6 +65,7 @@ def settle(
     solution = bargain.solve(finish)
     while bargain.mends_numpy_2(solution):
         solution = bargain.solve(finish)
+    bargain.refuse_strangers(solution)
     return solution, bargain.reasons
 
 
@@ -91,6 +92,10 @@ class _Bargain:
         """For what the resolver cannot see."""
         python, release = self._solver.python, self._solver.release
         for name, files in self._files.items():
+            if files and not unstated.is_on_the_index(self._wished[name], files):
+                # The index's package of that name is probably another one, so the pin must not move to it.
+                self._limits[f"{name}{self._wished[name]}"] = "the index has no such version"
+                continue
             if reason := unstated.why_not_installable(self._wished[name], files, python):
                 self.reasons[name] = reason
             matching = [file for file in files if self._wished[name].contains(file.version, prereleases=True)]
@@ -157,6 +162,20 @@ class _Bargain:
             except ConflictError as error:
                 self.reasons[name] = _who_forbids(name, error.message)
         return solution
+
+    def refuse_strangers(self, solution: Solution) -> None:
+        """With several indexes, a pin may move only to a version on an index that has the pinned one too."""
+        settings = self._solver.settings
+        for name in self.reasons.keys() & self._files.keys() & solution.versions.keys() - settings.pinned.keys():
+            files, landed = self._files[name], Version(solution.versions[name])
+            own = {file.index for file in files if unstated.is_on_the_index(self._wished[name], [file])}
+            if (settings.extras or settings.links) and own.isdisjoint(
+                f.index for f in files if Version(f.version) == landed
+            ):
+                raise ConflictError(
+                    f"{name}{self._wished[name]} cannot stay: {self.reasons[name]}. {name} {landed} would do, "
+                    "but it is on another index, and may be a stranger's package."
+                )
 
     def mends_numpy_2(self, solution: Solution) -> bool:
         """Whether there is now a new limit, which keeps wheels that were built for NumPy 1 away from NumPy 2."""

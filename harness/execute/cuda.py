@@ -37,7 +37,8 @@ def library_folders(environment: Environment) -> list[Path]:
     return [*from_conda, *sorted(environment.site_packages.glob("nvidia/*/lib"))]
 
 
-def variables(environment: Environment, address: str) -> dict[str, str]:
+def variables(environment: Environment, address: str, downloads: Path) -> dict[str, str]:
+    """`downloads` is the one folder that outlasts a run, so the compiled kernels are kept there."""
     # Containers put the driver's own libraries on the user's path, so it stays, behind ours.
     libraries = [*map(str, library_folders(environment)), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     env = {
@@ -45,7 +46,7 @@ def variables(environment: Environment, address: str) -> dict[str, str]:
         "LD_LIBRARY_PATH": os.pathsep.join(libraries),
         "TF_FORCE_GPU_ALLOW_GROWTH": "true",
         "CUDA_CACHE_MAXSIZE": str(_JIT_CACHE_BYTES),
-        "CUDA_CACHE_PATH": str(environment.folder / "cuda-jit"),
+        "CUDA_CACHE_PATH": str(downloads / f"cuda-jit-{environment.packages.id}"),
     }
     compiler = environment.site_packages / "nvidia/cuda_nvcc"
     if compiler.is_dir():

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from harness.execute.run import Run
+from harness.execute.scrub import Scrubber
 from harness.execute.watch import Ending, import_seconds, is_importing
 from harness.judge.exceptions import PYTHON, USER
 from harness.judge.verdict import CANNOT_TEST, judged
@@ -31,6 +33,11 @@ _NATIVE_STACK = re.compile(
     r"(?s)\*\*\* (?:Received signal|BEGIN MANGLED|Begin stack trace).*\*\*\* End stack trace \*\*\*"
 )
 _LOG_PREFIX = re.compile(r"^(?:\d{4}-\d\d-\d\d [\d:.]+: [IWEF]|[IWEF]\d{4} [\d:.]+ +\d+) ")
+# Facts that the judge compares letter by letter, and that no target's data can get into. Ids are scrubbed apart.
+_NAMES_OF_OURS = {
+    *("kind", "release", "tensorflow", "versions", "runner", "exceeded", "stage", "id"),
+    *("type", "ancestry", "importing", "unparsed", "of", "asked_by"),
+}
 
 Facts = dict[str, Any]
 
@@ -42,10 +49,11 @@ def interrupted_test(ending: Ending) -> Facts | None:
 
 
 class Gatherer:
-    def __init__(self, run: Run, environment_folder: Path, cwd: Path, scrub: Callable[[str], str]) -> None:
+    def __init__(self, run: Run, environment_folder: Path, locate: Callable[[str], Path], scrub: Scrubber) -> None:
+        """`locate` gives the place where a file that the run names can be read."""
         self._run = run
         self._environment = environment_folder.resolve()
-        self._cwd = cwd
+        self._locate = locate
         self._scrub = scrub
 
     def tests(self, ending: Ending) -> list[Facts]:
@@ -53,18 +61,21 @@ class Gatherer:
         return [{**test, **({"raised": self._raised(test["raised"])} if "raised" in test else {})} for test in ended]
 
     def how_it_ended(self, ending: Ending) -> Facts:
-        exited = ending.last("exited") or {}
+        exited, last_lines = ending.last("exited") or {}, _meaningful(ending.stderr_tail)[-6:]
+        if not last_lines and (ending.status > 0 or not ending.last("imported")):
+            last_lines = _meaningful(ending.stdout_tail)[-1:]
         return {
             "status": ending.status,
             "exceeded": ending.exceeded,
             "limit": ending.exceeded and self._run.case.timeout,
             "faulted": "Fatal Python error" in ending.stacks,
             "frames": self._frames(exited.get("frames") or _frames_in(ending.stacks)),
-            "said": [shorten(self._scrub(line.strip()), 400) for line in _meaningful(ending.stderr_tail)[-6:]]
-            or _meaningful(ending.stdout_tail)[-1:] * (ending.status > 0 or not ending.last("imported")),
+            "said": [shorten(self._scrub(line.strip()), 400) for line in last_lines],
         }
 
-    def observation(self, kind: str, endings: Sequence[Ending], tests: Sequence[Facts], unlinked: str) -> Observation:
+    def observation(
+        self, kind: str, endings: Sequence[Ending], tests: Sequence[Facts], of_the_guard: Facts
+    ) -> Observation:
         """`endings` are several where a suite went on in a new process after a test had killed the last."""
         ending = endings[-1]
         notes = {key: value for one in endings for event in one.all("note") for key, value in event["facts"].items()}
@@ -72,8 +83,10 @@ class Gatherer:
         seen = judged(
             Observation(
                 Outcome.PASS,
-                facts=_without_blanks(self._scrubbed({**self._facts(kind, endings, tests), "unlinked": unlinked})),
-                notes=self._scrubbed(notes) if len(json.dumps(notes)) < _MAX_NOTES else {"notes": "too large to keep"},
+                facts=_without_blanks(self._scrubbed(self._facts(kind, endings, tests) | of_the_guard)),
+                notes=self._scrubbed(notes, are_notes=True)
+                if len(json.dumps(notes)) < _MAX_NOTES
+                else {"notes": "too large to keep"},
                 metrics=measured["metrics"] if measured else self._timed_whole(kind, ending),
                 seconds=round(seconds, 2),
                 import_seconds=round(import_seconds(ending.events), 2),
@@ -100,7 +113,8 @@ class Gatherer:
             "finished": bool(ending.last("finished")),
             "died_importing": is_importing(ending.events) and bool(ending.status or ending.exceeded),
             "runner": (ending.last("runner") or {}).get("name"),
-            "tests": list({test["id"]: test for test in tests}.values()),
+            "tests": self._with_ids_to_show(tests),
+            "cut_short": bool(interrupted_test(ending)),
             "bad_output": next((_LOG_PREFIX.sub("", one.bad_output) for one in endings if one.bad_output), None),
             "uncalled": not (run.case.uncalled == "work()" and (run.measure or run.keep_values)) and run.case.uncalled,
             **(self.how_it_ended(ending) if went_wrong else {}),
@@ -117,6 +131,16 @@ class Gatherer:
             facts |= {"raised": raised and self._raised(raised["raised"]), "last_step": self._last_step(kind)}
         return facts
 
+    def _with_ids_to_show(self, tests: Sequence[Facts]) -> list[Facts]:
+        """Scrubs the ids. Tests whose parameters differed only in a secret are numbered, so that none is lost."""
+        shown: dict[str, Facts] = {}
+        for own_id, test in {test["id"]: test for test in tests}.items():
+            name, bracket, parameters = own_id.partition("[")
+            first = self._scrub.name(name) + bracket + self._scrub(parameters)
+            ids = (first if number == 1 else f"{first} {number}" for number in count(1))
+            shown[next(one for one in ids if one not in shown)] = test
+        return [{**test, "id": one} for one, test in shown.items()]
+
     def _last_step(self, kind: str) -> int:
         case = self._run.case
         if kind == "script":
@@ -124,10 +148,10 @@ class Gatherer:
         return len(case.checks)
 
     def _raised(self, raised: Facts) -> Facts:
-        chain = [{**one, "message": shorten(self._scrub(one["message"]), 200)} for one in raised["chain"]]
+        chain = [{**_stored(one), "message": shorten(self._scrub(one["message"]), 200)} for one in raised["chain"]]
         message, half = self._scrub(raised["message"]), _MAX_MESSAGE // 2
         message = message if len(message) <= _MAX_MESSAGE else f"{message[:half]}\n{message[-half:]}"
-        return {**raised, "message": message, "chain": chain, "frames": self._frames(raised["frames"])}
+        return {**_stored(raised), "message": message, "chain": chain, "frames": self._frames(raised["frames"])}
 
     def _frames(self, frames: Sequence[Sequence[Any]]) -> list[tuple[str, str, int]]:
         """Each of the user's frames at the start of its statement, and the last of each stretch in a library."""
@@ -135,7 +159,7 @@ class Gatherer:
         for owner, file, line in frames:
             if owner == USER:
                 with suppress(OSError):
-                    line = analysis.statement_start((self._cwd / file).read_text("utf-8", "replace"), line or 0)
+                    line = analysis.statement_start(self._locate(file).read_text("utf-8", "replace"), line or 0)
             elif kept and kept[-1][0] == owner:
                 kept.pop()
             kept.append((owner, file, line or 0))
@@ -149,17 +173,26 @@ class Gatherer:
         seconds, importing = round(ending.seconds, 4), round(import_seconds(ending.events), 4)
         return {"samples": [seconds], "first_call": seconds, "import": importing, "loops": 1}
 
-    def _scrubbed(self, fields: Facts) -> Facts:
-        def clean(value: Any) -> Any:
+    def _scrubbed(self, fields: Facts, are_notes: bool = False) -> Facts:
+        def clean(value: Any, key: str = "") -> Any:
+            if key in _NAMES_OF_OURS and not are_notes:
+                return value
+            if key == "frames" and not are_notes:
+                return [[owner, self._scrub.name(file), line] for owner, file, line in value]
             if isinstance(value, dict):
-                return {key if key.isidentifier() else self._scrub(key): clean(item) for key, item in value.items()}
+                return {self._scrub(name) if are_notes else name: clean(item, name) for name, item in value.items()}
             if isinstance(value, list):
                 return list(map(clean, value))
-            return self._scrub(value) if isinstance(value, str) and value not in (USER, PYTHON) else value
+            return self._scrub(value) if isinstance(value, str) else value
 
         # JSON has no Inf or NaN, so they are kept as words.
         cleaned: Facts = clean(json.loads(json.dumps(fields), parse_constant=str))
         return cleaned
+
+
+def _stored(raised: Facts) -> Facts:
+    """An exception's facts, without those that serve only to find what the run used."""
+    return {key: value for key, value in raised.items() if key not in ("output", "search_path")}
 
 
 def _without_blanks(value: Any) -> Any:
@@ -190,7 +223,7 @@ def _meaningful(output: str) -> list[str]:
     return [_LOG_PREFIX.sub("", row) for row in output.splitlines() if not _LOG_NOISE.match(row)]
 
 
-def _evidence(ending: Ending, scrub: Callable[[str], str]) -> str:
+def _evidence(ending: Ending, scrub: Scrubber) -> str:
     """Text is scrubbed before it is cut, since half of a path or a secret would not be recognised."""
     raised, runner = ending.last("raised"), ending.last("runner")
     if raised and raised["raised"]["type"] == "CheckFailed":

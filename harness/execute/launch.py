@@ -16,7 +16,8 @@ from typing import IO, Protocol
 from harness import processes
 from harness.envs.build import Environment
 from harness.errors import CancelledError
-from harness.execute.workspace import Workspace
+from harness.execute import variables
+from harness.execute.workspace import RunWorkspace, Workspace
 
 IMPORT_LIMIT_SECONDS = 600
 MAIN = processes.WORKER / "main.py"
@@ -51,11 +52,12 @@ class FreshWorker:
 
 
 class ForkedWorker:
-    def __init__(self, control: socket.socket, workspace: Workspace) -> None:
+    def __init__(self, control: socket.socket, workspace: RunWorkspace) -> None:
         self._link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         (out, out_end), (err, err_end) = os.pipe(), os.pipe()
         self.streams: tuple[IO[bytes], IO[bytes]] = (os.fdopen(out, "rb"), os.fdopen(err, "rb"))
-        request = {"job": str(workspace.job), "cwd": str(workspace.cwd), **workspace.own_variables}
+        request = {"job": str(workspace.job), "cwd": str(workspace.cwd), "plan": str(workspace.plan or "")}
+        request |= variables.of_run(workspace)
         with suppress(OSError):
             if sys.platform != "win32":
                 socket.send_fds(control, [json.dumps(request).encode()], [theirs.fileno(), out_end, err_end])
@@ -87,7 +89,7 @@ class ForkServer:
         with theirs:
             self._process = processes.spawn(
                 [environment.python, MAIN, "--serve", str(theirs.fileno()), workspace.events],
-                env=workspace.variables(environment),
+                env=variables.usual(workspace, environment),
                 cwd=workspace.cwd,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -103,7 +105,7 @@ class ForkServer:
                 return False
         return self._control.recv(64) == b"ready"
 
-    def fork(self, workspace: Workspace) -> Worker:
+    def fork(self, workspace: RunWorkspace) -> Worker:
         return ForkedWorker(self._control, workspace)
 
     def close(self) -> None:

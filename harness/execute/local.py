@@ -11,23 +11,31 @@ from queue import SimpleQueue
 from packaging.version import Version
 
 from harness import system
-from harness.envs import deferred
 from harness.envs.build import Builder, releases_in, room_in
+from harness.envs.cache import DOWNLOADS
 from harness.errors import BuildError, CancelledError
 from harness.execute import cuda, gpuproof, machine
-from harness.execute.ahead import Ahead
+from harness.execute.guard import Guard, guard_for
 from harness.execute.launch import ForkServer
 from harness.execute.run import Finished, OnResult, Run
 from harness.execute.runner import Runner
+from harness.execute.spares import Spares
+from harness.execute.watch import MemoryShortError
 from harness.execute.workspace import open_workspace
 from harness.model import Device, Machine, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.targets.analysis import safe_to_fork
 
-# Environments that may go unused must not evict others, so building ahead needs a roomy cache.
-_PREFETCH_ROOM = 8
+_SHORT_OF_MEMORY = (
+    "the machine ran short of memory before the run reached its own limit. Close other programs, or lower --memory"
+)
+_SPOILED = "the environment's files changed during the run, so it has no verdict. A target must not edit a package"
 
 Batch = list[tuple[int, Run]]
+
+
+class _SpoiledError(Exception):
+    """An installed file changed while a run was using it."""
 
 
 class LocalExecutor:
@@ -35,16 +43,11 @@ class LocalExecutor:
         self._builder = builder
         self._cancel = cancel
         self._progress = progress
-        self._room = room_in(builder.cache)
         self._cores = ThreadPoolExecutor(jobs, "run")
-        self._environments = ThreadPoolExecutor(min(jobs + 1, self._room), "environment")
-        self._jobs = jobs
+        self._environments = ThreadPoolExecutor(min(jobs + 1, room_in(builder.cache)), "environment")
         # A build keeps two cores busy. In turn, the first is in use sooner, and the next can borrow its bytecode.
         self._builds = threading.Semaphore(max(1, jobs // 2))
-        self._ahead = Ahead(builder, max(1, jobs // 2))
-        # Of the batches in hand, those that wait for their environment, and the runs that have not ended.
-        self._building: set[PackageSet] = set()
-        self._unfinished: set[int] = set()
+        self._spares = Spares(builder.cache)
         # A project's commands may share a port or a file outside its folder, so they take turns.
         self._project = threading.Lock()
         self._gpu_refusals: dict[str, Observation | None] = {}
@@ -65,15 +68,11 @@ class LocalExecutor:
     def built_releases(self) -> frozenset[str]:
         return releases_in(self._builder.cache.entries())
 
-    def prefetch(self, packages: Sequence[PackageSet]) -> None:
-        if self._room >= _PREFETCH_ROOM:
-            self._ahead.expect(packages)
-
     def close(self) -> None:
         self._cancel.set()
         for pool in (self._environments, self._cores):
             pool.shutdown(cancel_futures=pool is not self._cores)
-        self._ahead.close()
+        self._spares.close()
 
     def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
         batches: dict[PackageSet, Batch] = defaultdict(list)
@@ -83,19 +82,11 @@ class LocalExecutor:
                 on_result(index, Finished(Observation(Outcome.UNAVAILABLE, reason)))
             else:
                 (timings if run.measure else batches[run.packages]).append((index, run))
-        if timings:
-            self._ahead.expect(())
-        self._ahead.settle({run.packages for run in runs})
-        self._building, self._unfinished = set(batches), {index for batch in batches.values() for index, _ in batch}
         # Built environments go first, before a later install can evict them. Then the newest, which take longest.
         order = sorted(batches, key=lambda one: (self._builder.is_built(one), Version(one.release)), reverse=True)
         self._wait([self._environments.submit(self._run_batch, batches[packages], on_result) for packages in order])
         if timings:
             self._run_timings(timings, on_result)
-
-    def _use_a_free_core(self) -> None:
-        if not self._building and len(self._unfinished) < self._jobs:
-            self._ahead.start()
 
     def _gpu_obstacle(self, run: Run) -> str:
         return (
@@ -119,14 +110,11 @@ class LocalExecutor:
         with ExitStack() as stack:
             with nullcontext() if self._builder.is_built(packages) else self._builds:
                 environment = stack.enter_context(self._builder.use(packages))
-            yield Runner(environment, self._builder.cache, self._cancel, self._progress)
+            yield Runner(environment, self._builder.cache, self._spares, self._cancel, self._progress)
 
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
         def run_one(index: int, run: Run, server: ForkServer | None) -> None:
             on_result(index, self._run_one(runner, run, server))
-            self._unfinished.discard(index)
-            if self._unfinished:
-                self._use_a_free_core()
 
         with ExitStack() as stack:
             try:
@@ -135,8 +123,6 @@ class LocalExecutor:
                 for index, _ in batch:
                     on_result(index, _broken(error))
                 return
-            self._building.discard(batch[0][1].packages)
-            self._use_a_free_core()
             forkable = {index for index, run in batch if _can_fork(run)}
             server = None
             if len(forkable) > 1:
@@ -174,7 +160,8 @@ class LocalExecutor:
             for index, _ in batch:
                 on_result(index, _broken(runner))
             return
-        runner.warm_up(batch[0][1])
+        with suppress(MemoryShortError):
+            runner.warm_up(batch[0][1])
         # Two samples of one case must not share a parent, whose memory layout they would both inherit.
         forkable = {run.case.hash: index for index, run in batch if _can_fork(run)}.values()
         with ExitStack() as stack:
@@ -183,36 +170,40 @@ class LocalExecutor:
                 on_result(index, self._run_one(runner, run, server if index in forkable else None))
 
     def _run_one(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
-        """A run that reached for a deferred folder does not count. It is repeated with the folder in place."""
-        environment = runner.environment
-        if run.in_place or run.device is Device.GPU:
-            # One that changes the user's own folder should run only once, and a GPU's proof is not repeated.
-            with suppress(BuildError):
-                self._builder.complete(environment, deferred.left_out(environment.folder))
-        absent = list(deferred.left_out(environment.folder))
-        while True:
-            finished = self._attempt(runner, run, server)
-            if not (reached := [one for one in absent if deferred.was_reached(one, self._builder.cache.root)]):
-                return finished
+        """A run that others may have starved of memory, or whose packages they may have edited, is repeated alone."""
+        cache = self._builder.cache
+        # A timing is alone already, and a command in the user's own folder runs only once.
+        turns = [None] if run.measure else [cache.machine_shared, *([] if run.in_place else [cache.machine_alone])]
+        for turn in turns:
+            if self._cancel.is_set():
+                raise CancelledError
             try:
-                self._builder.complete(environment, reached)
-            except BuildError as error:
-                return _broken(error)
-            if run.show_output:
-                self._progress.warn("That run lacked a part of the environment that is now installed. Running again.")
-            absent, server = [one for one in absent if one not in reached], None
+                with (
+                    self._project if run.case.kind == "command" else nullcontext(),
+                    turn(self._cancel) if turn else nullcontext(),
+                    self._progress.activity(f"Running {run.case.label} on {run.packages.release}", is_run=True),
+                ):
+                    return self._attempt(runner, run, server)
+            except MemoryShortError:
+                reason = _SHORT_OF_MEMORY
+            except _SpoiledError:
+                reason, server = _SPOILED, None
+                try:
+                    if not run.measure:
+                        self._builder.make_ready(runner.environment)
+                except BuildError as error:
+                    return _broken(error)
+        return Finished(Observation(Outcome.BROKEN, reason))
 
     def _attempt(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
-        if self._cancel.is_set():
-            raise CancelledError
-        with (
-            self._project if run.case.kind == "command" else nullcontext(),
-            nullcontext() if run.measure else self._builder.cache.machine_shared(self._cancel),
-            self._progress.activity(f"Running {run.case.label} on {run.packages.release}", is_run=True),
-        ):
-            if run.case.kind == "command":
-                runner.warm_up(run)
-            return self._run_on_gpu(runner, run) if run.device is Device.GPU else runner.run(run, server)
+        environment = runner.environment
+        build = environment.build
+        # Looking at every file takes as long as a forked run, and under the kernel's guard no run can change one.
+        is_checked = not server or guard_for(run.case.folder, runner.cache) is Guard.COPIES
+        finished = self._run_on_gpu(runner, run) if run.device is Device.GPU else runner.run(run, server)
+        if is_checked and not environment.is_as_built(build):
+            raise _SpoiledError
+        return finished
 
     def _run_on_gpu(self, runner: Runner, run: Run) -> Finished:
         assert self._free_gpus is not None
@@ -221,12 +212,12 @@ class LocalExecutor:
             stack.callback(self._free_gpus.put, gpu)
             # Other commands and workers on this cache may want the same card.
             stack.enter_context(self._builder.cache.turn(gpu.address, self._cancel))
-            variables = cuda.variables(runner.environment, gpu.address)
+            variables = cuda.variables(runner.environment, gpu.address, runner.cache.root / DOWNLOADS)
             if run.packages.id not in self._gpu_refusals:
-                proof = runner.run(gpuproof.proof_run(run), variables=variables)
+                proof = runner.run(gpuproof.proof_run(run), for_device=variables)
                 self._gpu_refusals[run.packages.id] = gpuproof.refusal(proof.observation)
             refusal = self._gpu_refusals[run.packages.id]
-            return Finished(refusal) if refusal else runner.run(run, variables=variables)
+            return Finished(refusal) if refusal else runner.run(run, for_device=variables)
 
 
 def _can_fork(run: Run) -> bool:

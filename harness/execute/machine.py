@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-import psutil
-
 from harness import system
+from harness.execute import memory
 from harness.model import Machine
 
 # The instruction sets by which TensorFlow and oneDNN choose kernels.
@@ -43,12 +42,6 @@ def cores() -> int:
     return available
 
 
-def memory_bytes() -> int:
-    limit = _read("/sys/fs/cgroup/memory.max").strip()
-    total = psutil.virtual_memory().total
-    return min(total, int(limit)) if limit.isdigit() else total
-
-
 @cache
 def cpu_machine() -> Machine:
     from archspec.cpu import detect
@@ -58,7 +51,7 @@ def cpu_machine() -> Machine:
         cpu=" ".join((detect.brand_string() or platform.machine()).split()),
         features=tuple(filter(detect.detected_info().features.__contains__, _FEATURES)),
         cores=cores(),
-        memory_gb=round(memory_bytes() / 2**30),
+        memory_gb=round(memory.total() / 2**30),
     )
 
 

@@ -2,8 +2,9 @@
 
 import os
 import pickle
+import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,24 @@ from harness.envs.uv import Uv
 from harness.errors import InputError
 from harness.execute import machine
 from harness.execute.local import LocalExecutor
-from harness.execute.mirror import layout_of
 from harness.execute.run import Finished, Run
-from harness.model import Device, Machine
+from harness.model import Device, EnvironmentSpec, Machine
 from harness.progress import Progress
-from harness.targets.case import UsedFile
+from harness.releases.index_settings import without_credentials
+from harness.secrecy import hide_in_addresses, is_secret
+from harness.targets.case import Case, UsedFile
+from harness.targets.from_command import ignored_by_git
 from harness.targets.named_files import LARGE_BYTES
+from harness.targets.nearby import nearby
 
 # A batch uses all of a worker's threads, so batches take turns.
 _ONE_BATCH = threading.Lock()
+_NAMED_LIKE_A_SECRET = re.compile(
+    r"\.env(rc|\..*)?|.*\.env|[._]netrc|\.(pypirc|npmrc|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)|.*\.(p12|pfx)"
+    r"|(kaggle|credentials|secrets?|token)\.(json|ya?ml|toml)"
+)
+# A private key, or an address with a password.
+_SECRET_CONTENT = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY|https?://[\w.%-]+:[\w.%~+-]+@")
 
 
 @dataclass(frozen=True)
@@ -43,22 +53,36 @@ class Parcel:
     files: Mapping[Path, tuple[bytes, int]]
     # Each link, with the real path that it leads to.
     links: Mapping[Path, Path]
+    # For each run, the variables that hold secrets. The worker has to have its own.
+    secret_variables: Sequence[Sequence[str]]
+    # Real paths that were not sent, since they may hold secrets.
+    held_back: frozenset[Path]
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> "Parcel":
-        layouts = [layout_of(case) for case in {run.case.hash: run.case for run in runs}.values()]
+        cases = {run.case.hash: run.case for run in runs}.values()
+        layouts = [nearby(case) for case in cases]
         paths = {path for layout in layouts for path in layout.files}
         paths |= {file.path.resolve() for run in runs for file in _movable(run).values()}
+        ignored = {top / name for top in {top for one in layouts for top in one.tops} for name in ignored_by_git(top)}
+        # What a script's own code names is data that it needs. A command's files are just those of its project.
+        named = {file.path.resolve() for case in cases for file in case.files.values()}
+        held_back = {path for path in paths - named if not ignored.isdisjoint((path, *path.parents))}
+        paths -= held_back
         if sum(path.stat().st_size for path in paths) > LARGE_BYTES:
             raise InputError(
                 "These targets use more than 256 MB of files, which is too much to send to a worker.",
                 "Put the data where the workers can read it, and give its path in a variable with --env.",
             )
+        secrets = {value.encode(errors="replace") for case in cases for value in case.secrets.values if len(value) >= 8}
+        contents = {path: path.read_bytes() for path in paths}
+        held_back |= {path for path, content in contents.items() if _holds_a_secret(path, content, secrets)}
+        files = {path: (contents[path], path.stat().st_mode) for path in paths - held_back}
         folders = frozenset(folder for layout in layouts for folder in layout.folders)
         entries = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
-        links = {path: target for path in entries if (target := Path(os.path.realpath(path))) in paths | folders}
-        runs = [replace(run, case=replace(run.case, folder=run.case.folder.resolve())) for run in runs]
-        return cls(runs, folders, {path: (path.read_bytes(), path.stat().st_mode) for path in paths}, links)
+        links = {path: target for path in entries if (target := Path(os.path.realpath(path))) in {*files, *folders}}
+        variables = [_secret_variables(run.case) for run in runs]
+        return cls(list(map(_without_secrets, runs)), folders, files, links, variables, frozenset(held_back))
 
     def unpack(self, root: Path) -> list[Run]:
         """The whole path is kept, so that files above a target's folder stay where its code expects them."""
@@ -74,12 +98,48 @@ class Parcel:
         for path, target in self.links.items():
             inside(path).symlink_to(inside(target))
         runs = []
-        for run in self.runs:
+        for run, variables in zip(self.runs, self.secret_variables, strict=True):
             folder = inside(run.case.folder)
             files = {name: UsedFile(folder / name, file.digest) for name, file in _movable(run).items()}
-            case = replace(run.case, folder=folder, files=files)
+            files = {name: file for name, file in files.items() if file.path.exists()}
+            for name in (name for name in variables if name not in os.environ):
+                raise InputError(
+                    f"{name} holds a secret, so it is not sent to the cluster, and a worker has none of its own.",
+                    f"Set {name} where the workers are started.",
+                )
+            env = {**run.case.env, **{name: os.environ[name] for name in variables}}
+            case = replace(run.case, folder=folder, files=files, env=env, held_back=tuple(map(inside, self.held_back)))
             runs.append(replace(run, case=case, show_output=False, in_place=False))
         return runs
+
+
+def _holds_a_secret(path: Path, content: bytes, secrets: Collection[bytes]) -> bool:
+    if _NAMED_LIKE_A_SECRET.fullmatch(path.name) or any(secret in content for secret in secrets):
+        return True
+    return len(content) < 2**20 and bool(_SECRET_CONTENT.search(content))
+
+
+def _secret_variables(case: Case) -> list[str]:
+    return [name for name, value in case.env.items() if is_secret(name, value)]
+
+
+def _without_secrets(run: Run) -> Run:
+    """Packages are resolved by now, so the project's requirements stay here. Workers sign in to indexes themselves."""
+    case = run.case
+    env = {name: value for name, value in case.env.items() if name not in _secret_variables(case)}
+    options = tuple((option, without_credentials(value)) for option, value in run.packages.index_options)
+    sent = [*case.command, *map(str, case.params.values()), *(source.text for source in case.sources)]
+    addresses = [*run.packages.pins, *(value for _, value in options)]
+    if any(value in text for value in case.secrets.values for text in sent if len(value) >= 8 or value == text) or any(
+        hide_in_addresses(text) != text for text in addresses
+    ):
+        raise InputError(
+            f"{case.label} has a secret in its code, its arguments or a package's address, so it is not sent.",
+            "Set it as a variable on the workers, and name it here with --env NAME. Workers have their own passwords "
+            "for indexes.",
+        )
+    case = replace(case, folder=case.folder.resolve(), env=env, spec=EnvironmentSpec(), extras=(), baseline=None)
+    return replace(run, case=case, packages=replace(run.packages, index_options=options))
 
 
 def _movable(run: Run) -> dict[str, UsedFile]:

@@ -20,6 +20,8 @@ class Run:
     show_output: bool = False
     # A command runs in the user's own folder, and not in a copy.
     in_place: bool = False
+    # A large file that is mapped for writing is copied, since a private map turned out not to do.
+    true_maps: bool = False
     # Bring back standard output and returned arrays.
     keep_values: bool = False
     # One half of a scenario that writes on one release and reads on another.
@@ -50,8 +52,5 @@ class Executor(Protocol):
 
     def built_releases(self) -> frozenset[str]:
         """Those that have an environment where the runs happen, and so are cheap to try."""
-
-    def prefetch(self, packages: Sequence[PackageSet]) -> None:
-        """A hint that these environments may be needed next."""
 
     def close(self) -> None: ...

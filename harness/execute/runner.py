@@ -2,26 +2,32 @@
 
 import json
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
+from harness.envs import bytecode
 from harness.envs.build import Environment
 from harness.envs.cache import GB, Cache
+from harness.execute import memory, stops, variables
 from harness.execute.facts import Facts, Gatherer, interrupted_test
+from harness.execute.guard import PLAN_VARIABLE, Guard
 from harness.execute.launch import MAIN, ForkLostError, ForkServer, FreshWorker, Worker
-from harness.execute.machine import memory_bytes
 from harness.execute.run import Finished, Run
 from harness.execute.scrub import Scrubber
-from harness.execute.used_files import inputs_of, unlinked_but_needed
+from harness.execute.spares import Spares
+from harness.execute.used_files import inputs_of
 from harness.execute.watch import Ending, is_importing, watch
-from harness.execute.workspace import Workspace, open_workspace
+from harness.execute.workspace import RunWorkspace, workspace_for
 from harness.judge.verdict import ran_a_test
-from harness.model import Device, Outcome
+from harness.model import Device, Observation, Outcome
 from harness.processes import WORKER
 from harness.progress import Progress
 from harness.targets.case import Case, Source
+from harness.targets.inputs import key_of
+from harness.targets.nearby import is_everyones
+from harness.text import listed
 
 DEFAULT_MEMORY_SHARE = 0.5
 # A suite goes on in a new process after each test that kills one, up to this many.
@@ -30,101 +36,179 @@ MAX_PROCESSES = 25
 _SENT_FROM_OUTSIDE = ("crash SIGKILL", "crash SIGTERM", "crash SIGHUP", "crash SIGINT", "crash STATUS_CONTROL_C_EXIT")
 
 
+class _WroteToAPrivateMap(Exception):
+    """The run may have needed a true map of a large file. See worker/large_maps.py."""
+
+
+@dataclass
+class _SoFar:
+    """How each of a run's processes ended, and each of its tests."""
+
+    endings: list[Ending] = field(default_factory=list)
+    tests: list[Facts] = field(default_factory=list)
+
+    def add(self, ending: Ending, gatherer: Gatherer, timeout: float) -> bool:
+        """Takes in one more process. Returns whether it died in a test, and another should go on from there."""
+        self.endings.append(ending)
+        self.tests += gatherer.tests(ending)
+        if not (interrupted := interrupted_test(ending)) or is_importing(ending.events):
+            return False
+        # The time limit is for one test, so one that had less than half of it starts again.
+        was_late = ending.exceeded is Outcome.TIMEOUT and ending.ended_at - interrupted["at"] < timeout / 2
+        if not (was_late and ending.all("test_ended")):
+            self.tests.append({"id": interrupted["id"], **gatherer.how_it_ended(ending)})
+        return len(self.endings) < MAX_PROCESSES
+
+
 @dataclass(frozen=True)
 class Runner:
     environment: Environment
     cache: Cache
+    spares: Spares
     cancel: threading.Event
     progress: Progress
 
-    def run(self, run: Run, server: ForkServer | None = None, variables: Mapping[str, str] | None = None) -> Finished:
+    def run(self, run: Run, server: ForkServer | None = None, for_device: dict[str, str] | None = None) -> Finished:
         with suppress(ForkLostError):
-            result = self._run(run, server, variables or {})
+            result = self._run(run, server, for_device or {})
             # A lock that was held at the moment of the fork would hang the child, so a hang is confirmed fresh.
             hung_in_a_fork = server and result.observation.outcome is Outcome.TIMEOUT
-            if not hung_in_a_fork and result.observation.signature not in _SENT_FROM_OUTSIDE:
+            if run.in_place or not (hung_in_a_fork or result.observation.signature in _SENT_FROM_OUTSIDE):
                 return result
-        return self._run(run, None, variables or {})
+        return self._run(run, None, for_device or {})
 
     def warm_up(self, run: Run) -> None:
-        """Import TensorFlow once in a new environment, so that compiling its bytecode is not part of a measurement."""
+        """Imports TensorFlow once in a new environment, so that compiling its bytecode is no part of a measurement."""
         marker = self.environment.folder / "imported-once"
         if not marker.exists():
             source = Source("warm_up.py", "import tensorflow as tf\ntf.keras.layers.Layer\n")
-            self.run(Run(Case("warm_up", "checks", run.case.folder, sources=(source,)), Device.CPU, run.packages))
+            with self.cache.scratch() as empty:
+                self.run(Run(Case("warm_up", "checks", empty, sources=(source,)), Device.CPU, run.packages))
             marker.touch()
 
-    def _run(self, run: Run, server: ForkServer | None, variables: Mapping[str, str]) -> Finished:
+    def _run(self, run: Run, server: ForkServer | None, for_device: dict[str, str]) -> Finished:
         """A file of tests is a script too: where it has a main program, and where no test in it can be run."""
+
+        def run_as(kind: str, server: ForkServer | None = None) -> Finished:
+            with suppress(_WroteToAPrivateMap):
+                return self._run_as(kind, run, server, for_device)
+            if run.show_output:
+                self.progress.warn("That run may have changed a large file that it mapped. Running again on a copy.")
+            return self._run_as(kind, replace(run, true_maps=True), server, for_device)
+
         if run.case.kind != "pytest":
-            return self._run_as(run.case.kind, run, server, variables)
-        as_script = cache(lambda: self._run_as("script", run, None, variables))
+            return run_as(run.case.kind, server)
+        as_script = cache(lambda: run_as("script"))
         if run.case.has_main and (as_script().observation.outcome is not Outcome.PASS or as_script().observation.tests):
             return as_script()
-        as_tests = self._run_as("pytest", run, None, variables)
+        as_tests = run_as("pytest")
         return as_tests if ran_a_test(as_tests.observation.facts) else as_script()
 
-    def _run_as(self, kind: str, run: Run, server: ForkServer | None, variables: Mapping[str, str]) -> Finished:
-        case = run.case
-        with open_workspace(self.cache, run) as workspace:
+    def _run_as(
+        self, kind: str, run: Run, server: ForkServer | None, for_device: dict[str, str], so_far: _SoFar | None = None
+    ) -> Finished:
+        case, so_far = run.case, so_far or _SoFar()
+        with workspace_for(run, self.cache, self.spares) as workspace:
             scrub = self._scrubber(case, workspace)
-            gatherer = Gatherer(run, self.environment.folder, workspace.cwd, scrub)
-            endings: list[Ending] = []
-            tests: list[Facts] = []
-            done: set[str] = set()
-            while len(endings) < MAX_PROCESSES:
-                workspace.write_job(run, kind, done)
-                endings.append(ending := self._process(run, workspace, server, variables))
-                tests += gatherer.tests(ending)
-                if not (interrupted := interrupted_test(ending)) or is_importing(ending.events):
+            if place := stops.within_reach(case, workspace):
+                return Finished(_refusal(scrub(_shown(place, case))))
+            gatherer = Gatherer(run, self.environment.folder, workspace.locate, scrub)
+            while True:
+                workspace.write_job(kind, {test["id"] for test in so_far.tests})
+                has_tests_left = so_far.add(self._process(run, workspace, server, for_device), gatherer, case.timeout)
+                if run.in_place or not has_tests_left:
                     break
-                # The time limit is for one test, so one that had less than half of it starts again.
-                was_late = ending.exceeded is Outcome.TIMEOUT and ending.ended_at - interrupted["at"] < case.timeout / 2
-                if not (was_late and ending.all("test_ended")):
-                    tests.append({"id": interrupted["id"], **gatherer.how_it_ended(ending)})
-                done = {test["id"] for test in tests}
-            observation = gatherer.observation(kind, endings, tests, unlinked_but_needed(workspace, endings))
-            inputs = {scrub(key): state for key, state in inputs_of(case, workspace, endings).items()}
-            artifacts = workspace.collect_artifacts() if run.keep_values or run.probe or run.phase == "write" else {}
-        if run.keep_values:
-            artifacts["stdout"] = b"".join(ending.stdout for ending in endings)
-            computed = {name: value for event in endings[-1].all("computed") for name, value in event["values"].items()}
-            artifacts["computed.json"] = json.dumps(computed).encode()
-        return Finished(replace(observation, forked=server is not None, inputs=inputs), artifacts)
+            bytecode.adopt(workspace.bytecode, self.environment.folder)
+            if run.in_place and workspace.guard is Guard.OVERLAY and (lost := stops.thrown_away(workspace)):
+                self.progress.warn(
+                    f"What the command wrote outside this folder was thrown away: {listed(lost[:3])}. "
+                    "To keep it, name its folder with --share."
+                )
+            if not has_tests_left:
+                finished = _finished(kind, run, workspace, gatherer, so_far)
+                inputs = {scrub.name(key): state for key, state in finished.observation.inputs.items()}
+                observation = replace(finished.observation, forked=server is not None, inputs=inputs)
+                return replace(finished, observation=observation)
+        # A command runs only once in the user's own folder, so the rest of its tests run in a copy.
+        return self._run_as(kind, replace(run, in_place=False, true_maps=True), server, for_device, so_far)
 
     def _process(
-        self, run: Run, workspace: Workspace, server: ForkServer | None, variables: Mapping[str, str]
+        self, run: Run, workspace: RunWorkspace, server: ForkServer | None, for_device: dict[str, str]
     ) -> Ending:
-        case = run.case
+        case, secrets = run.case, run.case.secrets
         worker: Worker
         if server:
             worker = server.fork(workspace)
         else:
-            env = {**workspace.variables(self.environment), **variables, **workspace.variables_for(run)}
-            argv = workspace.command(run) or [str(self.environment.python), str(MAIN), str(workspace.job)]
+            env = variables.for_run(run, workspace, self.environment, for_device)
+            env |= {PLAN_VARIABLE: str(workspace.plan)} if workspace.plan else {}
+            argv = workspace.command() or [str(self.environment.python), str(MAIN), str(workspace.job)]
             worker = FreshWorker(argv, env, workspace.cwd)
         return watch(
             worker,
             workspace.events,
             workspace.stacks,
             timeout=case.timeout,
-            memory=int(case.memory_gb * GB if case.memory_gb else memory_bytes() * DEFAULT_MEMORY_SHARE),
+            memory_limit=int(case.memory_gb * GB if case.memory_gb else memory.total() * DEFAULT_MEMORY_SHARE),
             cancel=self.cancel,
             forked=server is not None,
             bad_output=case.bad_output,
-            show=self.progress.output if run.show_output else None,
+            show=(lambda text: self.progress.output(secrets.hide(text))) if run.show_output else None,
         )
 
-    def _scrubber(self, case: Case, workspace: Workspace) -> Scrubber:
+    def _scrubber(self, case: Case, workspace: RunWorkspace) -> Scrubber:
+        above = (one for one in workspace.cwd.parents if not is_everyones(one))
         places = {
+            **{folder: "../" * height for height, folder in enumerate(above, 1)},
             self.environment.folder: "<environment>/",
             workspace.downloads: "<downloads>/",
             WORKER: "_tensorbisect/",
             workspace.root: "<scratch>/",
+            workspace.tmp: "<scratch>/tmp/",
             workspace.home: "~/",
             case.folder: "",
+            workspace.cwd: "",
         }
-        if workspace.mirror:
-            above = (one for one in workspace.cwd.parents if one.is_relative_to(workspace.mirror.root))
-            places |= {folder: "../" * height for height, folder in enumerate(above, 1)}
-        return Scrubber({**places, workspace.cwd: ""}, case.env)
+        return Scrubber(places, case.secrets)
+
+
+def _finished(kind: str, run: Run, workspace: RunWorkspace, gatherer: Gatherer, so_far: _SoFar) -> Finished:
+    case, endings = run.case, so_far.endings
+    if any(map(_wrote_to_a_private_map, endings)):
+        raise _WroteToAPrivateMap
+    of_the_guard: Facts = {"stopped": stops.stopped(workspace, endings)}
+    if withheld := stops.withheld_but_needed(case, workspace, endings):
+        of_the_guard["not_sent" if withheld in case.held_back else "unlinked"] = _shown(withheld, case)
+    observation = gatherer.observation(kind, endings, so_far.tests, of_the_guard)
+    passed = all(seen.outcome is Outcome.PASS for seen in (observation, *observation.tests.values()))
+    artifacts = workspace.collect_artifacts() if run.keep_values or run.probe or run.phase == "write" else {}
+    if run.keep_values:
+        artifacts["stdout"] = b"".join(ending.stdout for ending in endings)
+        computed = {name: value for event in endings[-1].all("computed") for name, value in event["values"].items()}
+        artifacts["computed.json"] = json.dumps(computed).encode()
+    return Finished(replace(observation, inputs=inputs_of(case, workspace, endings, passed)), artifacts)
+
+
+def _shown(path: Path, case: Case) -> str:
+    """As the user would name it to --share."""
+    return (
+        path.relative_to(folder).as_posix()
+        if path.is_relative_to(folder := case.folder.resolve())
+        else key_of(path, folder)
+    )
+
+
+def _refusal(place: str) -> Observation:
+    return Observation(
+        Outcome.BROKEN,
+        f"not run: the target names {place} by its full path, and this machine has no guard that could keep it from "
+        "changing that. If it may, name it with --share",
+        "outside: the guard",
+    )
+
+
+def _wrote_to_a_private_map(ending: Ending) -> bool:
+    mapped, untouched = (
+        {one["process"] for one in ending.all(name)} for name in ("mapped_privately", "maps_untouched")
+    )
+    return bool(mapped - untouched)

@@ -1,84 +1,85 @@
-"""Which of the user's files a run depended on, beyond those in its case's hash."""
+"""What a run depended on, beyond the files in its case's hash."""
 
-import ast
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness.execute.mirror import is_no_input, is_shared
-from harness.execute.watch import Ending
-from harness.execute.workspace import Workspace
+from harness.execute.watch import Ending, errors_in
+from harness.execute.workspace import RunWorkspace
 from harness.files import UNREAD
 from harness.targets import inputs
-from harness.targets.analysis import case_trees
 from harness.targets.case import Case
+from harness.targets.named_places import named_places
 
 _ENDINGS = {"read": "", "probe": "?", "list": "/"}
-_ABSOLUTE = re.compile(r"/|(~|[A-Za-z]:)[/\\]")
-_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/bin", "/usr/lib", "/usr/local/cuda", "/bin", "/lib")
+_MAX_PATHS_IN_ERRORS = 20
 
 
-def inputs_of(case: Case, workspace: Workspace, endings: Sequence[Ending]) -> dict[str, str]:
+def inputs_of(case: Case, workspace: RunWorkspace, endings: Sequence[Ending], passed: bool) -> dict[str, str]:
     folder = case.folder.resolve()
     hashed = {*case.files, *(source.name for source in case.sources)}
-    used = [*_reported(workspace, endings), *_accessed(workspace, folder), *_named_elsewhere(case)]
-    keys = ((inputs.key_of(path, folder), ending) for path, ending in used)
-    return inputs.states((key + ending for key, ending in keys if key not in hashed), folder)
+    # Data outside the copies may be read by native code, unseen. So all below a path that the target names counts.
+    named = [(path, "/**" if path.is_dir() else "") for path in named_places(case)]
+    used = [*_reported(workspace, endings), *_accessed(workspace, folder), *named]
+    keys = {key + ending for path, ending in used if (key := inputs.key_of(path, folder)) not in hashed}
+    keys |= {inputs.PROGRAM + event["name"] for ending in endings for event in ending.all("program")}
+    if inputs.untracked(case, workspace.mirror.nearby):
+        keys.add(inputs.UNTRACKED)
+    if not passed:
+        keys |= _what_may_be_lacking(case, workspace, endings)
+    return inputs.Inputs(case, workspace.mirror.nearby).states(keys)
 
 
-def unlinked_but_needed(workspace: Workspace, endings: Sequence[Ending]) -> str:
-    """A file that the user has and the run went without. Native code's reads show only in the error that follows."""
-    if not (unlinked := workspace.unlinked):
-        return ""
-    events = [event for ending in endings for event in ending.events]
-    paths = [Path(event["path"]) for event in events if event["event"] == "file" and event["how"] != "write"]
-    errors = " ".join(event["raised"]["message"] for event in events if event.get("raised"))
-    paths += [
-        Path(os.path.normpath(workspace.cwd / word)) for word in re.findall(r"[^\s'\";,]*[./\\][^\s'\";,]+", errors)
+def _what_may_be_lacking(case: Case, workspace: RunWorkspace, endings: Sequence[Ending]) -> set[str]:
+    """Native code and other programs do not report what they look for, so any new file may mend a failure."""
+    folder = case.folder.resolve()
+    named = (workspace.real(path) for path in paths_in_errors(workspace, endings) if not workspace.is_ours(path))
+    # New sources do not count among the names nearby, and neither does anything far away.
+    absent = [
+        path
+        for path in dict.fromkeys(named)
+        if not os.path.exists(path) and (not path.is_relative_to(folder) or path.suffix in inputs.SOURCES)
     ]
-    # A folder that was listed seemed to hold less than it does.
-    listed = {Path(event["path"]) for event in events if event.get("how") == "list"}
-    reached = {one for path in paths for one in (path, *path.parents)}
-    reached |= {place for place in unlinked if place.parent in listed and not is_no_input(workspace.real(place))}
-    return min((place.name for place in unlinked & reached), default="")
+    keys = {inputs.NAMES, *(f"{inputs.key_of(path, folder)}?" for path in absent[:_MAX_PATHS_IN_ERRORS])}
+    if case.kind == "command" or any(ending.last("started_programs") for ending in endings):
+        keys.add(inputs.PROGRAMS)
+    return keys
 
 
-def _reported(workspace: Workspace, endings: Sequence[Ending]) -> Iterator[tuple[Path, str]]:
-    written = set()
+def paths_in_errors(workspace: RunWorkspace, endings: Sequence[Ending]) -> Iterator[Path]:
+    """Each word that could be a path, in the exceptions or, where a process failed, in its last lines."""
+    texts = [f"{error['message']} {error.get('output', '')}" for ending in endings for error in errors_in(ending)]
+    texts += [line for ending in endings if ending.status for line in ending.stderr_tail.splitlines()[-12:]]
+    for text in texts:
+        quoted = [name for pair in re.findall(r"'([^'\n]+)'|\"([^\"\n]+)\"", text) for name in pair]
+        for word in (*quoted, *re.findall(r"[^\s'\";,()<>\[\]{}=`]+", text)):
+            word = word.rstrip(".:")
+            # A colon belongs to a device, an address or a line number, unless it follows a Windows drive.
+            if (
+                re.search(r"[/\\]|\w\.[A-Za-z]", word)
+                and not re.search(r":(?![/\\]\w)|[\0\n]", word)
+                and len(word) < 300
+            ):
+                yield Path(os.path.normpath(workspace.cwd / word))
+
+
+def _reported(workspace: RunWorkspace, endings: Sequence[Ending]) -> Iterator[tuple[Path, str]]:
     for event in (event for ending in endings for event in ending.events):
         if event["event"] == "file":
-            path = Path(event["path"])
-            is_ours = event["path"].startswith(workspace.own_home_entries)
-            if event["how"] == "write":
-                written.add(path)
-            # A copy that is written to may still hold its original's content.
-            elif not is_ours and (path not in written or workspace.real(path) != path):
-                yield workspace.real(path), _ENDINGS[event["how"]]
+            if event["how"] in _ENDINGS and not workspace.is_ours(Path(event["path"])):
+                yield workspace.real(Path(event["path"])), _ENDINGS[event["how"]]
         elif (missing := event.get("raised", {}).get("missing")) and missing["kind"] == "module":
-            module = workspace.real(workspace.cwd).joinpath(*missing["name"].split("."))
-            yield from ((module, "?"), (module.with_suffix(".py"), "?"))
+            *package, name = missing["name"].split(".")
+            folders = (workspace.cwd / folder for folder in event["raised"].get("search_path", ()))
+            for module in (workspace.real(folder).joinpath(*package, name) for folder in (workspace.cwd, *folders)):
+                yield from ((module, "?"), (module.with_name(f"{name}.py"), "?"))
 
 
-def _accessed(workspace: Workspace, folder: Path) -> Iterator[tuple[Path, str]]:
+def _accessed(workspace: RunWorkspace, folder: Path) -> Iterator[tuple[Path, str]]:
     """By access times, which also show what TensorFlow's own code and other programs read."""
     keeps_access_times = workspace.job.stat().st_atime > UNREAD + 2
-    for path in workspace.mirror.accessed(keeps_access_times) if workspace.mirror else ():
+    for path in workspace.mirror.accessed(keeps_access_times):
         # Python lists the script's own folder to import from it.
         if not folder.is_relative_to(path):
-            yield path, "/" * path.is_dir()
-
-
-def _named_elsewhere(case: Case) -> Iterator[tuple[Path, str]]:
-    """Data outside the copies may be read by native code, unseen. So all below a path that the target names counts."""
-    constants = (node.value for tree in case_trees(case) for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    arguments = (word.rpartition("=")[2] for word in case.command[1:])
-    for text in {
-        one
-        for one in (*constants, *arguments, *case.env.values(), *map(str, case.params.values()))
-        if isinstance(one, str)
-    }:
-        name = os.path.expanduser(text.partition("*")[0].partition("{")[0]) if _ABSOLUTE.match(text) else ""
-        path = Path(name if os.path.exists(name) else os.path.dirname(name))
-        if name and os.path.exists(path) and not name.startswith(_SYSTEM) and not is_shared(path):
-            yield path, "/**" * path.is_dir()
+            yield path, "/" if path.is_dir() else ""

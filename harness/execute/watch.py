@@ -6,7 +6,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,9 @@ from typing import IO, Any
 import psutil
 
 from harness import system
+from harness.crashes import STATUS_OF
 from harness.errors import CancelledError
+from harness.execute import memory
 from harness.execute.launch import IMPORT_LIMIT_SECONDS, Worker
 from harness.model import Outcome
 from harness.processes import POLL_SECONDS
@@ -27,6 +29,10 @@ _FIND_CHILDREN_SECONDS = 0.25
 _START_SECONDS = 10
 
 Event = dict[str, Any]
+
+
+class MemoryShortError(Exception):
+    """The machine ran short of memory while the run was within its own limit. That says nothing about the target."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,12 @@ class Ending:
 
     def last(self, name: str) -> Event | None:
         return next(reversed(self.all(name)), None)
+
+
+def errors_in(ending: Ending) -> Iterator[Event]:
+    """Every exception that was reported, with those that led to it."""
+    for raised in filter(None, (event.get("raised") for event in ending.events)):
+        yield from (raised, *raised["chain"])
 
 
 class _Drain(threading.Thread):
@@ -109,8 +121,12 @@ class _Memory:
         self._processes: list[psutil.Process] = []
         self._found_at = time.monotonic()
 
+    def crowds_the_machine(self) -> bool:
+        """Whether little memory is left, and this run holds more than that."""
+        return (left := memory.available()) < memory.reserve() and self.exceeds(left)
+
     def exceeds(self, limit: int) -> bool:
-        if time.monotonic() - self._found_at > _FIND_CHILDREN_SECONDS:
+        if not self._processes or time.monotonic() - self._found_at > _FIND_CHILDREN_SECONDS:
             with suppress(psutil.Error):
                 self._processes = psutil.Process(self._pid).children(recursive=True)
             self._found_at = time.monotonic()
@@ -133,7 +149,7 @@ def watch(
     stacks_path: Path,
     *,
     timeout: float,
-    memory: int,
+    memory_limit: int,
     cancel: threading.Event,
     forked: bool = False,
     bad_output: str = "",
@@ -141,7 +157,7 @@ def watch(
 ) -> Ending:
     started = time.monotonic()
     out, err = (_Drain(stream, show, bad_output) for stream in worker.streams)
-    usage = _Memory(worker.pid)
+    usage, kills_before = _Memory(worker.pid), memory.kills()
 
     def own_seconds(events: list[Event]) -> float:
         """TensorFlow's import does not count against the target."""
@@ -159,13 +175,18 @@ def watch(
         while (status := worker.exit_status(POLL_SECONDS)) is None and not exceeded:
             if cancel.is_set():
                 raise CancelledError
-            exceeded = Outcome.OOM if usage.exceeds(memory) else Outcome.TIMEOUT if is_late() else None
+            exceeded = Outcome.OOM if usage.exceeds(memory_limit) else Outcome.TIMEOUT if is_late() else None
             if exceeded:
                 _ask_for_stacks(worker.pid)
+            elif usage.crowds_the_machine():
+                raise MemoryShortError
     finally:
         worker.stop()
     if cancel.is_set():
         raise CancelledError
+    # A shell reports its child's signal as 128 plus the number.
+    if status in (STATUS_OF["SIGKILL"], 128 - STATUS_OF["SIGKILL"]) and memory.kills() > kills_before:
+        raise MemoryShortError
     events = read_events(events_path)
     seconds = own_seconds(events)
     for drain in (out, err):

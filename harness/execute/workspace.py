@@ -1,145 +1,161 @@
-"""A run's scratch folder and environment variables."""
+"""A run's scratch folder, and what the run can see and change from there."""
 
 import json
 import os
 import re
+import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from harness import system
-from harness.envs.build import Environment
-from harness.envs.cache import Cache
-from harness.execute.machine import cores
-from harness.execute.mirror import Mirror, layout_of
+from harness.envs.cache import DOWNLOADS, Cache
+from harness.execute.guard import Guard, guard_for, landlock_plan, overlay_plan
+from harness.execute.mirror import Mirror
+from harness.execute.overlay import View
 from harness.execute.run import Run
+from harness.execute.spares import Spares
 from harness.files import UNREAD, writing
-from harness.processes import WORKER
-from harness.releases.index_settings import without_credentials
+from harness.targets.case import Case
+from harness.targets.named_places import named_places
+from harness.targets.nearby import SMALL_FILE_BYTES, Nearby, entries_of, is_an_environment, nearby
 
-# The user's variables that a run sees. The rest may hold tokens, or change TensorFlow unrecorded.
-_PASSED_ON = (
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NO_PROXY", "no_proxy"),
-    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
-)
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")
 # Places in a home folder where libraries keep what they download. These last from run to run.
 _DOWNLOADS = (".keras/datasets", ".keras/models", ".cache", "tensorflow_datasets")
-# Terraform and Azure Pipelines also start their variables with TF_.
-_CONFIGURES_TENSORFLOW = re.compile(r"XLA_|KERAS_|TF_(?!CLI_|VAR_|LOG|TOKEN_|PLUGIN_|WORKSPACE|IN_AUTO|DATA_DIR|BUILD)")
-MAX_TIMING_THREADS = 4
-
-
-def withheld_variables() -> list[str]:
-    return sorted(name for name in os.environ if _CONFIGURES_TENSORFLOW.match(name))
 
 
 class Workspace:
+    """A home and a temporary folder for a process of our own, such as a fork server."""
+
     def __init__(self, root: Path, downloads: Path) -> None:
         self.root = root
         self.downloads = downloads
         self.events = root / "events.jsonl"
-        self.artifacts = root / "artifacts"
-        self.job = root / "job.json"
-        self.stacks = root / "stacks.txt"
-        self.mirror: Mirror | None = None
-        self._unlinked: set[Path] = set()
-        self.home = root / "home"
-        self.cwd = root / "work"
-        for folder in (self.artifacts, self.home / ".keras", root / "tmp", self.cwd):
+        self.home, self.tmp, self.cwd = root / "home", root / "tmp", root / "home"
+
+    def furnish(self, home: Path, tmp: Path) -> None:
+        """Makes the two folders. They are given as this process finds them, which an overlay may change."""
+        for folder in (home / ".keras", tmp):
             folder.mkdir(parents=True)
         for name in _DOWNLOADS:
-            kept = downloads / name.strip(".").replace("/", "-")
+            kept = self.downloads / name.strip(".").replace("/", "-")
             kept.mkdir(parents=True, exist_ok=True)
             # Where links are refused, downloads are not kept.
-            system.link(self.home / name, kept)
-        # Data in the home folder is found as it is by hand. Settings and credentials, which are hidden, are not.
-        with suppress(OSError):
-            for name in {*os.listdir(Path.home())} - {*_DOWNLOADS, "AppData"}:
-                if not name.startswith(".") and not system.link(self.home / name, Path.home() / name):
-                    self._unlinked.add(self.home / name)
+            system.link(home / name, kept)
 
-    @property
-    def own_variables(self) -> dict[str, str]:
-        home, tmp = str(self.home), str(self.root / "tmp")
-        return {
-            "HOME": home,
-            "USERPROFILE": home,
-            "TMPDIR": tmp,
-            "TEMP": tmp,
-            "TMP": tmp,
-            "TFHUB_CACHE_DIR": f"{home}/.cache/tfhub",
-        }
 
-    @property
-    def own_home_entries(self) -> tuple[str, ...]:
-        """How the paths start that stand for nothing in the user's home."""
-        return tuple(f"{self.home}{os.sep}{name}" for name in (".", *_DOWNLOADS))
+class RunWorkspace(Workspace):
+    """For a target: also copies of the files around it, and a plan for the guard that keeps it from the rest."""
 
-    def variables(self, environment: Environment) -> dict[str, str]:
-        env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-        env |= {name: without_credentials(os.environ[name]) for name in _PROXIES if name in os.environ}
-        return env | {
-            **self.own_variables,
-            "PATH": os.pathsep.join([*map(str, environment.search_path), os.environ.get("PATH", os.defpath)]),
-            "VIRTUAL_ENV": str(environment.folder),
-            "LANG": "C.UTF-8",
-            "PYTHONUTF8": "1",
-            "PYTHONHASHSEED": "0",
-            "PYTHONUNBUFFERED": "1",
-            "PYTHONNOUSERSITE": "1",
-            "MPLBACKEND": "Agg",
-            "CUDA_VISIBLE_DEVICES": "-1",
-        }
-
-    def variables_for(self, run: Run) -> dict[str, str]:
-        env: dict[str, str] = {}
-        if run.measure:
-            threads = str(min(cores(), MAX_TIMING_THREADS))
-            env |= dict.fromkeys(("TF_NUM_INTRAOP_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), threads)
-            env["TF_NUM_INTEROP_THREADS"] = "2"
-        if run.case.kind == "command":
-            search_path = [str(WORKER / "site"), *filter(None, [run.case.env.get("PYTHONPATH")])]
-            # What an editable install would do, without writing into the project.
-            if any((self.cwd / name).is_file() for name in ("pyproject.toml", "setup.py")):
-                search_path += [str(folder) for folder in (self.cwd / "src", self.cwd) if folder.is_dir()]
-            return {
-                **env,
-                **run.case.env,
-                "PYTHONPATH": os.pathsep.join(search_path),
-                "TENSORBISECT_JOB": str(self.job),
-                # Bytecode of other Pythons has no place in the user's project.
-                **({"PYTHONDONTWRITEBYTECODE": "1"} if run.in_place else {}),
-            }
-        return {**env, **run.case.env}
-
-    def command(self, run: Run) -> list[str]:
-        """A path into the project leads into its copy."""
-        project = re.compile(rf"(?<![^=]){re.escape(str(run.case.folder))}(?=$|[/\\])")
-        return [project.sub(lambda _: str(self.cwd), word) for word in run.case.command]
-
-    def prepare(self, run: Run) -> None:
-        case = run.case
-        if run.in_place:
-            self.cwd = case.folder
-        else:
-            self.mirror = Mirror(self.cwd, layout_of(case))
-            self.cwd = self.mirror.inside(case.folder.resolve())
-        for source in case.sources if case.kind != "checks" else ():
-            # A script that is a link keeps its place, which is where Python looks for its modules.
-            script = self.cwd / source.name
-            if script.resolve().is_relative_to(self.root):
-                script = script.resolve()
-            script.unlink(missing_ok=True)
-            script.write_bytes(source.text.encode())
+    def __init__(self, root: Path, downloads: Path, run: Run, guard: Guard) -> None:
+        super().__init__(root, downloads)
+        self.artifacts = root / "artifacts"
+        self.job = root / "job.json"
+        self.bytecode = root / "bytecode"
+        self.stacks = root / "stacks.txt"
+        self.guard = guard
+        self.plan = None if guard is Guard.COPIES else root / "guard.json"
+        self._run = run
+        self._folder = run.case.folder.resolve()
+        # The user's own places that the run may really change.
+        self.shared = [*filter(Path.exists, run.case.shared), *([self._folder] if run.in_place else [])]
+        self.mirror = Mirror(root / "work", Nearby() if run.in_place else _copied(run.case, guard))
+        self.cwd = self._folder if run.in_place or guard is Guard.OVERLAY else self.mirror.inside(self._folder)
+        self.mirror.withheld.update(
+            self.cwd.joinpath(os.path.relpath(path, self._folder)).resolve() for path in run.case.held_back
+        )
+        self.artifacts.mkdir()
         for name, content in run.artifacts.items():
             (self.artifacts / name).parent.mkdir(parents=True, exist_ok=True)
             (self.artifacts / name).write_bytes(content)
+        for source in run.case.sources if run.case.kind != "checks" else ():
+            # A script that is a link keeps its place, which is where Python looks for its modules.
+            script = self.mirror.inside((self._folder / source.name).resolve())
+            script.parent.mkdir(parents=True, exist_ok=True)
+            script.unlink(missing_ok=True)
+            script.write_bytes(source.text.encode())
 
-    def write_job(self, run: Run, kind: str, tests_done: Collection[str]) -> None:
-        """For the next process, whose reports then start afresh."""
-        case = run.case
+    def lay_over_the_real_folders(self, cache: Cache) -> None:
+        self.mirror.hide_originals()
+        usual = (Path.home(), Path(tempfile.gettempdir()), Path("/tmp"), Path("/var/tmp"), cache.root)
+        named = (place if place.is_dir() else place.parent for place in named_places(self._run.case))
+        view = View(self.mirror, self.cwd, (Path(os.path.realpath(folder)) for folder in (*usual, *named)))
+        beside = (Path(entry) for folder in self.shared for entry in entries_of(folder) if not entry.is_symlink())
+        protected = [cache.root.resolve(), *filter(is_an_environment, beside)]
+        view.open_up([self.root, self.downloads.resolve(), *self.shared], except_for=protected)
+        tree = view.tree_of_cwd
+        if tree and tree not in self.mirror.nearby.tops and not self._run.in_place:
+            # A file can be renamed only within one mount, and programs move theirs from the temporary folder.
+            self.home, self.tmp = (tree / f".{self.root.name}" / name for name in ("home", "tmp"))
+            self._furnish_home(self.mirror.inside(self.home), self.mirror.inside(self.tmp))
+        else:
+            self._furnish_home(self.home, self.tmp)
+        self._save_plan(overlay_plan(view, self.mirror, self.root, self.cwd))
+
+    def link_what_was_not_copied(self) -> None:
+        self.mirror.link_the_rest(self._may_link)
+        self._furnish_home(self.home, self.tmp)
+        if self.guard is Guard.LANDLOCK:
+            self._save_plan(landlock_plan(self._writable))
+
+    @property
+    def _writable(self) -> list[Path]:
+        return [self.root, self.downloads.resolve(), *self.shared]
+
+    def is_shared(self, path: Path) -> bool:
+        return any(path.is_relative_to(place) for place in self.shared)
+
+    def _may_link(self, target: Path) -> bool:
+        """With no help from the kernel, only what the user has shared, and files that they could not write to."""
+        is_read_only = os.path.isfile(target) and not os.access(target, os.W_OK)
+        return self.guard is not Guard.COPIES or self.is_shared(target) or is_read_only
+
+    def _furnish_home(self, home: Path, tmp: Path) -> None:
+        """Data in the home folder is found as it is by hand. Settings and credentials, which are hidden, are not."""
+        self.furnish(home, tmp)
+        for entry in entries_of(Path.home()):
+            if not entry.name.startswith(".") and entry.name not in (*_DOWNLOADS, "AppData"):
+                real = Path(os.path.realpath(entry))
+                if self.guard is not Guard.OVERLAY and os.path.lexists(self.mirror.inside(real)):
+                    self.mirror.link(home / entry.name, self.mirror.inside(real), is_allowed=True)
+                else:
+                    self.mirror.link(home / entry.name, real, self._may_link(real))
+
+    def _save_plan(self, plan: dict[str, object]) -> None:
+        assert self.plan
+        self.plan.write_text(json.dumps(plan), encoding="utf-8")
+
+    def locate(self, name: str) -> Path:
+        """Where the controller finds the file that the run knows by this name."""
+        path = self.cwd / name
+        is_covered = self.guard is Guard.OVERLAY and not path.is_relative_to(self.root)
+        return self.mirror.inside(path) if is_covered and os.path.lexists(self.mirror.inside(path)) else path
+
+    def real(self, path: Path) -> Path:
+        """The user's own path that a path of the run's stands for."""
+        if path.is_relative_to(self.mirror.root):
+            return self.mirror.real(path)
+        return Path.home() / path.relative_to(self.home) if path.is_relative_to(self.home) else path
+
+    def is_ours(self, path: Path) -> bool:
+        """Whether a path of the run's stands for nothing of the user's."""
+        own_entries = tuple(f"{self.home}{os.sep}{name}" for name in (".", *_DOWNLOADS))
+        return str(path).startswith(own_entries) or any(path.is_relative_to(place) for place in self._own_places)
+
+    @property
+    def _own_places(self) -> list[Path]:
+        return [self.tmp, self.artifacts, self.bytecode, self.downloads, self.job, self.events, self.stacks]
+
+    def command(self) -> list[str]:
+        """The case's command, in which a path into the project leads into its copy."""
+        project = re.compile(rf"(?<![^=]){re.escape(str(self._run.case.folder))}(?=$|[/\\])")
+        return [project.sub(lambda _: str(self.cwd), word) for word in self._run.case.command]
+
+    def write_job(self, kind: str, tests_done: Collection[str]) -> None:
+        """Describes the run for its next process, whose reports then start afresh."""
+        run, case = self._run, self._run.case
+        is_overlay = self.guard is Guard.OVERLAY
         job = {key: getattr(case, key) for key in ("params", "checks", "write", "benchmark", "seed", "after_import")}
         job |= {key: getattr(run, key) for key in ("device", "measure", "keep_values", "phase", "probe")}
         job |= {key: str(getattr(self, key)) for key in ("events", "artifacts", "stacks")}
@@ -151,35 +167,60 @@ class Workspace:
             "windows": 8 if run.may_fork else 20,
             "tests_done": list(tests_done),
             "needs_output": run.keep_values or bool(case.bad_output),
-            "copies": [str(self.home), *([str(self.mirror.root)] if self.mirror else [])],
-            "not_inputs": [str(self.root), str(self.downloads)],
+            "near": list(map(str, [self.home, *(self.mirror.nearby.tops if is_overlay else [self.mirror.root])])),
+            "not_inputs": list(map(str, self._own_places)),
+            "writable": None if is_overlay else list(map(str, self._writable)),
+            "shared": list(map(str, self.shared)),
+            "map_privately_above": SMALL_FILE_BYTES if self.plan and not (run.true_maps or run.in_place) else None,
         }
         self.job.write_text(json.dumps(job), encoding="utf-8")
         os.utime(self.job, (UNREAD, UNREAD + 2))
         for reports in (self.events, self.stacks):
             reports.unlink(missing_ok=True)
 
-    def real(self, path: Path) -> Path:
-        """What a path in this workspace stands for."""
-        if self.mirror and path.is_relative_to(self.mirror.root):
-            return self.mirror.real(path)
-        return Path.home() / path.relative_to(self.home) if path.is_relative_to(self.home) else path
-
-    @property
-    def unlinked(self) -> set[Path]:
-        """Places that stay empty because links are refused."""
-        return self._unlinked | (self.mirror.unlinked if self.mirror else set())
-
     def collect_artifacts(self) -> dict[str, bytes]:
         files = filter(Path.is_file, self.artifacts.rglob("*"))
         return {path.relative_to(self.artifacts).as_posix(): path.read_bytes() for path in files}
 
 
+def _copied(case: Case, guard: Guard) -> Nearby:
+    found = nearby(case)
+    if guard is not Guard.OVERLAY:
+        # A script may commit, and even `git status` writes.
+        for repository in found.repositories():
+            found.add_if_small(repository)
+        for path in case.shared:
+            found.add_folder(path.parent)
+    for paths in (found.folders, found.small_files, found.large_files):
+        paths -= {path for path in paths if any(map(path.is_relative_to, case.shared))}
+    return found
+
+
 @contextmanager
-def open_workspace(cache: Cache, run: Run | None = None) -> Iterator[Workspace]:
-    with cache.scratch() as root, cache.lease("downloads/kept") as downloads:
+def open_workspace(cache: Cache) -> Iterator[Workspace]:
+    with cache.scratch() as root, cache.lease(DOWNLOADS) as downloads:
+        workspace = Workspace(root, downloads)
         with writing(root):
-            workspace = Workspace(root, downloads)
-            if run:
-                workspace.prepare(run)
+            workspace.furnish(workspace.home, workspace.tmp)
         yield workspace
+
+
+@contextmanager
+def workspace_for(run: Run, cache: Cache, spares: Spares) -> Iterator[RunWorkspace]:
+    guard = guard_for(run.case.folder, cache)
+    with cache.scratch() as root, cache.lease(DOWNLOADS) as downloads:
+        with ExitStack() as loans:
+            with writing(root):
+                workspace = RunWorkspace(root, downloads, run, guard)
+                mirror = workspace.mirror
+                if guard is Guard.OVERLAY:
+                    workspace.lay_over_the_real_folders(cache)
+                    loans.enter_context(spares.lent_to(mirror, [] if run.in_place else spares.copied_up()))
+                else:
+                    loans.enter_context(spares.lent_to(mirror, mirror.nearby.large_files))
+                    workspace.link_what_was_not_copied()
+                mirror.start_watching()
+            yield workspace
+        if guard is Guard.OVERLAY:
+            with suppress(OSError):
+                spares.keep_those_copied_up(mirror)

@@ -44,7 +44,8 @@ def bisect_metric(
     failing = tuple(release for release in tree.versions if release in cells and release not in measurable)
     examples = [cells[release].observation for release in failing[-1:]]
     return MetricBisection(
-        **{name: getattr(case, name) for name in ("scenario", "variant", "params", "label", "context")},
+        **{name: getattr(case, name) for name in ("scenario", "variant", "label", "context")},
+        params=case.shown_params,
         device=request.device,
         metric=gauge.metric,
         min_effect=gauge.min_effect,

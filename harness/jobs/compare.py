@@ -1,11 +1,12 @@
 """What changes between two releases."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from harness.answers.comparison import CHANGES, Change, ChangeOfTest, Comparison
+from harness.answers.comparison import CHANGES, Change, ChangeOfTest, Comparison, Unchecked
 from harness.answers.metrics import Ratio
 from harness.answers.runs import Run
+from harness.jobs.unchecked import unchecked
 from harness.judge.criteria import Criteria
 from harness.judge.suites import reason
 from harness.measure.context import measure_in_context
@@ -30,11 +31,19 @@ class Request:
     # With None, a benchmark is compared on what it says it is about, and other targets on verdicts alone.
     metrics: Sequence[Metric] | None
     min_effect: float
+    # A regression is to fail the command.
+    check: bool
 
 
 def compare(measurer: Measurer, devices: Devices, request: Request) -> Comparison:
     cases = [case for scenario in request.scenarios for case in scenario.cases]
-    trials = [Trial(case, r, on) for case in cases for on in devices.present(case) for r in request.between]
+    # A forked run could miss a crash at exit, and a gate must not.
+    trials = [
+        Trial(case, release, device, fresh=request.check)
+        for case in cases
+        for device in devices.present(case)
+        for release in request.between
+    ]
     measurer.describe(*request.scenarios)
 
     # A project's suite may take long, so it is not run on one side where the other cannot be installed.
@@ -55,7 +64,12 @@ def compare(measurer: Measurer, devices: Devices, request: Request) -> Compariso
         before=request.between[0],
         after=request.between[1],
         regressed=any(one.regression for one in changes),
+        check=request.check,
         changes=changes,
+        unchecked=(
+            *(one for pair in final for one in unchecked(request.criteria, *pair)),
+            *(one for row, pair in zip(changes, final, strict=True) for one in _untimed(row, pair[1], request)),
+        ),
         tests=tuple(test for pair in final for test in changes_of_tests(request.criteria, *pair)),
     )
 
@@ -105,6 +119,16 @@ def _metrics_for(case: Case, asked: Sequence[Metric] | None) -> Sequence[Metric]
     return asked if case.benchmark or case.kind != "checks" else []
 
 
+def _untimed(row: Change, after: Cell, request: Request) -> Iterator[Unchecked]:
+    """The figures that were to be compared, of a target that works, and that gave no verdict."""
+    for metric in _metrics_for(after.trial.case, request.metrics) if after.outcome is Outcome.PASS else ():
+        if metric not in row.metrics:
+            if row.change == "still passing" or row.unanswered:
+                yield Unchecked(row.after.label, "", f"its {metric} could not be measured")
+        elif row.metrics[metric].verdict == "unknown":
+            yield Unchecked(row.after.label, "", f"its {metric} is too noisy to judge. Try a quieter machine")
+
+
 def _with_metrics(measurer: Measurer, request: Request, before: Cell, after: Cell) -> Change:
     found, case = {}, before.trial.case
     is_passing = _change(request.criteria, before, after) == "still passing"
@@ -130,7 +154,7 @@ def _row(criteria: Criteria, before: Cell, after: Cell, metrics: Mapping[Metric,
     return Change(
         scenario=case.scenario,
         variant=case.variant,
-        params=case.params,
+        params=case.shown_params,
         device=after.trial.device,
         change=change,
         regression=change == "newly broken" or any(found.is_worse for found in metrics.values()),

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+from pathlib import Path
 
 from harness.answers.doctor import CudaCheck, CudaExamination, Examination
 from harness.envs.build import ROOM_FOR_ONE, Builder
@@ -12,7 +13,8 @@ from harness.envs.interpreters import on_this_machine
 from harness.envs.resolve import Resolver
 from harness.envs.uv import Uv
 from harness.errors import BuildError
-from harness.execute import cuda, machine
+from harness.execute import cuda, machine, variables
+from harness.execute.guard import guard_for
 from harness.execute.workspace import open_workspace
 from harness.model import Device, EnvironmentSpec
 from harness.processes import WORKER, run_quietly
@@ -38,7 +40,8 @@ def examine(cache: Cache) -> Examination:
         releases=tuple(catalogue.stable),
         without_wheels=tuple(catalogue.without_wheels),
         pythons={minor: str(path) if (path := on_this_machine(minor)) else None for minor in minors},
-        index=", ".join(address or "the default" for address in index_settings().public),
+        index=", ".join(index_settings().hosts),
+        guard=guard_for(Path.cwd(), cache),
         index_reachable=reachable,
         cache=str(cache.root),
         cap=cache.cap,
@@ -57,7 +60,7 @@ def check_cuda(cache: Cache, releases: str, progress: Progress) -> CudaExaminati
         try:
             packages = resolver.resolve(catalogue[release], Device.GPU, EnvironmentSpec())
             with builder.use(packages) as environment, open_workspace(cache) as workspace:
-                env = workspace.variables(environment) | cuda.variables(environment, "-1")
+                env = variables.usual(workspace, environment) | cuda.variables(environment, "-1", workspace.downloads)
                 env["TENSORBISECT_CUDA_FOLDERS"] = os.pathsep.join(map(str, cuda.library_folders(environment)))
                 done = run_quietly([environment.python, "-I", WORKER / "cuda_libraries.py"], uv.cancel, env)
             if done.returncode:

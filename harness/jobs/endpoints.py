@@ -70,7 +70,8 @@ def _frozen(
             spec,
             python="" if is_usual and not case.spec.python else python,
             forced=tuple(sorted(_pins(lines, device, notices))),
-            wishes=spec.wishes + Wishes(addresses=wishes.addresses, index_options=wishes.index_options),
+            wishes=spec.wishes
+            + Wishes(addresses=wishes.addresses, index_options=wishes.index_options, hashes=wishes.hashes),
         )
         try:
             packages(trial := Trial(case, release, device, swap=swap))

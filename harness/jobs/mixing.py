@@ -63,7 +63,9 @@ class Mixer:
             (name_of(pin), one.versions[name_of(pin)]): pin for one in sets for pin in one.pins if " @ " in pin
         }
         self._changed = {change.package: change for change in changes_between(*sets)}
-        self._indexes = Wishes(index_options=sets[0].index_options + sets[1].index_options)
+        self._indexes = Wishes(
+            index_options=sets[0].index_options + sets[1].index_options, hashes=sets[0].hashes + sets[1].hashes
+        )
         self._swaps: list[Swap] = []
 
     def find(self) -> Culpability:

@@ -22,8 +22,9 @@ from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Cell, Trial
 from harness.model import Device, EnvironmentSpec, Outcome, PackageSet, Wishes
 from harness.releases.catalogue import Catalogue
-from harness.releases.index_settings import without_credentials
+from harness.releases.index_settings import ONLY_INDEX_FOR
 from harness.search.bisection import CONFIRMING_RUNS
+from harness.secrecy import hide_in_addresses
 from harness.targets.adjust import Adjustments, adjust_case, spec_on
 from harness.targets.case import Scenario
 from harness.text import listed, one_line, some_tests
@@ -98,13 +99,22 @@ def _written(found: Pin, packages: PackageSet, request: Request) -> Pin:
         found.always_failing and f"Failing here as on every release tried: {some_tests(found.always_failing)}.",
         packages.system and f"The GPU also needs {listed(packages.system)}.",
     ]
-    requirements = tuple(without_credentials(with_original(pin)) for pin in packages.pins)
+    requirements = tuple(hide_in_addresses(with_original(pin)) for pin in packages.pins)
     comments = [f"# {one_line(note)}" for note in notes if note]
-    write_atomically(request.output, "\n".join([_HEADER, *comments, *requirements]) + "\n")
+    write_atomically(request.output, "\n".join([_HEADER, *comments, *_index_lines(packages), *requirements]) + "\n")
     moved = {packages.release: packages.moved} if packages.moved else {}
     return replace(
         found, moved_pins=moved, release=packages.release, requirements=requirements, file=str(request.output)
     )
+
+
+def _index_lines(packages: PackageSet) -> list[str]:
+    """The project's own indexes. Without them, pip would look for its private packages on the public one."""
+    lines = []
+    for option, value in packages.index_options:
+        is_extra = option in ("--index", ONLY_INDEX_FOR)
+        lines.append(f"--extra-index-url {value.rpartition(' ')[2]}" if is_extra else f"{option} {value}")
+    return list(dict.fromkeys(map(hide_in_addresses, lines)))
 
 
 class _Search:

@@ -16,17 +16,18 @@ from harness.errors import InputError
 from harness.jobs.upgrade_bugs import known_bugs
 from harness.model import Wishes
 from harness.progress import Progress
+from harness.releases.catalogue import shipped_releases
 from harness.scan import needs
 from harness.scan.move import Hit, Move, first_of_the_last_stretch
 from harness.scan.sources import read_modules
 from harness.scan.uses import Project, sets_legacy_keras
 from harness.search.tree import line_of
-from harness.targets.requirements import is_tensorflow
+from harness.targets.requirements import applying, is_tensorflow, projects_python
 
 
 def pinned_release(wishes: Wishes, releases: Sequence[str], to: str, progress: Progress) -> str:
     """The newest that the project allows, or, if it allows `to` already, the line that it asks for at least."""
-    for wish in wishes.lines:
+    for wish in applying(wishes, projects_python(wishes)):
         if is_tensorflow(wish.requirement) and (specifier := Requirement(wish.requirement).specifier):
             allowed = list(specifier.filter(releases))
             if to in allowed and Version(allowed[0]) > Version(releases[0]):
@@ -102,6 +103,11 @@ class Reading:
         hits = (hit for use in self._uses for hit in self._move.hits(use))
         return [Foreseen(self._finding(hit), hit.use.statement, hit.trouble.subject.rpartition(".")[2]) for hit in hits]
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the API index has the release that is moved to, and not just one near it."""
+        return self._move.after == self.between[1]
+
     def _finding(self, hit: Hit) -> Finding:
         cell, line = hit.use.module.place(hit.line)
         trouble = hit.trouble
@@ -132,11 +138,16 @@ class Reading:
         return filter(self.is_unchanged_on, earlier)
 
     def _needs(self) -> Iterator[tuple[RequirementChange, Finding]]:
-        index = self._move.index
-        for need in needs.needs(index, self._wishes, self._move.after):
+        catalogue = shipped_releases()
+
+        def needs_of(release: str) -> list[needs.Need]:
+            python = needs.python_needed(self._wishes, catalogue[release]) if release in catalogue else ()
+            return [*python, *needs.needs(self._move.index, self._wishes, release)]
+
+        for need in needs_of(self._move.after):
 
             def holds(release: str, name: str = need.name) -> bool:
-                return any(one.name == name for one in needs.needs(index, self._wishes, release))
+                return any(one.name == name for one in needs_of(release))
 
             change = RequirementChange(need.name, need.before, need.after, need.reason)
             release = first_of_the_last_stretch(self._move.path, holds)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from harness.answers.blame import Switch
-from harness.answers.findings import Finding, worst_first
+from harness.answers.findings import Finding, UncheckedCode, worst_first
 from harness.answers.upgrade import RequirementChange, TriedSwitch, Upgrade
 from harness.jobs import compare
 from harness.jobs.switches import switched, switches_for
+from harness.jobs.unchecked import unchecked
 from harness.jobs.upgrade_reading import Foreseen, Reading, requirement_finding
 from harness.judge import suites
 from harness.judge.criteria import Criteria
@@ -20,6 +21,7 @@ from harness.scan.move import path_between
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.boundary import Boundary, Side
 from harness.search.narrowing import narrow
+from harness.targets.case_secrets import shown_words
 from harness.text import shorten
 
 # Each is a run of the whole suite.
@@ -57,7 +59,7 @@ class Running:
     try_switches: bool
 
     def added_to(self, answer: Upgrade) -> Upgrade:
-        answer = replace(answer, ran=self.trial.case.command)
+        answer = replace(answer, ran=tuple(shown_words(self.trial.case.command)))
         ends = [replace(self.trial, release=release) for release in self.reading.between]
         refused = next(filter(self.measurer.cannot_install, ends), None)
         for trial in [refused] if refused else ends:
@@ -78,9 +80,18 @@ class Running:
         answer = replace(
             _with_moved_pins(replace(answer, findings=(*findings, *unforeseen)), after),
             tests=tuple(compare.changes_of_tests(Criteria(), before, after)),
+            unchecked=tuple(self._unchecked(before, after)),
             switches=tuple(self._switches(before, after, broken, {t for one in unforeseen for t in one.tests})),
         )
         return self._with_a_stop(answer, before)
+
+    def _unchecked(self, before: Cell, after: Cell) -> Iterator[UncheckedCode]:
+        reasons = [(one.test, one.reason) for one in unchecked(Criteria(), before, after)]
+        for test in tests_in([before, after]) or [_WHOLE]:
+            if (_of(before, test).outcome, _of(after, test).outcome) == (Outcome.PASS, Outcome.FLAKY):
+                reasons.append((test, f"on {after.trial.release}, {_of(after, test).detail}"))
+        for test, reason in reasons:
+            yield UncheckedCode(self._file_of(test), None, f"{test}: {reason}" if test else reason)
 
     def _broken(self, before: Cell, after: Cell) -> list[str]:
         """A flaky test is not the upgrade's doing, unless it fails every time."""
@@ -123,7 +134,8 @@ class Running:
                 gap=edge.gap,
                 basis="measured",
                 detail=seen.detail,
-                tests=tuple(test for test in tests if test != _WHOLE) or (" ".join(self.trial.case.command),),
+                tests=tuple(test for test in tests if test != _WHOLE)
+                or (" ".join(shown_words(self.trial.case.command)),),
                 cause=cause,
             )
 
@@ -150,7 +162,7 @@ class Running:
             if place == _MAX_STOPS_TRIED:
                 return replace(answer, newest_unchanged=None)
             cell = self.measurer.measure_one(replace(self.trial, release=release))
-            if cell.outcome.is_verdict and not self._broken(before, cell):
+            if cell.outcome.is_verdict and not (self._broken(before, cell) or any(self._unchecked(before, cell))):
                 return replace(answer, newest_unchanged=release, newest_unchanged_basis="measured")
         return replace(answer, newest_unchanged=answer.from_, newest_unchanged_basis="measured")
 

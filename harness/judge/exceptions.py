@@ -92,6 +92,9 @@ def _obstacle(raised: Facts) -> str:
         "OSError" in kinds and kinds & {"timeout", "TimeoutError"} and "timed out" in raised.get("message", "")
     ):
         return "the network"
+    # The system gives a number. One that a program raises is its own rule, which a release can change.
+    if "PermissionError" in kinds and (raised.get("is_users_own") or not raised.get("errno")):
+        return ""
     if kinds & {"PermissionError", "PermissionDeniedError"}:
         return "a permission"
     # TensorFlow's own errors carry no number.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from harness.judge import identity
 from harness.model import Observation, Outcome, digest
 
 # Stands among the tests for a failure of the run that belongs to none of them.
@@ -17,17 +18,22 @@ def _containers(test: str) -> list[str]:
 
 def ids_in(runs: Iterable[Observation]) -> list[str]:
     """A module that failed to load in one run is left out where its tests are known from another."""
-    ids = dict.fromkeys(test for run in runs for test in run.tests)
+    ids = identity.joined([run.tests for run in runs])
     containers = {container for test in ids for container in _containers(test)}
     return [test for test in ids if test not in containers]
 
 
 def of_test(run: Observation, test: str) -> Observation:
     """A test that did not run shares the fate of whatever kept it from running."""
-    found = run.tests.get(test) or next((run.tests[name] for name in _containers(test) if name in run.tests), None)
+    found = run.tests.get(identity.counterpart(test, run.tests) or "")
+    found = found or next((run.tests[name] for name in _containers(test) if name in run.tests), None)
     if found:
         return replace(found, forked=run.forked) if run.forked else found
-    if test == OUTSIDE and run.tests:
+    # unittest names a class's or a module's tear-down only when it fails.
+    torn_down = re.fullmatch(r"tearDown\w+ \((.*)\)", test)
+    if (test == OUTSIDE and run.tests) or (
+        torn_down and any(name.startswith(f"{torn_down[1]}.") for name in run.tests)
+    ):
         return Observation(Outcome.PASS)
     if run.tests or run.outcome is Outcome.PASS:
         return Observation(Outcome.UNSUPPORTED, "the test was not run")
@@ -47,6 +53,7 @@ def combined(tests: Mapping[str, Observation]) -> Observation:
             signature=first.signature + others * (len(failing) > 1),
             lacks=first.lacks if not passed and all(seen.lacks for seen in failing.values()) else "",
             tests=tests,
+            kept_tests_from_running=False,
         )
     obstacle = next((seen for seen in tests.values() if seen.outcome is Outcome.BROKEN), None)
     if passed and not (obstacle and obstacle is tests.get(OUTSIDE)):

@@ -18,9 +18,20 @@ from harness.text import shorten
 CANNOT_TEST = 125
 MAX_DETAIL = 500
 # All that is derived from the facts. The rest of an observation is kept as it was measured.
-JUDGED = ("outcome", "detail", "signature", "line", "lacks", "trail", "reached_the_end", "tests")
+JUDGED = (
+    "outcome",
+    "detail",
+    "signature",
+    "line",
+    "lacks",
+    "trail",
+    "reached_the_end",
+    "tests",
+    "kept_tests_from_running",
+)
 _NO_FIXTURE = "FixtureLookupError"
 _PYTEST_INTERNAL_ERROR = 3
+_GUARD = "outside: the guard"
 _FATAL = re.compile(r"(?:Check failed|Non-OK-status|terminate called|LLVM ERROR).*")
 
 
@@ -55,16 +66,39 @@ def _no_verdict(facts: Facts) -> Observation | None:
     for outcome in (Outcome.UNAVAILABLE, Outcome.UNSUPPORTED):
         if outcome in facts:
             return Observation(outcome, facts[outcome])
+    if facts.get("not_sent"):
+        detail = (
+            f"the run needs {facts['not_sent']}, which was not sent to the cluster: git ignores it, or it may hold a "
+            "secret. Put it on the workers, and give its path with --env"
+        )
+        return Observation(Outcome.BROKEN, detail, _GUARD)
     if facts.get("unlinked"):
-        advice = "Turn on Windows' Developer Mode, or name it by its absolute path"
-        return Observation(Outcome.BROKEN, f"{facts['unlinked']} was not copied, and links are refused. {advice}")
+        detail = (
+            f"the run needs {facts['unlinked']}, which was not copied. This machine cannot give a run a link that it "
+            "could not write through. If the run may change it, name it with --share, which on Windows needs "
+            "Developer Mode"
+        )
+        return Observation(Outcome.BROKEN, detail, _GUARD)
     if facts["kind"] != "command":
         return None if facts.get("started") else _never_began("the worker did not start", facts)
     if facts.get("status") == CANNOT_TEST:
         return Observation(Outcome.UNSUPPORTED, f"the command exited {CANNOT_TEST}")
     if not facts.get("tensorflow") and not _failed_before_the_import(facts):
-        return _never_began("the command ended without importing TensorFlow", facts)
+        return _stopped_by_the_guard(facts) or _never_began("the command ended without importing TensorFlow", facts)
     return None
+
+
+def _stopped_by_the_guard(facts: Facts) -> Observation | None:
+    """What takes the place of any failure in a run that was kept from doing something."""
+    if not (stopped := facts.get("stopped")):
+        return None
+    if "installer" in stopped:
+        what, advice = f"it ran {stopped['installer']}", "Take that out, and name the packages with --with"
+    else:
+        what = f"it wrote to {stopped['write']}" if "write" in stopped else f'"{shorten(stopped["said"], 250)}"'
+        advice = "Write to a relative path, or let runs change the place with --share"
+    detail = f"stopped by the guard on your files, not by the release: {what}. {advice}"
+    return Observation(Outcome.BROKEN, detail, _GUARD)
 
 
 def _never_began(what: str, facts: Facts) -> Observation:
@@ -78,18 +112,25 @@ def _failed_before_the_import(facts: Facts) -> bool:
 
 
 def _verdict(facts: Facts) -> Observation:
-    own = _whole_run(facts)
-    tests = {test["id"]: _tidied(_test(test, facts)) for test in facts.get("tests", ())}
+    own, stopped = _whole_run(facts), _stopped_by_the_guard(facts)
+
+    def unless_stopped(seen: Observation) -> Observation:
+        is_refusal = seen.signature in ("outside: a permission", "outside: the disk")
+        return _tidied(stopped if stopped and (seen.outcome.is_bad or is_refusal) else seen)
+
+    tests = {test["id"]: unless_stopped(_test(test, facts)) for test in facts.get("tests", ())}
     if not tests:
         is_idle = facts.get("runner") and not (facts.get("raised") or _died(facts) or facts.get("bad_output"))
-        return Observation(Outcome.BROKEN, f"{facts['runner']} ran no test: {_said(facts)}") if is_idle else own
+        if is_idle:
+            return stopped or Observation(Outcome.BROKEN, f"{facts['runner']} ran no test: {_said(facts)}")
+        return unless_stopped(replace(own, kept_tests_from_running=bool(facts.get("runner"))))
     # A runner exits non-zero because of its tests, or with 5 when earlier processes had left it none.
     is_runners = own.signature.startswith("error exit") and (
         any(test.outcome is not Outcome.PASS for test in tests.values()) and facts["status"] in (1, 2, 4, 5)
     )
     if own.outcome is not Outcome.PASS and not is_runners:
-        tests[suites.OUTSIDE] = _tidied(own)
-    return suites.combined(tests)
+        tests[suites.OUTSIDE] = unless_stopped(own)
+    return replace(suites.combined(tests), kept_tests_from_running=bool(facts.get("cut_short")))
 
 
 def _whole_run(facts: Facts) -> Observation:
@@ -123,6 +164,7 @@ def _test(test: Facts, run: Facts) -> Observation:
     else:
         seen = Observation(Outcome.PASS)
     frames = (f"{file}:{line}" for _, file, line in raised.get("frames") or test.get("frames", ()))
+    seen = replace(seen, kept_tests_from_running=seen.outcome.is_bad and "holds_tests" in test)
     return replace(seen, seconds=test.get("seconds", 0), evidence="\n".join(frames))
 
 

@@ -22,9 +22,9 @@ from harness.model import NO_GPU, Device, Machine, MovedPin, Observation, Outcom
 from harness.progress import Progress
 from harness.store.record import Key, Record, standing
 from harness.store.results import Store
-from harness.targets import inputs
-from harness.targets.case import Scenario
+from harness.targets.case import Case, Scenario
 from harness.targets.description import description
+from harness.targets.inputs import Inputs
 
 _RESOLVERS = 4
 
@@ -50,7 +50,7 @@ class Measurer:
         self._cache_folder = cache_folder
         self._rerun = rerun
         self._lock = threading.Lock()
-        self._current: dict[str, bool] = {}
+        self._inputs: dict[tuple[Path, str], Inputs] = {}
         self._described: set[Machine | PackageSet] = set()
         self._moved: dict[str, dict[MovedPin, None]] = {}
         # Ids of the records behind the answer, by source.
@@ -115,7 +115,9 @@ class Measurer:
             seen = record.observation
             # An environment or a network that failed is tried again by every command.
             obstacles = {one.outcome for one in (seen, *seen.tests.values())} & {Outcome.BROKEN, Outcome.UNAVAILABLE}
-            return not self._rerun and not obstacles and self._inputs_hold(record, trial.case.folder)
+            # A command in the user's own folder is run for the files that it writes, too.
+            may_reuse = not (self._rerun or trial.in_place or obstacles)
+            return may_reuse and self._inputs_of(trial.case).are_unchanged(seen.inputs)
 
         return list(filter(counts, self._standing(trial, key)))
 
@@ -124,11 +126,8 @@ class Measurer:
             record for record in self._store.records(trial.case.scenario, trial.release) if record.key == key
         )
 
-    def _inputs_hold(self, record: Record, folder: Path) -> bool:
-        """Looked at once, so that a file which changes during a search cannot undo its earlier steps."""
-        if record.id not in self._current:
-            self._current[record.id] = inputs.are_unchanged(record.observation.inputs, folder.resolve())
-        return self._current[record.id]
+    def _inputs_of(self, case: Case) -> Inputs:
+        return self._inputs.setdefault((case.folder, case.hash), Inputs(case))
 
     def _shortfall(self, trial: Trial, records: Sequence[Record]) -> int:
         return trial.runs - sum(not (trial.fresh and record.observation.forked) for record in records)
@@ -141,10 +140,6 @@ class Measurer:
             return None
         setting = self._setting(trial)
         return self._cell(trial, setting) if self._records(trial, self._key(trial, setting)) else None
-
-    def prefetch(self, trials: Sequence[Trial]) -> None:
-        settings = [self._setting(trial) for trial in trials]
-        self._executor.prefetch([setting for setting in settings if isinstance(setting, PackageSet)])
 
     def measure_one(self, trial: Trial) -> Cell:
         return self.measure([trial])[0]
@@ -226,10 +221,10 @@ class Measurer:
 
     def _record(self, trial: Trial, setting: PackageSet | Observation, observation: Observation) -> None:
         key, case = self._key(trial, setting), trial.case
-        if observation.outcome is Outcome.BROKEN:
+        if not observation.outcome.is_verdict and not observation.facts:
             # An installer's message has not been through a worker's scrubbing, and may name the user's folders.
             observation = replace(
-                observation, detail=Scrubber({self._cache_folder: "<cache>/"}, {})(observation.detail)
+                observation, detail=Scrubber({self._cache_folder: "<cache>/"}, case.secrets)(observation.detail)
             )
         if (machine := self._machine(trial)) not in self._described:
             self._store.add_machine(machine)
@@ -248,7 +243,7 @@ class Measurer:
             variant=case.variant,
             key=key,
             observation=observation,
-            params=case.params,
+            params=case.shown_params,
             context=case.context,
             # A failed install must not retire the verdicts that it was meant to replace.
             restart=earlier and not counting and observation.outcome.is_verdict,

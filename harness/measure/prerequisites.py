@@ -21,8 +21,8 @@ from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
 from harness.model import Device, Observation, Outcome, digest
 from harness.progress import Progress
-from harness.targets import inputs
 from harness.targets.case import Case
+from harness.targets.inputs import Inputs
 
 if TYPE_CHECKING:
     from harness.judge.reference import Output, Reference
@@ -68,7 +68,7 @@ class Prerequisites:
         difference = self._reference(run.case, run.device).difference(output_of(run.case, result))
         if not difference:
             return observation
-        places, scrub = difference.places, Scrubber({run.case.folder: ""}, run.case.env)
+        places, scrub = difference.places, Scrubber({run.case.folder: ""}, run.case.secrets)
         where = ", ".join(places) if len(places) < 4 else f"{places[0]} and others {digest(sorted(places))[:6]}"
         differs = {"release": same_as.release, "detail": scrub(difference.detail), "where": scrub(where)}
         return verdict.judged(replace(observation, facts={**observation.facts, "differs": differs}))
@@ -119,7 +119,7 @@ class Prerequisites:
         with self._cache.lease(f"artifacts/{name}") as folder:
             paths = [folder / f"{index}.zip" for index in range(len(runs))]
             used = read_json(folder / "inputs.json")
-            is_current = used is not None and inputs.are_unchanged(used, run.case.folder.resolve())
+            is_current = used is not None and Inputs(run.case).are_unchanged(used)
             if not self._rerun and is_current and all(map(zipfile.is_zipfile, paths)):
                 return [Finished(Observation(Outcome.PASS), _unzipped(path.read_bytes())) for path in paths]
             system.remove_tree(folder)

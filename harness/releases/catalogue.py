@@ -105,8 +105,12 @@ def _load(path: Path) -> list[Release]:
     return [Release(**entry) for entry in read_json(path) or []]
 
 
+def shipped_releases() -> dict[str, Release]:
+    return {release.version: release for release in _load(SHIPPED)}
+
+
 def shipped_versions() -> list[str]:
-    return [release.version for release in _load(SHIPPED)]
+    return list(shipped_releases())
 
 
 class Catalogue:

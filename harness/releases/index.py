@@ -17,7 +17,7 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from packaging.version import InvalidVersion, Version
 
 from harness import system
-from harness.errors import BuildError
+from harness.errors import BuildError, CredentialsError
 from harness.releases.index_settings import IndexSettings, index_settings, local_path, offline
 
 if TYPE_CHECKING:
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
 ANY = "any"
 _PYTHON_MINORS = range(5, 20)
-# By project and settings. Only for finding a wheel's address, where a stale listing just leaves the install to uv.
-_last_listed: "dict[tuple[str, str], list[DistributionPackage]]" = {}
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,8 @@ class IndexFile:
     yanked: bool
     is_source: bool
     requires_python: str
+    # Tells apart the indexes that list the project.
+    index: int = 0
 
     def allows(self, python: str) -> bool:
         with suppress(InvalidSpecifier):
@@ -57,47 +57,41 @@ def list_files(
     """Every file of a project, from the indexes that uv would take it from; none if they do not know it."""
     packages = _listed(project, settings or index_settings(), timeout, retries)
     files = []
-    for package in packages:
+    for index, package in packages:
         uploaded = package.upload_time.strftime("%Y-%m-%dT%H:%M:%SZ") if package.upload_time else ""
         with suppress(InvalidVersion, InvalidWheelFilename):
             version, is_wheel = str(Version(package.version or "")), package.filename.endswith(".whl")
             tags = _suits(parse_wheel_filename(package.filename)[3] if is_wheel else frozenset())
             is_source = package.package_type == "sdist"
-            files.append(
-                IndexFile(version, uploaded, *tags, package.is_yanked, is_source, package.requires_python or "")
-            )
+            pythons = package.requires_python or ""
+            files.append(IndexFile(version, uploaded, *tags, package.is_yanked, is_source, pythons, index))
     return files
 
 
-def wheel_address(project: str, version: str, python: str, settings: IndexSettings) -> str | None:
-    """Of the wheel that suits this machine best. Of equals, the first index's."""
-    ranks = {tag: -n for n, tag in enumerate(_tags(Version(python).minor))}
-    ranked: dict[tuple[int, object], str] = {}
-    if (key := (canonicalize_name(project), repr(settings))) not in _last_listed or offline():
+def is_refused(project: str, settings: IndexSettings) -> bool:
+    """Whether an index turns down the user's credentials when it is asked for the project."""
+    try:
         _listed(project, settings, timeout=10, retries=0)
-    for package in _last_listed[key]:
-        if package.package_type == "wheel" and package.version == version:
-            _, _, build, tags = parse_wheel_filename(package.filename)
-            if fitting := [ranks[tag] for tag in tags if tag in ranks]:
-                ranked.setdefault((max(fitting), build), package.url)
-    return ranked[max(ranked)] if ranked else None
+    except BuildError as error:
+        return isinstance(error, CredentialsError)
+    return False
 
 
-def _listed(project: str, settings: IndexSettings, timeout: float, retries: int) -> "list[DistributionPackage]":
+def _listed(
+    project: str, settings: IndexSettings, timeout: float, retries: int
+) -> "list[tuple[int, DistributionPackage]]":
     import pypi_simple
 
     if offline():
         raise BuildError(f"Cannot list the versions of {project}: UV_OFFLINE is set.", "Unset it and try again.")
     project = canonicalize_name(project)
     indexes = [*settings.extras, settings.default or pypi_simple.PYPI_SIMPLE_ENDPOINT] * (not settings.no_index)
-    packages = [one for link in settings.links for one in _packages(link, project, settings, timeout, retries)]
+    pages = [_packages(link, project, settings, timeout, retries) for link in settings.links]
     for address in [settings.pinned[project]] if project in settings.pinned else indexes:
-        found = _packages(f"{address.rstrip('/')}/{project}/", project, settings, timeout, retries)
-        packages += found
-        if found and not settings.strategy.startswith("unsafe"):
+        pages.append(_packages(f"{address.rstrip('/')}/{project}/", project, settings, timeout, retries))
+        if pages[-1] and not settings.strategy.startswith("unsafe"):
             break
-    _last_listed[project, repr(settings)] = packages
-    return packages
+    return [(index, package) for index, page in enumerate(pages) for package in page]
 
 
 @cache
@@ -113,7 +107,7 @@ def _session(retries: int) -> "Session":
     return session
 
 
-def connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
+def _connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
     """A function that gets this address, with the user's certificates and proxies. It takes requests' keywords."""
     from urllib3.exceptions import InsecureRequestWarning
 
@@ -145,13 +139,15 @@ def _packages(
         found = pypi_simple.ProjectPage.from_html(project, html, base_url=page.as_uri())
         return [one for one in found.packages if canonicalize_name(one.project or "") == project]
     try:
-        response = connect(address, settings, retries, timeout)(headers={"Accept": pypi_simple.ACCEPT_ANY})
+        response = _connect(address, settings, retries, timeout)(headers={"Accept": pypi_simple.ACCEPT_ANY})
         if response.status_code == HTTPStatus.NOT_FOUND:
             return []
         response.raise_for_status()
         found = pypi_simple.ProjectPage.from_response(response, project)
     except (requests.RequestException, ValueError, pypi_simple.UnsupportedContentTypeError) as error:
         refusal = getattr(error, "response", None)
+        if refusal is not None and refusal.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            raise CredentialsError from None
         cause = f"HTTP {refusal.status_code}" if refusal is not None else type(error).__name__
         raise BuildError(
             f"The package index did not list {project} ({cause}).",
@@ -180,15 +176,11 @@ def _platforms() -> dict[str, list[str]]:
     return names
 
 
-def _tags(minor: int, platforms: list[str] | None = None) -> list[Tag]:
-    """Best first. For this machine, if no platform is given."""
-    version, abi = (3, minor), f"cp3{minor}{'m' * (minor < 8)}"
-    return [*cpython_tags(version, [abi], platforms), *compatible_tags(version, f"cp3{minor}", platforms)]
-
-
 @cache
 def _fits(minor: int) -> set[tuple[str, str]]:
-    return {(tag.interpreter, tag.abi) for tag in _tags(minor, [ANY])}
+    version, abi = (3, minor), f"cp3{minor}{'m' if minor < 8 else ''}"
+    tags = [*cpython_tags(version, [abi], [ANY]), *compatible_tags(version, f"cp3{minor}", [ANY])]
+    return {(tag.interpreter, tag.abi) for tag in tags}
 
 
 @cache

@@ -3,6 +3,7 @@
 The noxfile imports it before anything is installed, so it needs the standard library alone.
 """
 
+import atexit
 import configparser
 import os
 import re
@@ -15,7 +16,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
@@ -23,6 +24,8 @@ from harness import system
 
 _TRUE = ("1", "true", "yes", "on")
 LIKE_PIP = "unsafe-best-match"
+# Among a project's index options. Its value is a package's name, a space, and an address.
+ONLY_INDEX_FOR = "--only-index-for"
 
 
 @dataclass(frozen=True)
@@ -45,20 +48,48 @@ class IndexSettings:
     trusted_hosts: tuple[str, ...] = ()
     # More of uv's settings that only say how to connect, as variables.
     connection: Mapping[str, str] = field(default_factory=dict)
+    # The packages that the user forbids building from source, or ":all:".
+    only_binary: tuple[str, ...] = ()
+    # uv's `exclude-newer`: a time, or an age such as "7 days".
+    newest: str = ""
 
     def with_options(self, options: Iterable[tuple[str, str]]) -> "IndexSettings":
-        """Those of a requirements file. The machine's own default index, often a mirror, outranks the file's."""
-        found = self
-        for option, value in options:
+        """With a project's own. As in pip, its --index-url takes the place of every index of the machine's."""
+        found, added = self, list[str]()
+        for option, value in dict.fromkeys(options):
             if option == "--index-url":
-                found = replace(found, default=found.default or value)
-            elif option == "--extra-index-url":
-                found = replace(found, extras=(*found.extras, value), strategy=found.strategy or LIKE_PIP)
+                found = replace(found, default=self._signed_in(value), extras=tuple(added))
+            elif option in ("--index", "--extra-index-url"):
+                added.append(self._signed_in(value))
+                strategy = found.strategy or ("" if option == "--index" else LIKE_PIP)
+                found = replace(found, extras=tuple(dict.fromkeys([*found.extras, added[-1]])), strategy=strategy)
+            elif option == ONLY_INDEX_FOR:
+                name, _, address = value.partition(" ")
+                found = replace(found, pinned={**found.pinned, name: self._signed_in(address)})
             elif option == "--find-links":
                 found = replace(found, links=(*found.links, value))
+            elif option == "--only-binary":
+                found = replace(found, only_binary=(*found.only_binary, *value.split(",")))
             else:
                 found = replace(found, trusted_hosts=(*found.trusted_hosts, value))
         return found
+
+    def _signed_in(self, address: str) -> str:
+        """A lock names an index without its password, which the machine's settings may have."""
+        known = (self.default or "", *self.extras, *self.pinned.values())
+        return next((one for one in known if without_credentials(one).rstrip("/") == address.rstrip("/")), address)
+
+    @property
+    def build_options(self) -> list[str]:
+        return [f"--only-binary={name}" for name in self.only_binary]
+
+    @property
+    def hosts(self) -> list[str]:
+        """For showing. A path may hold a token, so a server is named by its host alone."""
+        addresses = (self.default or "the default", *self.extras, *self.links, *self.pinned.values())
+        return list(
+            dict.fromkeys(re.sub(r"^(https?://[^/?]*).*", r"\1", without_credentials(one)) for one in addresses)
+        )
 
     @property
     def public(self) -> list[str]:
@@ -68,7 +99,7 @@ class IndexSettings:
     @property
     def bundle(self) -> str:
         """One file that holds every certificate authority named; empty if none is."""
-        return _joined(self.authorities).name if len(self.authorities) > 1 else "".join(self.authorities)
+        return _joined(self.authorities) if len(self.authorities) > 1 else "".join(self.authorities)
 
     def trusts(self, address: str) -> bool:
         parts = urlsplit(address)
@@ -138,7 +169,14 @@ def index_settings() -> IndexSettings:
         ssl.get_default_verify_paths().cafile if uses_system else None,
     )
     hosts = [*os.environ.get("UV_INSECURE_HOST", "").split(), *pip.get("trusted-host", "").split()]
+    only_binary = [*pip.get("only-binary", "").split(","), *os.environ.get("UV_NO_BUILD_PACKAGE", "").split()]
+    only_binary += [
+        name for table, _ in tables for key in ("only-binary", "no-build-package") for name in table.get(key, ())
+    ]
+    only_binary += [":all:"] if str(setting("no-build", "UV_NO_BUILD")).lower() in _TRUE else []
     return IndexSettings(
+        only_binary=tuple(filter(None, map(str.strip, only_binary))),
+        newest=str(setting("exclude-newer", "UV_EXCLUDE_NEWER") or ""),
         default=default or next((as_address(text, Path.cwd()) for text in pip.get("index-url", "").split()), None),
         extras=tuple(dict.fromkeys([*extras, *pips["extra-index-url"]])),
         pinned=dict(_pinned(tables, indexes)),
@@ -158,10 +196,12 @@ def index_settings() -> IndexSettings:
 
 
 @cache
-def _joined(paths: tuple[str, ...]) -> IO[bytes]:
-    file = tempfile.NamedTemporaryFile(suffix=".pem", buffering=0)  # noqa: SIM115 (it lasts as long as the process)
-    file.write(b"\n".join(Path(path).read_bytes() for path in paths))
-    return file
+def _joined(paths: tuple[str, ...]) -> str:
+    """The path of a file that lasts as long as this process. It is closed, or Windows would let nobody read it."""
+    with tempfile.NamedTemporaryFile(suffix=".pem", delete=False) as file:
+        file.write(b"\n".join(Path(path).read_bytes() for path in paths))
+    atexit.register(Path(file.name).unlink, missing_ok=True)
+    return file.name
 
 
 def _present(addresses: str) -> list[str]:
@@ -173,7 +213,7 @@ def _present(addresses: str) -> list[str]:
 def _config_folders() -> list[Path]:
     """Most specific first."""
     home = Path(os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    return [home, *map(Path, os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep)), Path("/etc")]
+    return [home, *system.machine_wide_settings()]
 
 
 _Table = tuple[dict[str, Any], Path]
@@ -210,14 +250,23 @@ def _uv_indexes(tables: Iterable[_Table]) -> Iterator[dict[str, Any]]:
     for table, folder in tables:
         found += [(index, folder) for index in table.get("index", ()) if "url" in index]
         found += [({"url": table["index-url"], "default": True}, folder)] if "index-url" in table else []
-    for index, folder in found:
-        yield {**index, "url": _with_credentials(as_address(index["url"], folder), index.get("name", ""))}
+    return (_with_address(index, folder) for index, folder in found)
 
 
-def _with_credentials(address: str, name: str) -> str:
-    prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
+def uv_indexes_of(project: Path) -> list[dict[str, Any]]:
+    """The indexes that a project's own files give to uv."""
+    tables = (_uv_table(project / name) for name in ("pyproject.toml", "uv.toml"))
+    return [_with_address(index, project) for table in tables for index in table.get("index", ()) if "url" in index]
+
+
+def _with_address(index: dict[str, Any], folder: Path) -> dict[str, Any]:
+    prefix = "UV_INDEX_" + re.sub(r"\W", "_", index.get("name", "")).upper()
     user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
-    if not (name and (user or password) and address.startswith("http")):
+    return {**index, "url": with_credentials(as_address(index["url"], folder), user, password)}
+
+
+def with_credentials(address: str, user: str, password: str) -> str:
+    if not ((user or password) and address.startswith("http")):
         return address
     user = quote(user, safe="") or urlsplit(address).username or ""
     return without_credentials(address).replace("://", f"://{user}:{quote(password, safe='')}@", 1)

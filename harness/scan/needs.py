@@ -11,9 +11,11 @@ from harness.atlas.api import ApiIndex
 from harness.envs import unstated
 from harness.envs.wishes import specifiers
 from harness.model import Wishes, name_of
+from harness.releases.catalogue import Release
 from harness.releases.locks import shipped_lock
-from harness.releases.recipes import preferred_python
-from harness.targets.requirements import applying
+from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, preferred_python
+from harness.targets.requirements import allows_python, applying
+from harness.text import listed
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,19 @@ def needs(index: ApiIndex, wishes: Wishes, release: str) -> Iterator[Need]:
         elif name in in_step and name not in stated:
             line = "{}.{}".format(*Version(release).release)
             yield Need(name, str(own), f"=={line}.*", in_step[name], origins[name])
+
+
+def python_needed(wishes: Wishes, release: Release) -> Iterator[Need]:
+    """The Python to change to, where the release has no wheel for any that the project allows."""
+    pythons = sorted({python for name in TENSORFLOW_DISTRIBUTIONS for python in release.pythons(name)}, key=Version)
+    required = wishes.required_python
+    stated = [(str(Requirement(required.requirement).specifier), required.origin)] if required else []
+    stated += [(f"=={wishes.python}.*", "")] if wishes.python else []
+    for allowed, origin in stated if pythons else ():
+        if not any(allows_python(allowed, python) for python in pythons):
+            reason = f"TensorFlow {release.version} has wheels only for Python {listed(pythons)}"
+            yield Need("python", allowed, f">={pythons[0]},<3.{Version(pythons[-1]).minor + 1}", reason, origin)
+            return
 
 
 def numpy_columns(index: ApiIndex, wishes: Wishes) -> dict[str, str]:

@@ -1,19 +1,27 @@
 """A project's modules and notebooks, parsed."""
 
 import ast
+import os
+import re
+import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import ScenarioError
 from harness.targets import notebook
-from harness.targets.named_files import files_below
+from harness.targets.nearby import is_a_tools_folder, is_everyones
 from harness.targets.text import read_text
 
 # A notebook's cells are joined into one tree, with this many lines for each.
 _CELL = 100_000
-_NOT_THE_PROJECTS = {"site-packages", "conda-meta"}
+_NOT_THE_PROJECTS = {"site-packages", "__pycache__"}
+# The rest of such a cell is Python too, though not the notebook's own.
+_CELL_OF_PYTHON = re.compile(
+    r"\s*%%(?:(?:writefile|file) .*\.pyw?['\"]?[ \t]*$|(?:script +)?python[\d.]*\b.*)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +36,52 @@ class Module:
         return divmod(line, _CELL) if self.path.suffix == ".ipynb" else (None, line)
 
 
-def own_files(path: Path) -> Iterator[Path]:
-    """Without installed packages, and the copy that a build leaves."""
-    for file in files_below(path):
-        parts = file.relative_to(path).parts
-        if not _NOT_THE_PROJECTS & {*parts} and parts[:2] != ("build", "lib"):
-            yield file
+def own_files(path: Path, skipped: dict[str, str] | None = None) -> Iterator[Path]:
+    """Every file, through links too, but for hidden folders, installed packages and the copy that a build leaves."""
+
+    def unreadable(error: OSError) -> None:
+        if skipped is not None:
+            skipped[Path(error.filename).relative_to(path).as_posix()] = f"it cannot be listed: {error.strerror}"
+
+    if not path.is_dir():
+        yield path
+        return
+    seen, linked = set(), [path]
+    # Linked folders wait until the end, so that a file with two paths is known by its real one.
+    for top in linked:
+        for folder, children, names in os.walk(top, onerror=unreadable):
+            if (real := os.path.realpath(folder)) in seen:
+                children.clear()
+                continue
+            seen.add(real)
+            children[:] = sorted(name for name in children if _is_the_projects(Path(folder, name), path))
+            linked += filter(Path.is_symlink, (Path(folder, name) for name in children))
+            yield from (Path(folder, name) for name in sorted(names))
+
+
+def _is_the_projects(folder: Path, project: Path) -> bool:
+    is_built = folder.relative_to(project).parts == ("build", "lib")
+    leads_out = folder.is_symlink() and (is_everyones(folder.resolve()) or project.is_relative_to(folder.resolve()))
+    is_named_otherwise = folder.name.startswith(".") or folder.name in _NOT_THE_PROJECTS
+    return not (is_named_otherwise or is_built or leads_out or is_a_tools_folder(folder))
+
+
+def _is_python(file: Path) -> bool:
+    if file.suffix or not file.is_file():
+        return file.suffix.lower() in (".py", ".pyw")
+    with suppress(OSError), file.open("rb") as opened:
+        return bool(re.match(rb"#!.*python", opened.readline(200)))
+    return False
 
 
 def read_modules(path: Path, skipped: dict[str, str]) -> list[Module]:
+    """Notes in `skipped` whatever could not be read."""
     modules = []
-    for file in own_files(path):
-        if file.suffix in (".py", ".ipynb"):
+    for file in own_files(path, skipped):
+        if file.suffix == ".ipynb" or _is_python(file):
             name = file.relative_to(path if path.is_dir() else path.parent).as_posix()
             try:
-                tree = _parsed(read_text(file)) if file.suffix == ".py" else _notebook(file, name, skipped)
+                tree = _notebook(file, name, skipped) if file.suffix == ".ipynb" else _parsed(read_text(file))
                 modules.append(Module(file, name, tree))
             except ScenarioError as error:
                 skipped[name] = error.message.replace(str(file), name)
@@ -54,21 +93,29 @@ def _parsed(text: str) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise ScenarioError(f"line {getattr(error, 'lineno', 1)}: {getattr(error, 'msg', error)}") from None
+        python = "{}.{}".format(*sys.version_info)
+        place, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
+        raise ScenarioError(f"line {place}: {problem} (as read by Python {python}, which runs tensorbisect)") from None
 
 
 def _notebook(path: Path, name: str, skipped: dict[str, str]) -> ast.Module:
     body = []
     for number, cell in notebook.code_cells(path).items():
         try:
-            tree, above = _parsed(cell), 0
-        except ScenarioError:
-            try:
-                tree = _parsed(notebook.python_of(cell, []))
-            except ScenarioError as error:
-                skipped[f"{name}, cell {number}"] = error.message
-                continue
-            # IPython drops blank lines at the top, and a cell magic's own line.
-            above = cell[: -len(cell.lstrip())].count("\n") + cell.lstrip().startswith("%%")
-        body += ast.increment_lineno(tree, number * _CELL + above).body
+            tree, above = _cell(cell)
+        except ScenarioError as error:
+            skipped[f"{name}, cell {number}"] = error.message
+        else:
+            body += ast.increment_lineno(tree, number * _CELL + above).body
     return ast.Module(body, [])
+
+
+def _cell(cell: str) -> tuple[ast.Module, int]:
+    """The cell's code, and how many of its lines stand above that."""
+    if magic := _CELL_OF_PYTHON.match(cell):
+        return _parsed(cell[magic.end() :]), magic[0].count("\n")
+    with suppress(ScenarioError):
+        return _parsed(cell), 0
+    # IPython drops blank lines at the top, and a cell magic's own line.
+    above = cell[: -len(cell.lstrip())].count("\n") + cell.lstrip().startswith("%%")
+    return _parsed(notebook.python_of(cell, [])), above

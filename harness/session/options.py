@@ -29,6 +29,7 @@ class Options(TypedDict, total=False):
     atol: float | None
     writer: str
     bad_output: str
+    share: StrPath | Sequence[StrPath] | None
     timeout: float | None
     memory: float | None
     results: StrPath | None

@@ -4,9 +4,7 @@ import math
 import os
 import re
 import shlex
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -29,7 +27,7 @@ from harness.targets.case import SameAs
 from harness.targets.project.reading import from_path
 from harness.targets.yamltree import Unquoted, typed
 
-_REPEATABLE = ("with_", "requirements", "extra", "group", "env", "set")
+_REPEATABLE = ("with_", "requirements", "extra", "group", "env", "set", "share")
 
 
 def pair(flag: str, values: Sequence[Any]) -> tuple[Any, Any]:
@@ -50,6 +48,10 @@ def flags(options: Options) -> dict[str, Any]:
     }
     given["command"] = shlex.split(words) if isinstance(words := given["command"], str) else each(words)
     given["device"] = given["device"] and Device(_choice("--device", given["device"].lower(), list(Device)))
+    for name, value in given.items():
+        if any("\0" in word for word in map(str, value if isinstance(value, list) else [value])):
+            flag = name.rstrip("_").replace("_", "-")
+            raise InputError(f"A value of '{flag}' holds a NUL character.", "No program can be given one. Take it out.")
     positive("--jobs", given["jobs"])
     return given
 
@@ -67,7 +69,7 @@ def adjustments(given: Mapping[str, Any], catalogue: Catalogue, notices: list[st
     return Adjustments(
         requirements=tuple(named),
         wishes=wishes,
-        python=_python(given["python"]),
+        python=python(given["python"]),
         as_of=datetime.now(UTC).date().isoformat() if as_of == "today" else as_of and parse_day(as_of),
         env=dict(map(_variable, given["env"])),
         params=dict(map(_parameter, given["set"])),
@@ -76,7 +78,14 @@ def adjustments(given: Mapping[str, Any], catalogue: Catalogue, notices: list[st
         timeout=positive("--timeout", given["timeout"]),
         memory_gb=positive("--memory", given["memory"]),
         bad_output=_pattern("--bad-output", given["bad_output"]),
+        shared=tuple(map(_shared, given["share"])),
     )
+
+
+def _shared(text: str) -> Path:
+    if not (path := Path(text).expanduser()).exists():
+        raise InputError(f"--share: there is no {path}.", "Make it first, or name the folder that will hold it.")
+    return path.resolve()
 
 
 def positive(flag: str, value: float | None) -> float | None:
@@ -86,7 +95,7 @@ def positive(flag: str, value: float | None) -> float | None:
     return value and float(value)
 
 
-def _python(text: str) -> str:
+def python(text: str) -> str:
     found = re.fullmatch(r"(?:python)?(3\.\d+)(?:\.\d+)?", text)
     if text and not (found and int(found[1][2:]) >= 7):
         raise InputError(f"--python '{text}' is not a Python that can be used.", "Give 3.7 or later, such as 3.10.")
@@ -125,15 +134,6 @@ def package(text: str) -> str:
     if text and not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", text):
         raise InputError(f"--package '{text}' is not a package's name.", "Give the name alone, with --good and --bad.")
     return "" if not text or requirements.is_tensorflow(text) else text
-
-
-def users_python() -> str:
-    """The active virtual environment's, since tensorbisect may itself be installed under another."""
-    with suppress(KeyError, OSError):
-        settings = (Path(os.environ["VIRTUAL_ENV"]) / "pyvenv.cfg").read_text("utf-8", "replace")
-        if found := re.search(r"(?m)^version(?:_info)? *= *(3\.\d+)", settings):
-            return found[1]
-    return "{}.{}".format(*sys.version_info)
 
 
 def number(text: str | float) -> float:

@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from harness import system
 from harness.errors import InputError
-from harness.execute.workspace import withheld_variables
+from harness.execute.variables import withheld_variables
 from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue

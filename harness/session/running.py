@@ -93,13 +93,13 @@ class Running(SessionBase):
         def job(bench: Workbench) -> Comparison:
             between, releases = (bench.release(before), bench.release(after)), bench.catalogue.installable
             bench.settle_references(between)
-            request = compare.Request(bench.scenarios, between, releases, criteria, metrics, min_effect)
-            found = replace(compare.compare(bench.measurer, bench.devices, request), check=check)
+            request = compare.Request(bench.scenarios, between, releases, criteria, metrics, min_effect, check)
+            found = compare.compare(bench.measurer, bench.devices, request)
             if junit:
                 write_atomically(Path(junit), as_junit(found))
             return found
 
-        return self._measure(replace(command, releases=(before, after)), Comparison, job)
+        return replace(self._measure(replace(command, releases=(before, after)), Comparison, job), check=check)
 
     def compat(
         self,

@@ -24,6 +24,7 @@ from harness.session.base import SessionBase
 from harness.session.options import Options, StrPath, Words
 from harness.session.workbench import Workbench
 from harness.store.results import slug
+from harness.targets.requirements import users_python
 from harness.text import markdown
 
 
@@ -74,7 +75,7 @@ class Searching(SessionBase):
             span = None if other else span_of(bench.catalogue.installable, bounds, bench.release)
             bench.settle_references([span.good] if span and span.good else ())
             measurer, trial = bench.measurer, bench.trial()
-            request = bisect.Request(bench.scenario, trial.device, criteria, all, flaky, bench.jobs, bench.progress)
+            request = bisect.Request(bench.scenario, trial.device, criteria, all, flaky, bench.progress)
             described = partial(replace, machine=bench.devices.in_words(trial.device))
             found = None
             try:
@@ -197,7 +198,7 @@ class Searching(SessionBase):
                 bench.scenarios,
                 near=bench.release(near) if near else allowed[-1],
                 allowed=allowed,
-                python=bench.scenario.primary.spec.python or parsing.users_python(),
+                python=bench.scenario.primary.spec.python or users_python(),
                 newest=newest or not near,
                 criteria=criteria,
                 gauge=gauge,

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from packaging.version import Version
 
+from harness.answers.findings import UncheckedCode
 from harness.answers.upgrade import Upgrade
 from harness.atlas import api
 from harness.envs.cache import open_cache
@@ -75,10 +76,23 @@ class Upgrading(SessionBase):
                         running = Running(bench.measurer, reading, bench.trial(after), releases, switches)
                         answer = running.added_to(answer)
                     answer = bench.with_provenance(answer)
-            answer = replace(answer, path=shown.as_posix(), check=check, github=github, command=str(command))
+            answer = replace(answer, path=shown.as_posix(), path_in_repository=_in_repository(folder, shown))
+            answer = replace(_with_unread(answer, reading), check=check, github=github, command=str(command))
             if sarif:
                 write_json(Path(sarif), answer.to_sarif())
             return answer
+
+
+def _with_unread(answer: Upgrade, reading: Reading) -> Upgrade:
+    unread = [UncheckedCode(file, None, reason) for file, reason in answer.skipped.items()]
+    if not (reading.is_indexed or answer.ran):
+        unread.append(UncheckedCode("", None, f"the API index lacks {answer.to}, and no code was run"))
+    return replace(answer, unchecked=(*unread, *answer.unchecked))
+
+
+def _in_repository(folder: Path, as_typed: Path) -> str:
+    tops = [*(one for one in (folder, *folder.parents) if (one / ".git").exists()), Path.cwd().resolve()]
+    return (folder.relative_to(tops[0]) if folder.is_relative_to(tops[0]) else as_typed).as_posix()
 
 
 def _release(text: object) -> str:
@@ -91,13 +105,13 @@ def _wishes(folder: Path, given: Mapping[str, Any]) -> Wishes:
     choice = choice_of(given)
     wishes = as_written(folder, choice, False, [])
     for path in given["requirements"]:
-        more = from_path(Path(path), choice.sections, [])
+        more = from_path(Path(path), choice.sections, [], folder)
         wishes = wishes.without({wish.name for wish in more.lines}) + more
     try:
         named = tuple(Wish(checked_requirement(text), "--with") for text in given["with_"])
     except ValueError as error:
         raise InputError(str(error)) from None
-    return wishes.without({wish.name for wish in named}) + Wishes(named)
+    return wishes.without({wish.name for wish in named}) + Wishes(named, python=parsing.python(given["python"]))
 
 
 def _test_command(project: Path, progress: Progress) -> list[str]:

@@ -96,7 +96,7 @@ class Record:
 
 
 # These come from the facts alone. The outcome does too, but is also written, for other programs to read.
-_UNWRITTEN = ("outcome", "trail", "reached_the_end", "tests")
+_UNWRITTEN = ("outcome", "trail", "reached_the_end", "tests", "kept_tests_from_running")
 _OBSERVATION_FIELDS = [item.name for item in fields(Observation) if item.name not in _UNWRITTEN]
 
 

@@ -1,9 +1,9 @@
 """Applies the command line's options to a scenario, and records each in the case's context."""
 
 import ast
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
@@ -12,14 +12,7 @@ from harness.errors import InputError, did_you_mean
 from harness.model import EnvironmentSpec, Wishes, digest, name_of
 from harness.targets.analysis import tree_of
 from harness.targets.case import Case, SameAs, Scenario
-
-# Values of other variables may be secrets, so they are never stored or printed.
-_PUBLIC_VARIABLE = re.compile(r"(TF|XLA|KERAS|OMP|MKL|KMP|ONEDNN|DNNL|CUDA|CUDNN|OPENBLAS|NVIDIA|PROTOCOL_BUFFERS)_\w*")
-_SECRET_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|CREDENTIAL|_KEY|^TF_VAR_")
-
-
-def is_public(variable: str) -> bool:
-    return bool(_PUBLIC_VARIABLE.fullmatch(variable)) and not _SECRET_VARIABLE.search(variable)
+from harness.targets.case_secrets import is_public
 
 
 def shown_requirement(text: str) -> str:
@@ -40,6 +33,7 @@ class Adjustments:
     memory_gb: float | None = None
     bad_output: str = ""
     wishes: Wishes = field(default_factory=Wishes)
+    shared: tuple[Path, ...] = ()
 
     def context(self) -> list[str]:
         shown = [shown_requirement(text) for text in (*(w.requirement for w in self.wishes.lines), *self.requirements)]
@@ -50,7 +44,10 @@ class Adjustments:
             self.python and f"Python {self.python}",
             self.wishes.are_binding and "pins kept",
             self.as_of and f"dependencies as of {self.as_of}",
-            *(f"{name}={value}" if is_public(name) else f"{name} set" for name, value in sorted(self.env.items())),
+            *(
+                f"{name}={value}" if is_public(name, value) else f"{name} set"
+                for name, value in sorted(self.env.items())
+            ),
             same_as and f"same as {same_as.release}",
             same_as and not usual_tolerance and f"rtol {same_as.rtol:g}, atol {same_as.atol:g}",
             self.writer and f"written on {self.writer}",
@@ -79,6 +76,7 @@ def adjust_case(case: Case, change: Adjustments) -> Case:
         timeout=change.timeout or case.timeout,
         memory_gb=change.memory_gb or case.memory_gb,
         bad_output=change.bad_output or case.bad_output,
+        shared=(*case.shared, *change.shared),
         context=(*case.context, *change.context()),
     )
 
@@ -86,6 +84,8 @@ def adjust_case(case: Case, change: Adjustments) -> Case:
 def adjust(scenario: Scenario, change: Adjustments) -> Scenario:
     if change.writer and not scenario.primary.write:
         raise InputError(f"{scenario.name} writes nothing, so --writer does not apply.", "It needs a 'write' key.")
+    for path in filter(scenario.primary.folder.resolve().is_relative_to, change.shared):
+        raise InputError(f"--share {path} holds the target itself.", "Name the files or folders in it that runs need.")
     cases = []
     for case in scenario.cases:
         # A variant that lacks a parameter is left alone, unless no variant has it.

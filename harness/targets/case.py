@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from harness.model import Device, EnvironmentSpec, digest
 from harness.releases.recipes import in_range
+from harness.secrecy import Secrets
+from harness.targets.case_secrets import secrets_of, shown_params
 
 DEFAULT_VARIANT = "default"
 DEFAULT_TIMEOUT = 120.0
@@ -88,6 +90,10 @@ class Case:
     seed: int | None = None
     timeout: float = DEFAULT_TIMEOUT
     memory_gb: float | None = None
+    # Real paths of the user's that runs get as they are, and may change.
+    shared: tuple[Path, ...] = ()
+    # On a cluster: files of the user's that were not sent, since they may hold secrets.
+    held_back: tuple[Path, ...] = ()
     # What a --same-as reference or a writer runs, where this case has changes meant for the release under test alone.
     baseline: "Case | None" = None
     # How the command line changed this case, in words: ("with numpy<2", "Python 3.9").
@@ -126,7 +132,16 @@ class Case:
 
     @property
     def varied_params(self) -> dict[str, Any]:
-        return {name: self.params[name] for name in self.varied}
+        return {name: self.shown_params[name] for name in self.varied}
+
+    @cached_property
+    def shown_params(self) -> dict[str, Any]:
+        """The parameters as they may be stored and printed."""
+        return shown_params(self.params)
+
+    @property
+    def secrets(self) -> Secrets:
+        return secrets_of(self.env, self.params, self.command, [source.text for source in self.sources], self.folder)
 
     def applies_to(self, release: str) -> bool:
         return in_range(release, self.releases)

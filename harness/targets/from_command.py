@@ -11,6 +11,7 @@ from pathlib import Path
 from harness.errors import InputError
 from harness.model import EnvironmentSpec, Wish, Wishes, digest
 from harness.targets.case import COMMAND_TIMEOUT, Case, Scenario, is_pytest
+from harness.targets.case_secrets import shown_words
 from harness.targets.named_files import files_below, fingerprints
 from harness.targets.project.reading import Choice, from_project
 
@@ -26,7 +27,8 @@ def load_command(argv: Sequence[str], folder: Path, choice: Choice) -> Scenario:
     notices: list[str] = []
     wishes = from_project(folder, choice, is_pytest(argv) or "unittest" in argv[:3], notices)
     wishes += Wishes((Wish("pytest"),) if is_pytest(argv) else ())
-    stems = [Path(word).stem for word in argv[:3] if not word.startswith("-")]
+    shown = shown_words(argv)
+    stems = [Path(word).stem for word in shown[:3] if not word.startswith("-")]
     name = re.sub(r"\W+", "_", "_".join(stems))[:60] + "_" + digest(list(argv))[:6]
     case = Case(
         name,
@@ -37,19 +39,19 @@ def load_command(argv: Sequence[str], folder: Path, choice: Choice) -> Scenario:
         spec=EnvironmentSpec(wishes=wishes),
         timeout=COMMAND_TIMEOUT,
     )
-    title = shlex.join(Path(word).name if os.path.isabs(word) else word for word in argv)
-    return Scenario(name, (case,), title=title, reference=("--", *argv), notices=tuple(notices))
+    title = shlex.join(Path(word).name if os.path.isabs(word) else word for word in shown)
+    return Scenario(name, (case,), title=title, reference=("--", *shown), notices=tuple(notices))
 
 
 def _project_files(folder: Path) -> Iterator[Path]:
-    ignored = _ignored_by_git(folder)
+    ignored = ignored_by_git(folder)
     for path in files_below(folder):
         relative = path.relative_to(folder)
         if not ignored.intersection((relative, *relative.parents)):
             yield path
 
 
-def _ignored_by_git(folder: Path) -> set[Path]:
+def ignored_by_git(folder: Path) -> set[Path]:
     if not shutil.which("git"):
         return set()
     listing = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]

@@ -1,6 +1,7 @@
 """Code as people paste it: an issue's Markdown, an interactive session, a fragment without its imports."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 
@@ -46,10 +47,12 @@ def typed_in(session: str) -> str:
 def code_in_markdown(text: str) -> tuple[str, list[int], list[int]]:
     """The blocks of Python, each on its own lines; where they start; and where others start that fail to parse."""
     rows, taken, unparsed = [""] * (text.count("\n") + 1), [], []
+    defined = {*vars(builtins)}
     for start, block in _blocks(text):
         code = re.sub(r"(?m)^[!%].*|^\$? ?pip3? install .*", "", typed_in(block) if is_session(block) else block)
         # A log's last line can parse, as an annotation, and so can a version number.
-        if any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in _statements_in(code)):
+        if any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in _statements_in(code, defined)):
+            defined |= analysis.bound_names(analysis.tree_of(code))
             rows[start : start + code.count("\n")] = code.split("\n")[:-1]
             taken.append(start + 1)
         elif re.search(r"(?m)^(import|from) \w", code):
@@ -57,10 +60,15 @@ def code_in_markdown(text: str) -> tuple[str, list[int], list[int]]:
     return "\n".join(rows), taken, unparsed
 
 
-def _statements_in(code: str) -> Iterator[ast.AST]:
+def _statements_in(code: str, defined: set[str]) -> Iterator[ast.AST]:
+    """Every node of a block, or none if it is a log or a printed value. `defined` are the names known so far."""
     body = analysis.tree_of(code).body
     is_log = any(isinstance(node, ast.AnnAssign) and node.value is None for node in body)
-    is_result = len(body) == 1 and re.match(r"\s*(tf\.Tensor|array)\(", code)
+    called = {ast.unparse(node.func) for one in body for node in ast.walk(one) if isinstance(node, ast.Call)}
+    # A value is printed as calls to names that no code has defined, as in [array(1), TensorShape([2])].
+    unknown = {name for name in called if name.isidentifier() and name not in defined and "*" not in defined}
+    printed = unknown | {name for name in called if re.fullmatch(r"tf\.Tensor|np\.(float|u?int|bool_?|str_)\d*", name)}
+    is_result = all(isinstance(node, ast.Expr) for node in body) and called == printed
     return iter(()) if is_log or is_result else (inner for node in body for inner in ast.walk(node))
 
 

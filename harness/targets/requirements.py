@@ -1,19 +1,23 @@
 """Requirements as people give them: one by one, or inside a script (PEP 723)."""
 
+import os
 import re
+import sys
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
 
 from harness import system
 from harness.errors import ScenarioError
 from harness.model import BEHIND_A_STUB, Wish, Wishes, name_of
-from harness.releases.index_settings import without_credentials
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, recipes
+from harness.secrecy import hide_in_addresses
 
 _INLINE_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$")
 # A freeze lists these only because its TensorFlow, or its kind of machine, needed them.
@@ -34,7 +38,7 @@ def parsed(text: str) -> str:
         return str(Requirement(text))
     except InvalidRequirement:
         raise ValueError(
-            f"{without_credentials(text)!r} is not a requirement. Write one such as 'numpy<2' or 'keras==3.3.0'."
+            f"{hide_in_addresses(text)!r} is not a requirement. Write one such as 'numpy<2' or 'keras==3.3.0'."
         ) from None
 
 
@@ -51,6 +55,41 @@ def applying(wishes: Wishes, python: str) -> list[Wish]:
     return [wish for wish, marker in markers if not marker or marker.evaluate(environment)]
 
 
+def users_python() -> str:
+    """The active virtual environment's, since tensorbisect may itself be installed under another."""
+    with suppress(KeyError, OSError):
+        settings = (Path(os.environ["VIRTUAL_ENV"]) / "pyvenv.cfg").read_text("utf-8", "replace")
+        if found := re.search(r"(?m)^version(?:_info)? *= *(3\.\d+)", settings):
+            return found[1]
+    return "{}.{}".format(*sys.version_info)
+
+
+def allows_python(specifier: str, python: str) -> bool:
+    """Whether a range holds some patch of that minor version."""
+    return any(SpecifierSet(specifier).contains(f"{python}.{patch}") for patch in range(30))
+
+
+def projects_python(wishes: Wishes) -> str:
+    """The one that its files name; else the user's, or the nearest to that which the project allows."""
+    own, required = users_python(), wishes.required_python
+    nearest = sorted(range(6, 20), key=lambda minor: abs(minor - int(own.partition(".")[2])))
+    allowed = str(Requirement(required.requirement).specifier) if required else ""
+    return wishes.python or next((f"3.{minor}" for minor in nearest if allows_python(allowed, f"3.{minor}")), own)
+
+
+def minor_version(text: str) -> str:
+    found = re.search(r"3\.\d+", text)
+    return found[0] if found else ""
+
+
+def origin_of(path: Path, root: Path) -> str:
+    """A file's name as it is shown: by its path in the project, if it lies there."""
+    for inside, top in ((Path(os.path.abspath(path)), root.absolute()), (path.resolve(), root.resolve())):
+        if inside.is_relative_to(top):
+            return inside.relative_to(top).as_posix()
+    return path.name
+
+
 def exact_version(requirement: str) -> str:
     clauses = Requirement(requirement).specifier
     return next((one.version for one in clauses if one.operator in ("==", "===") and "*" not in one.version), "")
@@ -58,9 +97,11 @@ def exact_version(requirement: str) -> str:
 
 def without_tensorflow(wishes: Wishes, notices: list[str]) -> Wishes:
     """The release under test takes the place of the project's own, and of what came only with that."""
-    kept, pinned = [], ""
+    kept, pinned, in_force = [], "", applying(wishes, projects_python(wishes))
     for wish in wishes.lines:
         if is_tensorflow(wish.requirement):
+            if wish not in in_force:
+                continue
             clauses = Requirement(wish.requirement).specifier
             pinned = next((c.version.removesuffix(".*") for c in clauses if c.operator in ("==", "~=")), pinned)
             if clauses and wish.is_needed and wish.name not in BEHIND_A_STUB:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dis
+import os
 import sys
 import traceback
 from typing import Any, Callable
@@ -44,6 +46,7 @@ def describe(error: BaseException) -> dict[str, Any]:
     original = next((one for one in reversed(chain) if hasattr(one, "ag_error_metadata")), error)
     return {
         **_identity(error),
+        "search_path": _users_search_path() if isinstance(original, ImportError) else None,
         "chain": list(map(_identity, chain[1:])),
         "frames": frames_of(error),
         "missing": missing_name(original, message_of(original)),
@@ -69,7 +72,33 @@ def _identity(error: BaseException) -> dict[str, Any]:
         ],
         "message": message_of(error),
         "errno": error.errno if isinstance(error, OSError) and isinstance(error.errno, int) else None,
+        "is_users_own": isinstance(error, OSError) and _is_raised_by_the_user(error),
+        "output": _captured_output(error),
     }
+
+
+def _is_raised_by_the_user(error: BaseException) -> bool:
+    """Whether it began at a `raise` statement in the user's code, and not in a call to the system."""
+    last = steps_of(error)[-1:]
+    return any(
+        owners.of_frame(step.tb_frame) == owners.USER
+        and dis.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "RAISE_VARARGS"
+        for step in last
+    )
+
+
+def _captured_output(error: BaseException) -> str:
+    """The end of what a failed program wrote, where `subprocess` kept that from us."""
+    output = vars(error).get("stderr") or vars(error).get("output") or ""
+    return (output.decode(errors="replace") if isinstance(output, bytes) else str(output))[-2000:]
+
+
+def _users_search_path() -> list[str]:
+    return [folder for folder in sys.path if isinstance(folder, str) and _is_users(folder)]
+
+
+def _is_users(folder: str) -> bool:
+    return not folder.endswith(".zip") and owners.of_file(os.path.join(folder, "module.py")) == owners.USER
 
 
 def frames_of(error: BaseException) -> list[tuple[str, str, int]]:

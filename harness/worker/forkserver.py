@@ -16,7 +16,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from . import events, startup, supervise
+from . import bytecode, events, guard, startup, supervise
 
 assert sys.platform != "win32"
 
@@ -71,8 +71,12 @@ def _supervised_child(request: dict[str, str], link: int, stdout: int, stderr: i
         os.close(descriptor)
     job = request.pop("job")
     os.chdir(request.pop("cwd"))
+    plan = request.pop("plan")
+    if plan:
+        guard.enter(plan)
     os.environ.update(request)
     tempfile.tempdir = None
+    bytecode.divert()
     return job
 
 

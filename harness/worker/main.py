@@ -17,6 +17,7 @@ def load(module: str) -> Any:
         here = os.path.dirname(os.path.abspath(__file__))
         spec: Any = importlib.util.spec_from_file_location(PACKAGE, os.path.join(here, "__init__.py"))
         sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
+        importlib.import_module(f"{PACKAGE}.bytecode").divert()
     return importlib.import_module(f"{PACKAGE}.{module}")
 
 

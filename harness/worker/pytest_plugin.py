@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Generator, Iterator
 from typing import Any
 
@@ -41,6 +43,20 @@ class _Reporter:
         # Its reports travel to the main process, with the facts that are put on them here.
         self._reports = not is_xdist_worker
         self._facts: dict[str, dict[str, Any]] = {}
+        self._ids: dict[str, str] = {}
+        self._alike: Counter[str] = Counter()
+
+    def _id_of(self, nodeid: str) -> str:
+        """pytest's id without the addresses of objects, which differ in each process."""
+        if nodeid not in self._ids:
+            plain = re.sub(r" at 0x[0-9a-fA-F]+", "", nodeid)
+            self._alike[plain] += 1
+            self._ids[nodeid] = plain if self._alike[plain] == 1 else f"{plain[:-1]}-{self._alike[plain]}]"
+        return self._ids[nodeid]
+
+    def pytest_itemcollected(self, item: Any) -> None:
+        # They are numbered in this order, before any plugin shuffles them.
+        self._id_of(item.nodeid)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Any:
@@ -58,14 +74,14 @@ class _Reporter:
 
     def pytest_collectreport(self, report: Any) -> None:
         if self._reports and not report.passed:
-            tests.ended(report.nodeid, **_facts_of(report))
+            tests.ended(report.nodeid, holds_tests=True, **_facts_of(report))
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         emit("collected")
         items[:] = [
             item
             for item in items
-            if item.nodeid not in tests.done and not tests.is_tensorflows_own(getattr(item, "obj", None))
+            if self._id_of(item.nodeid) not in tests.done and not tests.is_tensorflows_own(getattr(item, "obj", None))
         ]
 
     @pytest.hookimpl(hookwrapper=True)
@@ -82,7 +98,7 @@ class _Reporter:
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if self._reports:
-            tests.started(nodeid)
+            tests.started(self._id_of(nodeid))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         facts = self._facts.setdefault(report.nodeid, {"seconds": 0})
@@ -94,7 +110,7 @@ class _Reporter:
             facts.update(_facts_of(report))
         # xdist reports a test whose process died in a phase of its own.
         if self._reports and report.when not in ("setup", "call"):
-            tests.ended(report.nodeid, **self._facts.pop(report.nodeid))
+            tests.ended(self._id_of(report.nodeid), **self._facts.pop(report.nodeid))
 
 
 def _facts_of(report: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import Any
 
-from . import events, file_use, imports, keras_results, startup, tests, tools, unittest_hooks
+from . import events, file_use, imports, keras_results, large_maps, startup, tests, tools, unittest_hooks
 
 _VERSIONED = ("numpy", "keras", "tf_keras")
 _stacks: Any = None
@@ -20,6 +20,7 @@ def start(job: dict[str, Any]) -> None:
     sys.modules["tensorbisect"] = tools
     _keep_stacks(job["stacks"])
     atexit.register(_report_versions)
+    startup.watch_programs()
     if job["kind"] != "checks":
         tests.done.update(job["tests_done"])
         imports.after("unittest", unittest_hooks.install)
@@ -27,7 +28,11 @@ def start(job: dict[str, Any]) -> None:
     if job["keep_values"] and job["kind"] != "checks":
         keras_results.watch()
     if not job["measure"]:
-        file_use.watch(job["copies"], job["not_inputs"])
+        file_use.report_reads(job["near"], job["not_inputs"])
+    if job["writable"]:
+        file_use.stop_writes_outside(job["writable"])
+    if job["map_privately_above"]:
+        large_maps.install(job["map_privately_above"], job["shared"])
     tests.capture = "no" if job["needs_output"] else "sys"
     _attach(job["probe"], job["artifacts"])
     startup.prepare(job)

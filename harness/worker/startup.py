@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import random
@@ -17,6 +18,8 @@ from .memory import resident_bytes
 imported_at = 0.0
 import_seconds = 0.0
 resident_after_import = 0
+# What children had done by the start of the target's own work. TensorFlow's import runs a few programs.
+_children_not_the_targets = 0
 
 
 def prepare(job: dict[str, Any]) -> None:
@@ -60,8 +63,9 @@ def _without_collections() -> Iterator[None]:
 
 def watch_import(then: Callable[[Any], None], hurry: bool = False) -> None:
     def timed(execute: imports.Execute, module: Any) -> None:
-        global imported_at, import_seconds, resident_after_import
+        global imported_at, import_seconds, resident_after_import, _children_not_the_targets
         emit("importing")
+        children_before = _work_of_children()
         state, started = random.getstate(), time.perf_counter()
         try:
             with _without_collections() if hurry and gc.isenabled() and not gc.get_freeze_count() else nullcontext():
@@ -75,6 +79,7 @@ def watch_import(then: Callable[[Any], None], hurry: bool = False) -> None:
         resident_after_import = 0 if hurry else resident_bytes()
         # Releases differ in how many random numbers their import draws.
         random.setstate(state)
+        _children_not_the_targets += _work_of_children() - children_before
         then(sys.modules["tensorflow"])
 
     imports.around("tensorflow", timed)
@@ -100,3 +105,25 @@ def _configure(tf: Any, job: dict[str, Any]) -> None:
         from . import gpu
 
         gpu.configure(tf, exact=job["kind"] == "checks" and not job["measure"])
+
+
+def watch_programs() -> None:
+    """Arranges to report whether the target started any program."""
+    global _children_not_the_targets
+    _children_not_the_targets = _work_of_children()
+    atexit.register(_report_programs)
+
+
+def _work_of_children() -> int:
+    """A count that rises whenever a child process ends. Windows has none, so there it always rises."""
+    if sys.platform == "win32":
+        return time.perf_counter_ns()
+    import resource
+
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_minflt + usage.ru_nvcsw + usage.ru_nivcsw
+
+
+def _report_programs() -> None:
+    if _work_of_children() > _children_not_the_targets:
+        emit("started_programs")

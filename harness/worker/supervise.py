@@ -106,13 +106,21 @@ def _children() -> list[int]:
     return found
 
 
+def _enter_guard(plan: str) -> None:
+    # This file is run by path, and with no folder of its own on sys.path.
+    sys.path.append(os.path.dirname(__file__))
+    __import__("guard").enter(plan)
+
+
 def _run(argv: list[str]) -> int:
-    mark = prepare()
+    mark, plan = prepare(), os.environ.pop("TENSORBISECT_GUARD_PLAN", "")
     child = os.fork()
     if child == 0:
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        if plan:
+            _enter_guard(plan)
         try:
             os.execvp(argv[0], argv)
         except OSError as error:

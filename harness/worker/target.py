@@ -14,6 +14,7 @@ from typing import Any
 from . import events, failures, reporting, startup, tools
 
 CANNOT_TEST = 125
+_OWN_FRAMES = 10
 
 
 def run(job_path: str) -> Any:
@@ -70,6 +71,7 @@ class _Target:
         tree = ast.parse(self.job["sources"][0]["text"], namespace["__file__"])
         _override_constants(tree, self.job["params"])
         started = time.perf_counter()
+        _leave_room_for_our_frames()
         try:
             exec(compile(tree, namespace["__file__"], "exec", dont_inherit=True), namespace)
         except SystemExit as exit:
@@ -147,6 +149,11 @@ class _Target:
             checker.run(check)
         if job["keep_values"]:
             arrays.save(os.path.join(artifacts, "values.npz"), checker.values)
+
+
+def _leave_room_for_our_frames() -> None:
+    """Lets a script recurse as deep as it could by hand, with the worker's calls below it and a hook's on top."""
+    sys.setrecursionlimit(sys.getrecursionlimit() + _OWN_FRAMES)
 
 
 def _override_constants(tree: ast.Module, params: dict[str, Any]) -> None:

@@ -58,6 +58,13 @@ def _add_unexpected_success(result: Any, test: Any) -> None:
         _add(test, failed="it passed, and was expected to fail")
 
 
+def _id_of(test: Any) -> str:
+    """absl adds the `repr` of a test's parameters to its id, and that changes from release to release."""
+    own = f".{getattr(test, '_testMethodName', '')}"
+    start, has_suffix, _ = test.id().partition(f"{own} (")
+    return str(start + own if has_suffix else test.id())
+
+
 def _is_a_test(test: Any) -> bool:
     method = getattr(test, getattr(test, "_testMethodName", ""), None)
     return type(test).__name__ != "_FailedTest" and not tests.is_tensorflows_own(method)
@@ -67,7 +74,7 @@ def _leave_out_done(suite: Any, result: Any, *_: Any, **__: Any) -> None:
     if not tests.is_nested():
         # One failure must not hide the other tests.
         result.failfast = False
-        suite._tests = [test for test in suite._tests if not (hasattr(test, "id") and test.id() in tests.done)]
+        suite._tests = [test for test in suite._tests if not (hasattr(test, "id") and _id_of(test) in tests.done)]
 
 
 def _failed_import(name: str, *_: Any) -> None:
@@ -76,14 +83,14 @@ def _failed_import(name: str, *_: Any) -> None:
     if error and not tests.is_nested():
         frames = (step.tb_frame for step in steps_of(error))
         module = next((frame.f_globals["__name__"] for frame in frames if owners.of_frame(frame) == owners.USER), name)
-        tests.ended(module, raised=failures.describe(error))
+        tests.ended(module, holds_tests=True, raised=failures.describe(error))
 
 
 def _start(test: Any) -> None:
     global _running, _facts
     if not tests.is_nested() and _is_a_test(test):
         _running, _facts = test, {"seconds": time.monotonic()}
-        tests.started(test.id())
+        tests.started(_id_of(test))
         tests.enter()
 
 
@@ -92,7 +99,8 @@ def _add(test: Any, **facts: Any) -> None:
         _facts.update(facts)
     elif not tests.is_nested() and _is_a_test(test):
         # A class's or module's set-up is named as in "setUpClass (module.Class)", and stands for all its tests.
-        tests.ended(re.sub(r"^setUp\w+ \((.*)\)$", r"\1", test.id()), **facts)
+        set_up = re.fullmatch(r"setUp\w+ \((.*)\)", test.id())
+        tests.ended(set_up[1] if set_up else _id_of(test), holds_tests=bool(set_up), **facts)
 
 
 def _stop(test: Any) -> None:
@@ -100,4 +108,4 @@ def _stop(test: Any) -> None:
     if test is _running:
         _running = None
         tests.leave()
-        tests.ended(test.id(), **{**_facts, "seconds": round(time.monotonic() - _facts["seconds"], 2)})
+        tests.ended(_id_of(test), **{**_facts, "seconds": round(time.monotonic() - _facts["seconds"], 2)})

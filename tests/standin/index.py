@@ -5,7 +5,6 @@ import hashlib
 import importlib.util
 import io
 import json
-import re
 import shutil
 import sys
 import threading
@@ -144,8 +143,8 @@ class Index(ThreadingHTTPServer):
         self.delay = 0
         self.password = None
         self.dates = True
-        self.ranges = True
-        self.damages_ranges = False
+        # Projects whose files are served with other bytes than their listed hashes name.
+        self.tampered = set()
         self.yanked = set()
 
     def handle_error(self, request, client_address):
@@ -156,24 +155,13 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
-    def _send(self, status, body=b"", kind="application/octet-stream", part=""):
+    def _send(self, status, body=b"", kind="application/octet-stream"):
         self.send_response(status)
-        if part:
-            self.send_header("Content-Range", part)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
-
-    def _send_file(self, content):
-        wanted = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
-        if not (wanted and self.server.ranges):
-            return self._send(200, content)
-        first, last = map(int, wanted.groups())
-        if self.server.damages_ranges:
-            content = content[:200] + bytes(8) + content[208:]
-        return self._send(206, content[first : last + 1], part=f"bytes {first}-{last}/{len(content)}")
 
     def do_GET(self):
         index = self.server
@@ -189,16 +177,16 @@ class _Handler(BaseHTTPRequestHandler):
         if files is None:
             return self._send(404)
         if kind == "files":
-            return self._send_file(files[filename[0]][0])
+            return self._send(200, files[filename[0]][0])
         listing = [
             {
                 "filename": name,
                 "url": f"/files/{project}/{name}",
-                "hashes": {},
+                "hashes": {"sha256": hashlib.sha256(b"" if project in index.tampered else content).hexdigest()},
                 "yanked": name.split("-")[1] in index.yanked,
                 **({"upload-time": f"{day(when)}T00:00:00Z"} if index.dates else {}),
             }
-            for name, (_, when) in files.items()
+            for name, (content, when) in files.items()
         ]
         page = {"meta": {"api-version": "1.0"}, "name": project, "files": listing}
         return self._send(200, json.dumps(page).encode(), "application/vnd.pypi.simple.v1+json")

@@ -108,13 +108,13 @@ conda:
             python-tzdata: tzdata, brotli-python: brotli, python-graphviz: graphviz, seaborn-base: seaborn}
   not_on_the_index: ["_.*", "lib(?!rosa|clang).*", "cuda.*", cudnn, nccl, "mkl.*", blas, openblas, intel-openmp, pip,
                      ca-certificates, openssl, sqlite, ncurses, readline, tk, xz, zlib, bzip2, tzdata, hdf5, ffmpeg, git,
-                     graphviz, nodejs, "g(cc|xx).*", "ld_impl.*", python_abi, numpy-base, tensorflow-base]
+                     graphviz, nodejs, "g(cc|xx).*", "ld_impl.*", python_abi, numpy-base, tensorflow-base,
+                     cpuonly, jpeg, freetype, vc, "vs20.*", make, cmake, "conda.*", "mamba.*", "python.app"]
+  # Taken from the index even where the file gives no build, and the project does not import them by this name.
+  on_the_index: [numpy, scipy, pandas, matplotlib, seaborn, h5py, protobuf, pillow, pyyaml, tqdm, requests, beautifulsoup4,
+                 "scikit-(learn|image)", "keras.*", tf-keras, "tensorflow-(addons|datasets|hub|probability|text)",
+                 "tensorboard.*", absl-py, python-dateutil, python-dotenv, typing.extensions, openpyxl, pyarrow, pydot,
+                 "pytest.*", hypothesis, setuptools]
 
 # A swap that leaves one of these without a wheel is given up: its source takes many minutes to build, and mostly fails.
 too_slow_to_build: [numpy, scipy, pandas, grpcio, h5py]
-
-# Folders that an environment is built without, until a target reaches for one: C++ headers, and two programs.
-deferred:
-  tensorflow: [tensorflow/include, tensorflow_core/include]
-  libclang: [clang/native]
-  tensorboard-data-server: [tensorboard_data_server/bin]

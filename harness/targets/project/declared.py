@@ -1,80 +1,74 @@
 """The dependencies that a project declares: in pyproject.toml, also as Poetry writes it, setup.cfg or setup.py."""
 
-import ast
-import configparser
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from harness.model import Wishes
-from harness.releases.index_settings import as_address
-from harness.targets.analysis import tree_of
-from harness.targets.requirements import toml, wishes_in
-from harness.targets.text import read_text
-
-# By extra or group. The dependencies themselves are under "".
-Sections = dict[str, list[Any]]
+from harness.model import Wish, Wishes
+from harness.targets.project import setuptools_files
+from harness.targets.project.setuptools_files import COMPUTED, Sections
+from harness.targets.project.sources import direct_address, settings_in, with_own_sources
+from harness.targets.requirements import wishes_in
 
 
-def sections_in(folder: Path, pyproject: Path | None = None) -> tuple[str, Sections]:
-    """With the name of the file that holds them."""
+def sections_in(folder: Path, pyproject: Path | None = None) -> dict[str, tuple[str, list[Any]]]:
+    """Each extra and group, with the name of the file that holds it. As in setuptools, all three files count."""
+    found: dict[str, tuple[str, list[Any]]] = {}
     for path, reader in (
         (pyproject or folder / "pyproject.toml", _pyproject),
-        (folder / "setup.cfg", _setup_cfg),
-        (folder / "setup.py", _setup_py),
+        (folder / "setup.cfg", setuptools_files.in_setup_cfg),
+        (folder / "setup.py", setuptools_files.in_setup_py),
     ):
-        if path.is_file() and any((sections := reader(path)).values()):
-            return path.name, {name and canonicalize_name(name): lines for name, lines in sections.items()}
-    return "", {}
+        for name, lines in reader(path).items() if path.is_file() else ():
+            if lines:
+                found.setdefault(name and canonicalize_name(name), (path.name, lines))
+    return found
 
 
 def declared_in(folder: Path, chosen: Collection[str], notices: list[str], pyproject: Path | None = None) -> Wishes:
-    origin, sections = sections_in(folder, pyproject)
-    settings = toml(read_text(path), path) if (path := pyproject or folder / "pyproject.toml").is_file() else {}
-    own_name = canonicalize_name(settings.get("project", {}).get("name", ""))
-    sources = {canonicalize_name(n): s for n, s in settings.get("tool", {}).get("uv", {}).get("sources", {}).items()}
-    waiting, lines = list(dict.fromkeys(["", *map(canonicalize_name, chosen)])), []
+    sections, pyproject = sections_in(folder, pyproject), pyproject or folder / "pyproject.toml"
+    project = settings_in(pyproject).get("project", {})
+    own_name = canonicalize_name(project.get("name", ""))
+    waiting, wishes = list(dict.fromkeys(["", *map(canonicalize_name, chosen)])), []
     for section in waiting:
-        entries = sections.get(section, [])
+        origin, entries = sections.get(section, ("", []))
         tables = [entry for entry in entries if isinstance(entry, dict)]
         included = [table.get("include-group", "") for table in tables]
-        for wish in wishes_in(entries if not tables else [one for one in entries if one not in tables], origin):
-            requirement = Requirement(wish.requirement)
+        if COMPUTED in entries:
+            notices.append("setup.py computes some of its requirements, so those were not read. Give them with -r.")
+        lines = [one for one in entries if one not in (*tables, COMPUTED)] if isinstance(entries, list) else entries
+        for wish in wishes_in(lines, origin):
             if wish.name == own_name:
-                included += requirement.extras
-            elif address := direct_address(sources.get(canonicalize_name(wish.name)), folder):
-                extras, marker = ",".join(sorted(requirement.extras)), requirement.marker
-                lines.append(f"{wish.name}[{extras}] @ {address}" + f" ; {marker}" * bool(marker))
+                included += Requirement(wish.requirement).extras
             else:
-                lines.append(wish.requirement)
+                wishes.append(wish)
         waiting += {*map(canonicalize_name, included)} - {*waiting}
-    if origin == "setup.py" and not sections.get(""):
-        notices.append("setup.py computes its requirements, so they were not read. Give them with -r.")
-    return Wishes(wishes_in(lines, origin))
+    if "dependencies" in project.get("dynamic", ()) and "" not in sections:
+        notices.append(
+            f"{pyproject.name} leaves its dependencies to a plugin, so they were not read. Give them with -r."
+        )
+    return with_own_sources(Wishes(tuple(wishes)), pyproject)
 
 
-def direct_address(source: object, folder: Path) -> str:
-    """From a table that names a repository, an address or a path, as uv, Poetry and Pipenv write them."""
-    if not isinstance(source, dict):
-        return ""
-    inside = f"#subdirectory={source['subdirectory']}" if source.get("subdirectory") else ""
-    if "git" in source:
-        revision = next((f"@{source[key]}" for key in ("rev", "ref", "tag", "branch") if key in source), "")
-        return f"git+{source['git'].removeprefix('git+')}{revision}{inside}"
-    place = next(
-        (source[key] for key in ("url", "path", "file", "directory", "editable") if isinstance(source.get(key), str)),
-        "",
-    )
-    return place and as_address(place, folder) + inside
+def with_required_python(wishes: Wishes, folder: Path) -> Wishes:
+    """Adds the Pythons that the project says it runs on."""
+    settings = settings_in(folder / "pyproject.toml")
+    poetry = settings.get("tool", {}).get("poetry", {}).get("dependencies", {}).get("python", "")
+    stated: list[tuple[str, str]] = [
+        ("pyproject.toml", settings.get("project", {}).get("requires-python") or ",".join(poetry_range(poetry))),
+        ("setup.py" if (folder / "setup.py").is_file() else "setup.cfg", setuptools_files.required_python(folder)),
+    ]
+    required: list[Wish] = [wishes_in([f"python{text}"], origin)[0] for origin, text in stated if text]
+    return replace(wishes, required_python=required[0]) if required else wishes
 
 
 def _pyproject(path: Path) -> Sections:
-    settings = toml(read_text(path), path)
+    settings = settings_in(path)
     project, tools = settings.get("project", {}), settings.get("tool", {})
     poetry = tools.get("poetry", {})
     parts: list[tuple[str, Any]] = [
@@ -82,6 +76,10 @@ def _pyproject(path: Path) -> Sections:
         *settings.get("dependency-groups", {}).items(),
         ("dev", tools.get("uv", {}).get("dev-dependencies", [])),
     ]
+    dynamic = tools.get("setuptools", {}).get("dynamic", {})
+    in_files = {"": dynamic.get("dependencies", {}), **dynamic.get("optional-dependencies", {})}
+    for name, table in in_files.items():
+        parts.append((name, setuptools_files.lines_in_files(table.get("file", ()), path.parent)))
     groups = {name: group.get("dependencies", {}) for name, group in poetry.get("group", {}).items()}
     for name, table in {"dev": poetry.get("dev-dependencies", {}), **groups}.items():
         parts.append((name, list(_poetry(table, path.parent))))
@@ -100,17 +98,16 @@ def _poetry(table: Mapping[str, Any], folder: Path) -> Iterator[str]:
     for name, given in table.items():
         for one in [] if name == "python" else given if isinstance(given, list) else [given]:
             details = one if isinstance(one, dict) else {"version": one}
-            address, pythons = direct_address(details, folder), _poetry_range(details.get("python", ""))
+            address, pythons = direct_address(details, folder), poetry_range(details.get("python", ""))
             markers = [re.sub(r"([\d.*]+)", r'"\1"', f"python_full_version {clause}") for clause in pythons]
             markers += [f'sys_platform == "{details["platform"]}"'] if "platform" in details else []
             markers += [f"({details['markers']})"] if "markers" in details else []
-            version = f" @ {address}" if address else ",".join(_poetry_range(details.get("version", "")))
-            yield f"{name}[{','.join(details.get('extras', ()))}]{version}" + f" ; {' and '.join(markers)}" * bool(
-                markers
-            )
+            version = f" @ {address}" if address else ",".join(poetry_range(details.get("version", "")))
+            line = f"{name}[{','.join(details.get('extras', ()))}]{version}"
+            yield f"{line} ; {' and '.join(markers)}" if markers else line
 
 
-def _poetry_range(text: str) -> list[str]:
+def poetry_range(text: str) -> list[str]:
     """As PEP 440 clauses. It has no "or", so a range with one is left open."""
     clauses = []
     for operator, version in [] if "|" in text else re.findall(r"([<>=!~^]*)\s*(\d[\w.*+]*)", text):
@@ -122,41 +119,3 @@ def _poetry_range(text: str) -> list[str]:
         else:
             clauses.append(("==" if operator in ("", "=") else operator) + version)
     return clauses
-
-
-def _lines(given: Any) -> list[str]:
-    rows = (re.sub(r"(^|\s)#.*", "", row).strip() for row in (given.splitlines() if isinstance(given, str) else given))
-    return [row for row in rows if row and not row.startswith("file:")]
-
-
-def _setup_cfg(path: Path) -> Sections:
-    parser = configparser.RawConfigParser()
-    with suppress(configparser.Error):
-        parser.read_string(read_text(path))
-    extras = dict(parser.items("options.extras_require")) if parser.has_section("options.extras_require") else {}
-    return {
-        name: _lines(text)
-        for name, text in {"": parser.get("options", "install_requires", fallback=""), **extras}.items()
-    }
-
-
-def _setup_py(path: Path) -> Sections:
-    """It is not run, so only lists that are written out are found."""
-    tree = tree_of(read_text(path))
-    named = {ast.unparse(node.targets[0]): node.value for node in tree.body if isinstance(node, ast.Assign)}
-
-    def value(node: ast.expr | None) -> Any:
-        node = named.get(node.id) if isinstance(node, ast.Name) else node
-        if isinstance(node, ast.Dict):
-            return {
-                key.value: value(item)
-                for key, item in zip(node.keys, node.values, strict=True)
-                if isinstance(key, ast.Constant)
-            }
-        with suppress(ValueError):
-            return _lines(ast.literal_eval(node)) if node else []
-        return []
-
-    given = {node.arg: node.value for node in ast.walk(tree) if isinstance(node, ast.keyword)}
-    sections = {"tests": value(given.get("tests_require")), **dict(value(given.get("extras_require")))}
-    return {"": value(given.get("install_requires")), **{name: lines for name, lines in sections.items() if lines}}

@@ -1,45 +1,72 @@
-"""Exact sets of packages: lock files, conda's environment.yml, and environments that are installed."""
+"""Exact sets of packages: lock files, and environments that are installed."""
 
 import json
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import yaml
 from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
-from harness.model import Wishes
-from harness.releases.index_settings import local_path
-from harness.releases.recipes import recipes
-from harness.targets.project.declared import direct_address
-from harness.targets.project.pip_files import from_text
-from harness.targets.requirements import toml, wishes_in
+from harness.model import Hashes, Wishes
+from harness.releases.index_settings import ONLY_INDEX_FOR, as_address, local_path
+from harness.targets.project.declared import poetry_range
+from harness.targets.project.sources import direct_address, of_locked, poetry_address
+from harness.targets.requirements import minor_version, toml, wishes_in
 from harness.targets.text import read_text
 
 MAX_BYTES = 50 * 2**20
 Table = dict[str, Any]
 
 
-def _line(name: str, version: str, address: str = "", marker: str | None = None) -> str:
-    return name + (f" @ {address}" if address else f"=={version}" if version else "") + f" ; {marker}" * bool(marker)
+@dataclass(frozen=True)
+class _Locked:
+    name: str
+    version: str
+    address: str = ""
+    marker: str | None = None
+    # The address of the index that it came from, where the lock says.
+    index: str = ""
+    digests: tuple[str, ...] = ()
+
+    @property
+    def pin(self) -> str:
+        return self.name + (f" @ {self.address}" if self.address else f"=={self.version}" if self.version else "")
 
 
-def _minor(text: str) -> str:
-    found = re.search(r"3\.\d+", text)
-    return found[0] if found else ""
+def _wishes(packages: Iterable[_Locked], origin: str, pythons: str = "", python: str = "") -> Wishes:
+    """`pythons` is the range for which the lock was made."""
+    packages = list(dict.fromkeys(packages))
+    lines = [f"{one.pin} ; {one.marker}" if one.marker else one.pin for one in packages]
+    options = of_locked({one.name: one.index for one in packages if one.index and not one.address})
+    hashes = tuple(Hashes(one.pin, one.digests, pythons) for one in packages if one.digests)
+    return Wishes(wishes_in(lines, origin), index_options=options, hashes=hashes, python=python)
+
+
+def with_own_source(locked: Wishes) -> set[str]:
+    """The names of the packages that a lock takes from an address, or from an index of their own."""
+    held = {value.partition(" ")[0] for option, value in locked.index_options if option == ONLY_INDEX_FOR}
+    return held | {wish.name for wish in locked.lines if " @ " in wish.requirement}
 
 
 def from_toml_lock(path: Path, chosen: Collection[str]) -> Wishes:
     lock = toml(read_text(path, MAX_BYTES), path)
     reader = _pylock if "lock-version" in lock else _poetry_lock if "metadata" in lock else _uv_lock
-    return Wishes(wishes_in(list(dict.fromkeys(reader(lock, path.parent, chosen))), path.name))
+    pythons = lock.get("requires-python") or ",".join(poetry_range(lock.get("metadata", {}).get("python-versions", "")))
+    return _wishes(reader(lock, path.parent, chosen), path.name, pythons)
 
 
-def _uv_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[str]:
+def _digests(files: Iterable[Table]) -> tuple[str, ...]:
+    """Each file has a `hash`, or a table of `hashes`."""
+    named = (file.get("hash") or f"sha256:{file.get('hashes', {}).get('sha256', '')}" for file in files)
+    return tuple(digest for digest in named if not digest.endswith(":"))
+
+
+def _uv_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     """Its markers are on the edges, so a package applies wherever some path to it does."""
     packages: list[Table] = lock["package"]
     roots = [one for one in packages if "." in (one["source"].get("editable"), one["source"].get("virtual"))]
@@ -73,10 +100,14 @@ def _uv_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[str
             marker = " or ".join(sorted(" and ".join(f"({one})" for one in sorted(path)) for path in paths[index, ""]))
             if git := re.fullmatch(r"([^?#]+)(?:\?(?:.*?subdirectory=([^&#]+))?[^#]*)?#(\w+)", source.get("git", "")):
                 source = {"git": git[1], "subdirectory": git[2], "rev": git[3]}
-            yield _line(package["name"], package.get("version", ""), direct_address(source, folder), marker)
+            registry = as_address(source["registry"], folder) if "registry" in source else ""
+            digests = _digests([*package.get("wheels", ()), package.get("sdist", {})])
+            yield _Locked(
+                package["name"], package.get("version", ""), direct_address(source, folder), marker, registry, digests
+            )
 
 
-def _poetry_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[str]:
+def _poetry_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     wanted = {"main", *chosen}
     extras = {canonicalize_name(name.split()[0]) for extra in chosen for name in lock.get("extras", {}).get(extra, ())}
     for package in lock.get("package", ()):
@@ -97,11 +128,13 @@ def _poetry_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator
         if source.get("type") == "git":
             source = {**source, "git": source["url"], "rev": source["resolved_reference"]}
         if groups and not is_optional:
-            address = "" if source.get("type") == "legacy" else direct_address(source, folder)
-            yield _line(package["name"], package["version"], address, marker)
+            index = poetry_address(source) if source.get("type") == "legacy" else ""
+            files = package.get("files") or lock["metadata"].get("files", {}).get(package["name"], ())
+            address = "" if index else direct_address(source, folder)
+            yield _Locked(package["name"], package["version"], address, marker, index, _digests(files))
 
 
-def _pylock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[str]:
+def _pylock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     selected = {*chosen, *lock.get("default-groups", ())}
     for package in lock.get("packages", ()):
         vcs = package.get("vcs")
@@ -116,43 +149,29 @@ def _pylock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[str]
             package.get("marker", ""),
         )
         if local_path(address := direct_address(source, folder)) != folder.resolve():
-            yield _line(package["name"], package.get("version", ""), address, marker)
+            digests = _digests([*package.get("wheels", ()), package.get("sdist", {}), package.get("archive", {})])
+            yield _Locked(
+                package["name"], package.get("version", ""), address, marker, package.get("index", ""), digests
+            )
 
 
 def from_pipfile_lock(path: Path, chosen: Collection[str]) -> Wishes:
     lock = json.loads(read_text(path, MAX_BYTES))
-    lines = []
+    indexes = {source["name"]: os.path.expandvars(source["url"]) for source in lock["_meta"].get("sources", ())}
+    packages = []
     for group in ("default", *("develop" if name == "dev" else name for name in chosen)):
         for name, one in lock.get(group, {}).items():
+            if "index" in one and one["index"] not in (*indexes, "pypi"):
+                raise ScenarioError(
+                    f"{path}: {name} is to come from '{one['index']}', which has no address.", "Lock it again."
+                )
             if local_path(address := direct_address(one, path.parent)) != path.parent.resolve():
-                lines.append(_line(name, one.get("version", "").lstrip("="), address, one.get("markers")))
-    python = _minor(lock["_meta"].get("requires", {}).get("python_version", ""))
-    return Wishes(wishes_in(list(dict.fromkeys(lines)), path.name), python=python)
-
-
-def from_conda_file(path: Path, notices: list[str]) -> Wishes:
-    """Its packages come from the package index, under the names that they have there."""
-    found, lines, left_out, conda = Wishes(), [], [], recipes()["conda"]
-    for entry in yaml.safe_load(read_text(path))["dependencies"]:
-        if isinstance(entry, dict):
-            pips = from_text("\n".join(entry.get("pip") or ()), path, notices)
-            found += replace(pips, lines=tuple(replace(wish, origin=path.name) for wish in pips.lines))
-            continue
-        name, spec = re.findall(r"([\w.-]+)\s*(.*)", str(entry).rpartition("::")[2])[0]
-        exact = re.match(r"(={0,2})\s*(\d[\w.]*?)\.?\*?(?:[= ](\S+))?$", spec)
-        build = (exact and exact[3]) or ""
-        if name == "python":
-            found += Wishes(python=_minor(spec) if exact else "")
-        elif re.fullmatch("|".join(conda["not_on_the_index"]), name) or (build and not re.search(r"py|^np\d", build)):
-            left_out.append(name)
-        else:
-            # For conda, `=1.24` is a prefix.
-            is_whole = exact and (exact[1] == "==" or build or exact[2].count(".") > 1)
-            version = f"=={exact[2]}{'' if is_whole else '.*'}" if exact else "" if "|" in spec or spec == "*" else spec
-            lines.append(conda["renamed"].get(name, name) + version)
-    if left_out:
-        notices.append(f"{path.name}: left out {len(left_out)} that only conda has, such as {', '.join(left_out[:3])}.")
-    return Wishes(wishes_in(lines, path.name)).without({wish.name for wish in found.lines}) + found
+                # Pipenv takes a package that names no index from the first.
+                index = indexes.get(one.get("index") or next(iter(indexes), ""), "")
+                version, digests = one.get("version", "").lstrip("="), tuple(one.get("hashes", ()))
+                packages.append(_Locked(name, version, address, one.get("markers"), index, digests))
+    python = minor_version(lock["_meta"].get("requires", {}).get("python_version", ""))
+    return _wishes(packages, path.name, python=python)
 
 
 def installed_in(prefix: Path, notices: list[str]) -> Wishes:
@@ -162,15 +181,20 @@ def installed_in(prefix: Path, notices: list[str]) -> Wishes:
         raise ScenarioError(f"{prefix} is not a Python environment.", "Name the folder that holds its bin and lib.")
     settings = prefix / "pyvenv.cfg"
     stated = re.search(r"(?m)^version(?:_info)? *= *(\S+)", read_text(settings)) if settings.is_file() else None
-    lines = []
+    packages = []
     for one in metadata.distributions(path=[str(folder.resolve()) for folder in folders]):
         direct = json.loads(one.read_text("direct_url.json") or "{}")
+        # conda builds its packages in a folder too, and those are the index's.
+        is_condas = (one.read_text("INSTALLER") or "").strip() == "conda"
+        path = local_path(direct.get("url", ""))
         if "vcs_info" in direct:
             source = {**direct, "git": direct["url"], "rev": direct["vcs_info"]["commit_id"]}
-            lines.append(_line(one.name, "", direct_address(source, prefix)))
-        elif "dir_info" in direct and (path := local_path(direct["url"])) and path.exists():
+            packages.append(_Locked(one.name, "", direct_address(source, prefix)))
+        elif "archive_info" in direct and not is_condas and (not path or path.exists()):
+            packages.append(_Locked(one.name, "", direct["url"]))
+        elif direct and not is_condas:
             notices.append(f"{prefix}: left out {one.name}, which was installed from a folder.")
         elif "Name" in one.metadata and one.name != "pip":
-            lines.append(_line(one.name, one.version))
-    python = _minor(stated[1] if stated else max((folder.parent.name for folder in folders), key=len))
-    return Wishes(wishes_in(sorted({*lines}), prefix.resolve().name), python=python)
+            packages.append(_Locked(one.name, one.version))
+    python = minor_version(stated[1] if stated else max((folder.parent.name for folder in folders), key=len))
+    return _wishes(sorted(packages, key=lambda one: one.pin), prefix.resolve().name, python=python)

@@ -8,13 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from harness.errors import ScenarioError
-from harness.model import Wish, Wishes
-from harness.releases.index_settings import as_address, local_path, without_credentials
+from harness.model import Hashes, Wish, Wishes
+from harness.releases.index_settings import as_address, local_path
+from harness.secrecy import hide_in_addresses
 from harness.targets.project.declared import declared_in
-from harness.targets.requirements import wishes_in
+from harness.targets.project.sources import is_the_public_index
+from harness.targets.requirements import exact_version, origin_of, wishes_in
 from harness.targets.text import read_text
 
 _INDEX_OPTIONS = {
@@ -25,53 +28,73 @@ _INDEX_OPTIONS = {
 }
 # The parser does not know these, and they do not bear on versions.
 _BUILD_OPTIONS = re.compile(r"""[ \t](--config-settings|-C)[= ]("[^"]*"|'[^']*'|\S+)""")
+# Where conda's builders make their packages. `pip freeze` names these folders in a conda environment.
+_CONDA_BUILD = re.compile(r"_\d{10,}/work|conda-bld|feedstock_root|/croot/|/tmp/build/")
 
 
-def from_file(path: Path, notices: list[str], including: tuple[Path, ...] = ()) -> Wishes:
+def from_file(path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Wishes:
+    """Each line's origin is its file's path below `root`."""
     if path.resolve() in including:
         raise ScenarioError(f"{path} includes itself.", "Remove the -r line that leads back to it.")
-    return from_text(read_text(path), path, notices, including)
+    return from_text(read_text(path), path, notices, root, including)
 
 
-def from_text(text: str, path: Path, notices: list[str], including: tuple[Path, ...] = ()) -> Wishes:
+def from_text(text: str, path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Wishes:
     from pip_requirements_parser import RequirementsFile
 
+    # As pip does, in any line, and only where the variable is set.
+    expanded = re.sub(r"\$\{([A-Z0-9_]+)\}", lambda found: os.environ.get(found[1]) or found[0], text)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "lines.txt").write_text(_BUILD_OPTIONS.sub("", text), encoding="utf-8-sig")
+        Path(folder, "lines.txt").write_text(_BUILD_OPTIONS.sub("", expanded), encoding="utf-8-sig")
         parsed = RequirementsFile.from_file(str(Path(folder, "lines.txt")))
     for line in parsed.invalid_lines:
+        as_typed = "".join(text.splitlines()[line.line_number - 1 : line.line_number]).strip()
         raise ScenarioError(
-            f"{path}:{line.line_number}: {without_credentials(line.line)!r} is not a requirement.",
-            "Write one such as 'numpy<2' or 'keras==3.3.0'.",
+            f"{path}:{line.line_number}: {hide_in_addresses(as_typed)!r} is not a requirement.",
+            "Set the variable that it names."
+            if "${" in line.line
+            else "Write one such as 'numpy<2' or 'keras==3.3.0'.",
         )
-    found = Wishes()
+    found, name = Wishes(), origin_of(path, root)
     for line in parsed.options:
         for option, given in line.options.items():
             for value in given if isinstance(given, list) else [given]:
-                found += _option(option, value, path, line.line_number, notices, (*including, path.resolve()))
+                if option in ("requirements", "constraints") and not value.startswith("http"):
+                    other = path.parent / (local_path(value) or value)
+                    included = from_file(other, notices, root, (*including, path.resolve()))
+                    lines = (replace(w, is_needed=w.is_needed and option == "requirements") for w in included.lines)
+                    found += replace(included, lines=tuple(lines))
+                else:
+                    found += _option(option, value, path.parent, f"{name}:{line.line_number}", notices)
     for line in parsed.requirements:
-        found += _requirement(line, path, notices)
+        found += _with_hashes(_requirement(line, path, f"{name}:{line.line_number}", notices), line.hash_options)
     return found
 
 
-def _option(option: str, value: Any, path: Path, line: int, notices: list[str], including: tuple[Path, ...]) -> Wishes:
-    if option in ("requirements", "constraints") and "://" not in value:
-        found = from_file(path.parent / value, notices, including)
-        is_needed = option == "requirements"
-        return replace(found, lines=tuple(replace(one, is_needed=is_needed and one.is_needed) for one in found.lines))
-    if option in _INDEX_OPTIONS:
-        value = os.path.expandvars(value)
-        return Wishes(
-            index_options=(
-                (_INDEX_OPTIONS[option], value if option == "trusted_hosts" else as_address(value, path.parent)),
-            )
-        )
-    notices.append(f"{path.name}:{line}: left out this option.")
-    return Wishes()
+def _option(option: str, value: Any, folder: Path, origin: str, notices: list[str]) -> Wishes:
+    if option == "only_binary":
+        return Wishes(index_options=(("--only-binary", value),))
+    if option not in _INDEX_OPTIONS:
+        notices.append(f"{origin}: left out this option.")
+        return Wishes()
+    address = value if option == "trusted_hosts" else as_address(value, folder)
+    is_usual = option == "index_url" and is_the_public_index(address)
+    return Wishes(index_options=() if is_usual else ((_INDEX_OPTIONS[option], address),))
 
 
-def _requirement(line: Any, path: Path, notices: list[str]) -> Wishes:
-    origin, marker = f"{path.name}:{line.line_number}", f" ; {line.marker}" if line.marker else ""
+def _with_hashes(wishes: Wishes, digests: list[str]) -> Wishes:
+    if not digests or len(wishes.lines) != 1:
+        return wishes
+    (wish,) = wishes.lines
+    address, version = Requirement(wish.requirement).url, exact_version(wish.requirement)
+    if not (address or version):
+        raise ScenarioError(f"{wish.origin}: {wish.name} has a hash and no exact version.", "Pin it with ==.")
+    pin = f"{wish.name} @ {address}" if address else f"{wish.name}=={version}"
+    return replace(wishes, hashes=(Hashes(pin, tuple(digests)),))
+
+
+def _requirement(line: Any, path: Path, origin: str, notices: list[str]) -> Wishes:
+    marker = f" ; {line.marker}" if line.marker else ""
     extras = f"[{','.join(sorted(line.extras))}]" if line.extras else ""
     if not line.link:
         return Wishes(wishes_in([f"{line.name}{extras}{line.req.specifier}{marker}"], origin))
@@ -95,8 +118,8 @@ def _is_installable(address: str) -> bool:
 
 
 def _from_elsewhere(line: Any, origin: str, marker: str, notices: list[str]) -> Wishes:
-    """In a conda environment, `pip freeze` names the folders in which the packages were built."""
-    if not (line.name and line.link.url.startswith("file:")):
+    """A package whose folder is not here. Only conda's are taken from the index, since any other may be private."""
+    if not (line.name and line.link.url.startswith("file:") and _CONDA_BUILD.search(line.link.url)):
         notices.append(f"{origin}: left out, since there is no package at {line.link.url} on this machine.")
         return Wishes()
     with suppress(InvalidWheelFilename):

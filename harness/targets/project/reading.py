@@ -11,7 +11,9 @@ from packaging.utils import canonicalize_name
 from harness.errors import ScenarioError
 from harness.model import Wishes
 from harness.targets.project import locks, pip_files
-from harness.targets.project.declared import declared_in, sections_in
+from harness.targets.project.conda_file import from_conda_file
+from harness.targets.project.declared import declared_in, sections_in, with_required_python
+from harness.targets.project.sources import with_own_sources
 from harness.targets.requirements import without_tensorflow
 from harness.targets.text import read_text
 from harness.text import listed
@@ -25,6 +27,7 @@ _FILES_FOR_TESTS = (
     "requirements/test*.txt",
     "test*/requirements.txt",
 )
+_FILES_FOR_DEVELOPERS = ("requirements[-_]dev*.txt", "dev*[-_]requirements.txt", "requirements/dev*.txt")
 
 
 @dataclass(frozen=True)
@@ -36,24 +39,24 @@ class Choice:
     reads_project: bool = True
 
 
-def from_path(path: Path, chosen: Collection[str], notices: list[str]) -> Wishes:
+def from_path(path: Path, chosen: Collection[str], notices: list[str], root: Path = Path()) -> Wishes:
     """Any one file of requirements, or an installed environment. TensorFlow is still among them."""
     if path.is_dir() or (path.name.startswith("python") and path.parent.name in ("bin", "Scripts")):
         return locks.installed_in(path if path.is_dir() else path.parents[1], notices)
     parts, chosen = {*re.split(r"[._-]", path.name.lower())}, list(map(canonicalize_name, chosen))
     try:
         if path.suffix == ".txt":
-            return pip_files.from_file(path, notices)
+            return pip_files.from_file(path, notices, root)
         if "pipfile" in parts:
             return locks.from_pipfile_lock(path, chosen)
         if "pylock" in parts or ("lock" in parts and "requirements" not in parts):
             return locks.from_toml_lock(path, chosen)
         if parts & {"yml", "yaml"}:
-            return locks.from_conda_file(path, notices)
+            return from_conda_file(path, notices, root)
         if path.suffix == ".toml" or path.name in ("setup.py", "setup.cfg"):
             read_text(path)
             return declared_in(path.parent, chosen, notices, path if path.suffix == ".toml" else None)
-        return pip_files.from_file(path, notices)
+        return pip_files.from_file(path, notices, root)
     except (LookupError, TypeError, ValueError, AttributeError, StopIteration, yaml.YAMLError) as error:
         raise ScenarioError(
             f"{path} is not in the form that its name suggests ({type(error).__name__}).",
@@ -68,27 +71,40 @@ def from_project(folder: Path, choice: Choice, runs_tests: bool, notices: list[s
 def as_written(folder: Path, choice: Choice, runs_tests: bool, notices: list[str]) -> Wishes:
     if not choice.reads_project:
         return Wishes()
-    origin, sections = sections_in(folder)
-    for name in choice.sections if origin else ():
+    sections = sections_in(folder)
+    for name in choice.sections if sections else ():
         if canonicalize_name(name) not in sections:
-            known = listed(filter(None, sections)) or "none"
+            origin, known = next(iter(sections.values()))[0], listed(filter(None, sections)) or "none"
             raise ScenarioError(f"{origin} has no extra or group named '{name}'.", f"It has {known}.")
-    for_tests = [name for name in _FOR_TESTS if name in sections] or ["dev"]
-    chosen = [*choice.sections, *(for_tests if runs_tests else [])]
+    for_tests, file_for_tests = _for_tests(folder, sections) if runs_tests else ([], None)
+    chosen = [*choice.sections, *for_tests]
+    # Its name says only which reader to use: all three files of declarations are read.
+    declaration = next((folder / origin for origin, _ in sections.values()), None)
     if (folder / "requirements.txt").is_file():
-        found = from_path(folder / "requirements.txt", chosen, notices)
-        if choice.sections:
-            found += from_path(folder / origin, choice.sections, notices).without({wish.name for wish in found.lines})
-    elif origin and not (folder / "Pipfile.lock").is_file():
-        found = _with_lock(from_path(folder / origin, chosen, notices), folder, chosen, notices)
+        found = from_path(folder / "requirements.txt", chosen, notices, folder)
+        if declaration and sections.keys() & set(map(canonicalize_name, chosen)):
+            found += from_path(declaration, chosen, notices).without({wish.name for wish in found.lines})
+    elif declaration and not (folder / "Pipfile.lock").is_file():
+        found = _with_lock(from_path(declaration, chosen, notices), folder, chosen, notices)
     elif other := next(filter(Path.is_file, map(folder.joinpath, _WITHOUT_A_DECLARATION)), None):
-        found = from_path(other, chosen, notices)
+        found = from_path(other, chosen, notices, folder)
     else:
         found = Wishes()
         notices.append("No requirements.txt, and no dependencies in pyproject.toml. -r and --with add packages.")
-    for path in sorted(path for pattern in _FILES_FOR_TESTS if runs_tests for path in folder.glob(pattern))[:1]:
-        found += from_path(path, chosen, notices)
-    return found
+    if file_for_tests:
+        found += from_path(file_for_tests, chosen, notices, folder)
+    found = with_required_python(with_own_sources(found, folder / "pyproject.toml"), folder)
+    return replace(found, index_options=tuple(dict.fromkeys(found.index_options)))
+
+
+def _for_tests(folder: Path, sections: Collection[str]) -> tuple[list[str], Path | None]:
+    """The extras or groups, and the file, that are named for tests; or else those for developers."""
+
+    def first(patterns: tuple[str, ...]) -> Path | None:
+        return min((path for pattern in patterns for path in folder.glob(pattern)), default=None)
+
+    named, file = [name for name in _FOR_TESTS if name in sections], first(_FILES_FOR_TESTS)
+    return named or ["dev"], file or (None if named else first(_FILES_FOR_DEVELOPERS))
 
 
 def _with_lock(declared: Wishes, folder: Path, chosen: Collection[str], notices: list[str]) -> Wishes:
@@ -96,7 +112,8 @@ def _with_lock(declared: Wishes, folder: Path, chosen: Collection[str], notices:
     path = next(filter(Path.is_file, map(folder.joinpath, _LOCKS)), None)
     if not path:
         return declared
-    locked = from_path(path, chosen, notices).lines
-    direct = {wish.name for wish in locked if " @ " in wish.requirement}
-    pins = tuple(replace(wish, is_needed=wish.name in direct) for wish in locked)
-    return Wishes(pins) + replace(declared, lines=tuple(w for w in declared.lines if w.name not in direct))
+    locked = from_path(path, chosen, notices)
+    # The resolver would look for these on the usual index, unless they are asked for by name.
+    own_source = locks.with_own_source(locked)
+    pins = tuple(replace(wish, is_needed=wish.name in own_source) for wish in locked.lines)
+    return replace(locked, lines=pins) + declared.without({w.name for w in locked.lines if " @ " in w.requirement})

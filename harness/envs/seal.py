@@ -1,0 +1,70 @@
+"""Notices when anything has changed an installed file.
+
+Every installed file is given one fixed time. Environments share files with each other and with uv's cache by hard
+link, so a write through any of them shows in all.
+"""
+
+import base64
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from harness.envs.records import SHARED_TIME, hashes_in, hashes_of
+from harness.model import digest
+
+
+def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
+    """Those in the folders of an environment, but for bytecode, which is added as it is needed."""
+    waiting = [entry.path for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
+    while waiting:
+        with os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry
+                elif entry.name != "__pycache__":
+                    waiting.append(entry.path)
+
+
+def fingerprint(environment: Path) -> str:
+    """Changes when a file is written, added or removed."""
+    with suppress(OSError):
+        stats = ((entry.path, entry.stat(follow_symlinks=False)) for entry in _files(environment))
+        return digest(sorted(f"{path} {stat.st_size} {stat.st_mtime_ns}" for path, stat in stats))
+    return ""
+
+
+def edited_wheels(site_packages: Path) -> list[str]:
+    """The dist-info folders of newly installed wheels that were sealed once, in uv's cache, and have changed since."""
+    edited = []
+    for info in site_packages.glob("*.dist-info"):
+        if _is_sealed(info / "METADATA"):
+            suspects = [name for name in hashes_of(info) if not _is_sealed(f"{site_packages}/{name}")]
+            # An installer writes some files afresh, and two wheels may hold one path.
+            claimed = hashes_in(site_packages) if any(".dist-info/" not in name for name in suspects) else {}
+            if any(name in claimed and not _has_hash(site_packages / name, claimed[name]) for name in suspects):
+                edited.append(info.name)
+    return edited
+
+
+def seal(site_packages: Path) -> None:
+    """Each wheel's METADATA comes last, since it says that the rest is sealed."""
+    own = (entry for entry in os.scandir(site_packages) if entry.is_file(follow_symlinks=False))
+    for entry in sorted((*own, *_files(site_packages)), key=lambda entry: entry.name == "METADATA"):
+        if not entry.is_symlink():
+            os.utime(entry, (SHARED_TIME, SHARED_TIME))
+
+
+def _is_sealed(path: str | Path) -> bool:
+    with suppress(OSError):
+        return os.stat(path).st_mtime == SHARED_TIME
+    return False
+
+
+def _has_hash(path: Path, recorded: str) -> bool:
+    algorithm, _, expected = recorded.partition("=")
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        found = hashlib.file_digest(file, algorithm).digest()
+        return expected.rstrip("=") in (base64.urlsafe_b64encode(found).decode().rstrip("="), found.hex())
+    return False

@@ -1,0 +1,63 @@
+"""Recognises one test on two releases, where its id holds a value that changes, such as a class's module path."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+
+# Ends the id of a test that is known by its place among its function's cases.
+_PLACE = re.compile(r" \(case (\d+)\)$")
+
+
+@lru_cache(maxsize=100_000)
+def _essence(test: str) -> str:
+    """The id without what Keras and NumPy change in a parameter: module paths, and the wrapping of a scalar."""
+    function, bracket, parameters = test.partition("[")
+    parameters = re.sub(r"\bnp\.\w+\(([^()]*)\)", r"\1", parameters)
+    return function + bracket + re.sub(r"\b(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_])", "", parameters)
+
+
+def _cases(function: str, ids: Iterable[str]) -> list[str]:
+    """In an order that does not depend on the one in which they ran."""
+    return sorted((test for test in ids if test.startswith(f"{function}[")), key=_essence)
+
+
+def counterpart(test: str, ids: Collection[str]) -> str | None:
+    """The id that a run has for a test, which may be known by another run's."""
+    if test in ids:
+        return test
+    if "[" not in test:
+        return None
+    cases = _cases(test.partition("[")[0], ids)
+    if place := _PLACE.search(test):
+        return next(iter(cases[int(place[1]) - 1 :]), None)
+    alike = [case for case in cases if _essence(case) == _essence(test)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def joined(runs: Sequence[Collection[str]]) -> list[str]:
+    """One id for each test of these runs: that of the first run which has it."""
+    every = dict.fromkeys(test for run in runs for test in run)
+    unsteady = {test.partition("[")[0] for test in every if "[" in test and not all(test in run for run in runs)}
+    names: dict[str, str] = {}
+    for function in unsteady:
+        names |= _names([cases for run in runs if (cases := _cases(function, run))])
+    return list(dict.fromkeys(names.get(test, test) for test in every))
+
+
+def _names(runs: Sequence[Sequence[str]]) -> dict[str, str]:
+    """For one function's cases in each run, the id under which each is to be known."""
+    ambiguous = {essence for cases in runs for essence, count in Counter(map(_essence, cases)).items() if count > 1}
+    first: dict[str, str] = {}
+    names = {
+        case: case if _essence(case) in ambiguous else first.setdefault(_essence(case), case)
+        for cases in runs
+        for case in cases
+    }
+    in_all = set.intersection(*({names[case] for case in cases} for cases in runs))
+    # Cases that still have no partner are paired by their places, if every run has its own in the same places.
+    if len({tuple(names[case] in in_all for case in cases) for cases in runs}) == 1:
+        for place, alike in enumerate(zip(*runs, strict=True), 1):
+            if names[alike[0]] not in in_all:
+                names |= dict.fromkeys(alike, f"{alike[0]} (case {place})")
+    return names
