@@ -12,7 +12,7 @@ from harness.jobs.priors import prior_for
 from harness.judge.criteria import GOOD, Label
 from harness.releases.catalogue import shipped_versions
 from harness.search.prior import Prior, cheapest_split
-from harness.search.probes import Plan, next_probes
+from harness.search.probes import Plan, likely_next, next_probes
 from harness.targets.loading import load_targets
 from tests.conftest import CASES
 from tests.test_search import RELEASES, TREE, descends, history, outcomes, replay
@@ -143,6 +143,7 @@ def test_the_likelier_next_release_comes_first():
     labels = {"2.0.0": GOOD, "2.22.0": Label("bad"), "2.14.0": GOOD}
     plan = Plan(prior=Prior(removals=frozenset({"2.16.1"})))
     assert next_probes(TREE, {**labels, "2.15.0": GOOD}, plan) == ["2.16.1"]
+    assert likely_next(TREE, labels, plan, ["2.15.0"]) == ["2.16.1", "2.14.1"]
 
 
 @pytest.mark.real

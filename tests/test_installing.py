@@ -4,14 +4,23 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 import threading
 
+import psutil
 import pytest
 from uv import find_uv_bin
 
-from harness.envs.cache import Cache
+from harness.envs import bytecode
+from harness.envs.build import Builder, entry_name
+from harness.envs.cache import Cache, open_cache
+from harness.envs.resolve import Resolver
+from harness.envs.uv import Uv
+from harness.execute.ahead import Ahead
+from harness.model import Device, EnvironmentSpec
+from harness.progress import Progress
 from harness.releases import index_settings as settings
-from harness.releases.catalogue import shipped_versions
+from harness.releases.catalogue import Catalogue, shipped_versions
 from tests.standin.index import PYTHON, Index, wheel
 
 # The default index has a stranger's package of the same name, in an older, an equal and a newer version.
@@ -254,8 +263,6 @@ def test_pips_machine_wide_file_is_found_on_each_system(user, tmp_path, monkeypa
 
 
 def test_the_file_of_joined_certificates_is_not_held_open(tmp_path):
-    import psutil
-
     for name in ("a", "b"):
         (tmp_path / name).write_text(name)
     bundle = settings.IndexSettings(authorities=(str(tmp_path / "a"), str(tmp_path / "b"))).bundle
@@ -272,6 +279,38 @@ def test_equal_modules_share_their_bytecode(user, cold_cache):
     user("run", user.script("import tensorflow.unchanging as u\nassert '9.4' in u.__file__"), "--tf", "9.4")
     (compiled,) = installed(cold_cache, "9.3.0").glob("__pycache__/unchanging.*")
     assert compiled.samefile(installed(cold_cache, "9.4.0") / "__pycache__" / compiled.name)
+
+
+def test_modules_that_a_neighbour_imported_and_that_differ_are_compiled_ahead(tmp_path):
+    python = "{}.{}".format(*sys.version_info)
+    for side in ("old", "new"):
+        (tmp_path / side / "a-1.dist-info").mkdir(parents=True)
+        rows = [f"m{n}.py,sha256={side * (n > 0)}{n},1\n" for n in range(121)]
+        (tmp_path / side / "a-1.dist-info/RECORD").write_text("".join(rows))
+        for n in range(121):
+            (tmp_path / side / f"m{n}.py").write_text(f"x = {n}")
+    used = [tmp_path / f"old/m{n}.py" for n in range(120)]
+    bytecode.compile_ahead(sys.executable, used, tmp_path, 2, threading.Event())
+    likely = bytecode.borrow(tmp_path / "new", python, [tmp_path / "old"])
+    assert [path.name for path in likely] == [f"m{n}.py" for n in range(1, 120)]
+    assert [path.name[:3] for path in (tmp_path / "new/__pycache__").iterdir()] == ["m0."]
+
+
+def test_an_environment_built_ahead_stays_only_if_it_is_asked_for(user, cold_cache):
+    uv = Uv(open_cache(), threading.Event())
+    catalogue, builder = Catalogue(cold_cache), Builder(uv, Progress())
+    resolve = Resolver(uv, Progress()).resolve
+    right, wrong = (resolve(catalogue[release], Device.CPU, EnvironmentSpec()) for release in ("9.3.0", "9.4.0"))
+    ahead = Ahead(builder, 2)
+    ahead.expect([right, wrong])
+    ahead.start()
+    for _, future in ahead._started.values():
+        future.result()
+    assert builder.is_built(right) and builder.is_built(wrong)
+    ahead.settle([right])
+    ahead.close()
+    assert uv.cache.entries() == [entry_name(right)]
+    assert not list(cold_cache.glob("uv/archive-v*/*/tensorflow_cpu-9.4.0.dist-info"))
 
 
 def test_an_installed_file_that_was_edited_spoils_no_release(user, cold_cache):

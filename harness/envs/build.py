@@ -1,5 +1,6 @@
 """Builds environments in the cache, and lends them out."""
 
+import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -77,10 +78,14 @@ def releases_in(entries: Iterable[str]) -> frozenset[str]:
 
 
 class Builder:
-    def __init__(self, uv: Uv, progress: Progress) -> None:
+    def __init__(self, uv: Uv, progress: Progress, jobs: int = 1) -> None:
         self._uv = uv
+        self._jobs = jobs
         self._progress = progress
         self.cache = uv.cache
+
+    def stopped_by(self, cancel: threading.Event) -> "Builder":
+        return Builder(Uv(self.cache, cancel), self._progress, self._jobs)
 
     def is_built(self, packages: PackageSet) -> bool:
         environment = Environment(packages, self.cache.root / entry_name(packages))
@@ -157,7 +162,9 @@ class Builder:
             if other.folder.parent.name == "envs" and (other.folder / STAMP).exists() and other.site_packages.exists()
         }
         neighbours = [alike[release] for release in nearest_first(alike, packages.release)[:_NEIGHBOURS]]
-        bytecode.borrow(environment.site_packages, packages.python, neighbours)
+        likely = bytecode.borrow(environment.site_packages, packages.python, neighbours)
+        with self.cache.scratch() as scratch:
+            bytecode.compile_ahead(environment.python, likely, scratch, self._jobs, self._uv.cancel)
 
     def _install(self, environment: Environment, python: Path) -> None:
         """uv checks each file against the index's hash, and against the user's where they give one."""

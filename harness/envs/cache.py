@@ -30,6 +30,8 @@ _BUSY = "busy"
 # Folders whose children are each built, leased and evicted as one.
 EVICTABLE = ("envs", "conda", "downloads", "artifacts")
 _LISTINGS = ("resolutions", "index")
+_TRASH = "trash"
+_INSTALLED_METADATA = "lib/python*/site-packages/*.dist-info/METADATA"
 _BUILDING, _EVICTING = "building", "evicting"
 # A cache of format 1 may hold wheels whose hashes were never checked, and files that a run has edited.
 _FORMAT = 2
@@ -77,7 +79,7 @@ class Cache:
         tag = self.root / "tensorbisect-cache.json"
         if read_json(tag) == {"format": _FORMAT}:
             return
-        if any((self.root / name).exists() for name in (*EVICTABLE, UV, *_LISTINGS)) and not tag.exists():
+        if any((self.root / name).exists() for name in (*EVICTABLE, UV, _TRASH, *_LISTINGS)) and not tag.exists():
             raise InputError(
                 f"{self.root} holds other files, which cleaning the cache could delete.",
                 "Set TENSORBISECT_CACHE to a new or empty folder.",
@@ -230,11 +232,32 @@ class Cache:
             usage = Usage(self.root)
             self._evict(is_full)
 
+    def discard(self, names: Iterable[str]) -> None:
+        """Moves environments that turned out not to be wanted to the trash, with the wheels that only they held."""
+        with self.lock("cache"):
+            for name in names:
+                if (self.root / name).exists() and not self._in_use(name):
+                    # By these links a wheel is known to be in use.
+                    for metadata in self._to_trash(self.root / name).glob(_INSTALLED_METADATA):
+                        metadata.unlink()
+            if not self._in_use(UV):
+                self._trash_wheels(list(filter(is_unlinked, self.root.glob(UNPACKED_WHEELS))))
+
+    def empty_trash(self) -> None:
+        """This takes seconds for an environment, and needs no lock."""
+        for folder in self.root.glob(f"{_TRASH}/*"):
+            system.remove_tree(folder)
+
+    def _to_trash(self, folder: Path) -> Path:
+        (self.root / _TRASH).mkdir(exist_ok=True)
+        return folder.rename(self.root / _TRASH / uuid.uuid4().hex)
+
     def forget_wheels(self, dist_infos: Iterable[str], cancel: threading.Event) -> None:
         """Has uv fetch these wheels again."""
         with self._without_installs(cancel):
             found = (path for name in dist_infos for path in self.root.glob(f"{UNPACKED_WHEELS}/{name}"))
-            self._remove_wheels([path.parent for path in found])
+            self._trash_wheels([path.parent for path in found])
+        self.empty_trash()
 
     @contextmanager
     def _without_installs(self, cancel: threading.Event) -> Iterator[None]:
@@ -266,20 +289,19 @@ class Cache:
         return True
 
     def _remove_unlinked_wheels(self) -> None:
-        self._remove_wheels(list(filter(is_unlinked, self.root.glob(UNPACKED_WHEELS))))
+        self._trash_wheels(list(filter(is_unlinked, self.root.glob(UNPACKED_WHEELS))))
+        self.empty_trash()
 
-    def _remove_wheels(self, wheels: list[Path]) -> None:
-        for wheel in wheels:
-            # Renamed first: uv trusts a wheel's folder if it exists, so it must never see half of one.
-            wheel.rename(self.root / UV / f".tmp{uuid.uuid4().hex}")
+    def _trash_wheels(self, wheels: list[Path]) -> None:
+        """With them goes what a stopped install left. uv trusts a wheel's folder, so it must never see half of one."""
+        for folder in (*wheels, *self.root.glob(f"{UV}/.tmp*")):
+            self._to_trash(folder)
         # For a wheel from a local index, uv believes its own note of the folder without looking.
         for note in list(self.root.glob(f"{UV}/wheels-v*/*/*/*/*.rev")):
             link = note.with_suffix("")
             # On Windows, that link is a file which holds the folder's name.
             if not (self.root / UV / link.read_text("utf-8") if link.is_file() else link).exists():
                 note.unlink()
-        for leftover in self.root.glob(f"{UV}/.tmp*"):
-            system.remove_tree(leftover)
 
     def clear(self) -> None:
         """Remove everything that no running command is using."""

@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.envs.records import SHARED_TIME, hashes_in, hashes_of
-from harness.model import digest
 
 
 def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
@@ -30,8 +29,8 @@ def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
 def fingerprint(environment: Path) -> str:
     """Changes when a file is written, added or removed."""
     with suppress(OSError):
-        stats = ((entry.path, entry.stat(follow_symlinks=False)) for entry in _files(environment))
-        return digest(sorted(f"{path} {stat.st_size} {stat.st_mtime_ns}" for path, stat in stats))
+        stats = [entry.stat(follow_symlinks=False) for entry in _files(environment)]
+        return f"{len(stats)} {sum(stat.st_size for stat in stats)} {sum(stat.st_mtime_ns for stat in stats)}"
     return ""
 
 

@@ -84,7 +84,7 @@ def requirement_files(folder: Path, settings: IndexSettings, lines: Sequence[str
 
 
 def without_sources_for(lines: Iterable[str]) -> list[str]:
-    """Options that let one local package need another. Each is built from a copy, where its own sources lead nowhere."""
+    """Options that let one local package need another. Each is built from a copy, whose sources lead nowhere."""
     return [f"--no-sources-package={found[1]}" for line in lines if (found := re.match(r"([\w.-]+)(\[.*\])? ?@", line))]
 
 

@@ -15,7 +15,7 @@ from harness.envs.build import entry_name, releases_in
 from harness.errors import Error, InputError, NoAnswer
 from harness.execute import remote
 from harness.execute.run import Finished, OnResult, Run
-from harness.model import Device, Machine
+from harness.model import Device, Machine, PackageSet
 from harness.progress import Progress
 from harness.releases.index_settings import without_credentials
 
@@ -81,6 +81,9 @@ class ClusterExecutor:
 
     def built_releases(self) -> frozenset[str]:
         return releases_in(name for built in self._built.values() for name in built)
+
+    def prefetch(self, packages: Sequence[PackageSet]) -> None:
+        """A worker builds only what it is about to run."""
 
     def close(self) -> None:
         self._client.close()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import cache
 from itertools import groupby
 from queue import SimpleQueue
 
@@ -15,6 +16,7 @@ from harness.envs.build import Builder, releases_in, room_in
 from harness.envs.cache import DOWNLOADS
 from harness.errors import BuildError, CancelledError
 from harness.execute import cuda, gpuproof, machine
+from harness.execute.ahead import Ahead
 from harness.execute.guard import Guard, guard_for
 from harness.execute.launch import ForkServer
 from harness.execute.run import Finished, OnResult, Run
@@ -31,6 +33,9 @@ _SHORT_OF_MEMORY = (
 )
 _SPOILED = "the environment's files changed during the run, so it has no verdict. A target must not edit a package"
 
+# Environments that may go unused must not evict others, so building ahead needs a roomy cache.
+_PREFETCH_ROOM = 8
+
 Batch = list[tuple[int, Run]]
 
 
@@ -45,8 +50,13 @@ class LocalExecutor:
         self._progress = progress
         self._cores = ThreadPoolExecutor(jobs, "run")
         self._environments = ThreadPoolExecutor(min(jobs + 1, room_in(builder.cache)), "environment")
-        # A build keeps two cores busy. In turn, the first is in use sooner, and the next can borrow its bytecode.
-        self._builds = threading.Semaphore(max(1, jobs // 2))
+        # By Python. In turn, the first environment is in use sooner, and the next can borrow its bytecode.
+        self._turn_to_build = cache(lambda python: threading.Semaphore(max(1, jobs // 2)))
+        self._room, self._jobs = room_in(builder.cache), jobs
+        self._ahead = Ahead(builder, max(1, jobs // 2))
+        # Of the batches in hand, those that wait for their environment, and the runs that have not ended.
+        self._building: set[PackageSet] = set()
+        self._unfinished: set[int] = set()
         self._spares = Spares(builder.cache)
         # A project's commands may share a port or a file outside its folder, so they take turns.
         self._project = threading.Lock()
@@ -68,10 +78,15 @@ class LocalExecutor:
     def built_releases(self) -> frozenset[str]:
         return releases_in(self._builder.cache.entries())
 
+    def prefetch(self, packages: Sequence[PackageSet]) -> None:
+        if self._room >= _PREFETCH_ROOM:
+            self._ahead.expect(packages)
+
     def close(self) -> None:
         self._cancel.set()
         for pool in (self._environments, self._cores):
             pool.shutdown(cancel_futures=pool is not self._cores)
+        self._ahead.close()
         self._spares.close()
 
     def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
@@ -82,11 +97,19 @@ class LocalExecutor:
                 on_result(index, Finished(Observation(Outcome.UNAVAILABLE, reason)))
             else:
                 (timings if run.measure else batches[run.packages]).append((index, run))
+        if timings:
+            self._ahead.expect(())
+        self._ahead.settle({run.packages for run in runs})
+        self._building, self._unfinished = set(batches), {index for batch in batches.values() for index, _ in batch}
         # Built environments go first, before a later install can evict them. Then the newest, which take longest.
         order = sorted(batches, key=lambda one: (self._builder.is_built(one), Version(one.release)), reverse=True)
         self._wait([self._environments.submit(self._run_batch, batches[packages], on_result) for packages in order])
         if timings:
             self._run_timings(timings, on_result)
+
+    def _use_a_free_core(self) -> None:
+        if not self._building and len(self._unfinished) < self._jobs:
+            self._ahead.start()
 
     def _gpu_obstacle(self, run: Run) -> str:
         return (
@@ -108,13 +131,16 @@ class LocalExecutor:
         if self._cancel.is_set():
             raise CancelledError
         with ExitStack() as stack:
-            with nullcontext() if self._builder.is_built(packages) else self._builds:
+            with nullcontext() if self._builder.is_built(packages) else self._turn_to_build(packages.python):
                 environment = stack.enter_context(self._builder.use(packages))
             yield Runner(environment, self._builder.cache, self._spares, self._cancel, self._progress)
 
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
         def run_one(index: int, run: Run, server: ForkServer | None) -> None:
             on_result(index, self._run_one(runner, run, server))
+            self._unfinished.discard(index)
+            if self._unfinished:
+                self._use_a_free_core()
 
         with ExitStack() as stack:
             try:
@@ -123,6 +149,8 @@ class LocalExecutor:
                 for index, _ in batch:
                     on_result(index, _broken(error))
                 return
+            self._building.discard(batch[0][1].packages)
+            self._use_a_free_core()
             forkable = {index for index, run in batch if _can_fork(run)}
             server = None
             if len(forkable) > 1:
@@ -171,9 +199,9 @@ class LocalExecutor:
 
     def _run_one(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
         """A run that others may have starved of memory, or whose packages they may have edited, is repeated alone."""
-        cache = self._builder.cache
+        shared, alone = self._builder.cache.machine_shared, self._builder.cache.machine_alone
         # A timing is alone already, and a command in the user's own folder runs only once.
-        turns = [None] if run.measure else [cache.machine_shared, *([] if run.in_place else [cache.machine_alone])]
+        turns = [None] if run.measure else [shared] if run.in_place else [shared, alone]
         for turn in turns:
             if self._cancel.is_set():
                 raise CancelledError

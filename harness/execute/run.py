@@ -53,4 +53,7 @@ class Executor(Protocol):
     def built_releases(self) -> frozenset[str]:
         """Those that have an environment where the runs happen, and so are cheap to try."""
 
+    def prefetch(self, packages: Sequence[PackageSet]) -> None:
+        """A hint that these environments may be needed next."""
+
     def close(self) -> None: ...

@@ -26,7 +26,7 @@ from harness.releases.index import installable_versions
 from harness.search import early
 from harness.search.bisection import Question
 from harness.search.boundary import Boundary
-from harness.search.probes import Plan
+from harness.search.probes import Plan, likely_next
 from harness.search.suites import Suite
 from harness.search.tree import Tree
 from harness.targets.adjust import overlay, spec_on
@@ -41,6 +41,7 @@ class Request:
     criteria: Criteria
     exhaustive: bool
     flaky: bool
+    jobs: int
     progress: Progress
 
 
@@ -145,6 +146,7 @@ class _Search:
                 break
             self._refuse_faulty_target()
             self._announce(suite)
+            self._prefetch(question, wanted)
             trials = [replace(self.trial_for(version), runs=runs, fresh=True) for version, runs in wanted.items()]
             self.cells.update(zip(wanted, self.measurer.measure(trials), strict=True))
         return suite
@@ -227,3 +229,8 @@ class _Search:
         spine = [release for release in self.span.tree.spine if release not in self.declared]
         if len(tried) > 1 and spine and {spine[0], spine[-1]} <= {*tried}:
             refuse_faulty_target(self.request.scenario.name, [self.cells[release].observation for release in tried])
+
+    def _prefetch(self, question: Question, wanted: dict[str, int]) -> None:
+        likely = likely_next(question.tree, question.criteria.labels(self.seen), question.plan, list(wanted))
+        trials = map(self.trial_for, likely[: self.request.jobs // 2])
+        self.measurer.prefetch([trial for trial in trials if not trial.swap])

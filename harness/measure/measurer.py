@@ -141,6 +141,10 @@ class Measurer:
         setting = self._setting(trial)
         return self._cell(trial, setting) if self._records(trial, self._key(trial, setting)) else None
 
+    def prefetch(self, trials: Sequence[Trial]) -> None:
+        settings = [self._setting(trial) for trial in trials]
+        self._executor.prefetch([setting for setting in settings if isinstance(setting, PackageSet)])
+
     def measure_one(self, trial: Trial) -> Cell:
         return self.measure([trial])[0]
 

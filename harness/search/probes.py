@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from harness.judge.criteria import Label
+from harness.judge.criteria import GOOD, Label
 from harness.model import Outcome
 from harness.search.prior import BUILT_COST, LONGEST_WEIGHED, Prior, chance_inside, cheapest_split
 from harness.search.timeline import Labels, inferred_labels, kind_of_change, transitions
@@ -41,6 +41,28 @@ def next_probes(tree: Tree, labels: Labels, plan: Plan) -> list[str]:
         if untried := [release for release in dict.fromkeys(wanted) if release not in labels]:
             return untried
     return []
+
+
+def likely_next(tree: Tree, labels: Labels, plan: Plan, trying: Sequence[str]) -> list[str]:
+    """What will be wanted after `trying`: first if each of those turns out as is likeliest, then if it does not."""
+    inferred = inferred_labels(tree, labels)
+    guesses: dict[str, list[Label]] = {}
+    for release in (release for release in trying if release not in labels):
+        guesses[release] = _guesses(tree, {**labels, **{r: g[0] for r, g in guesses.items()}}, plan, release, inferred)
+    futures = ({**labels, **{release: guess[n] for release, guess in guesses.items()}} for n in (0, -1))
+    return list(dict.fromkeys(release for future in futures for release in next_probes(tree, future, plan)))
+
+
+def _guesses(tree: Tree, labels: Labels, plan: Plan, release: str, inferred: Labels) -> list[Label]:
+    path = tree.spine if release in tree.spine else tree.line[release]
+    place, tried = path.index(release), [index for index, one in enumerate(path) if one in labels]
+    low, high = max((n for n in tried if n < place), default=None), min((n for n in tried if n > place), default=None)
+    if low is None or high is None:
+        # People ask about things that changed, so the ends are taken to differ.
+        return [inferred.get(release) or (Label("bad") if GOOD in labels.values() else GOOD)]
+    weights = plan.prior.weights(path[low : high + 1], _kind(labels[path[low]], labels[path[high]]))
+    sides = [labels[path[low]], labels[path[high]]]
+    return sides[::-1] if sum(weights[: place - low]) > sum(weights[place - low :]) else sides
 
 
 def _steps(tree: Tree, labels: Labels, plan: Plan) -> Iterator[Sequence[str]]:

@@ -75,7 +75,7 @@ class Searching(SessionBase):
             span = None if other else span_of(bench.catalogue.installable, bounds, bench.release)
             bench.settle_references([span.good] if span and span.good else ())
             measurer, trial = bench.measurer, bench.trial()
-            request = bisect.Request(bench.scenario, trial.device, criteria, all, flaky, bench.progress)
+            request = bisect.Request(bench.scenario, trial.device, criteria, all, flaky, bench.jobs, bench.progress)
             described = partial(replace, machine=bench.devices.in_words(trial.device))
             found = None
             try:

@@ -45,6 +45,7 @@ class Workbench:
         given: Mapping[str, Any] = command.shared
         self.command = command
         self.progress = progress
+        self.jobs: int = given["jobs"] or cores()
         self.room = room_in(uv.cache)
         self.reports = reports_folder(given["reports"])
         self.store = open_store(given["results"], progress.warn)
@@ -120,6 +121,7 @@ def workbench(
             uv.cache.trim()
         else:
             uv.cache.sweep()
+        uv.cache.empty_trash()
 
 
 def _executor(given: Mapping[str, Any], uv: Uv, progress: Progress) -> Executor:
@@ -128,4 +130,4 @@ def _executor(given: Mapping[str, Any], uv: Uv, progress: Progress) -> Executor:
 
         return ClusterExecutor(given["scheduler"], progress)
     jobs = given["jobs"] or cores()
-    return LocalExecutor(Builder(uv, progress), jobs, uv.cancel, progress)
+    return LocalExecutor(Builder(uv, progress, jobs), jobs, uv.cancel, progress)
