@@ -1,6 +1,8 @@
-"""Times five bisections from an empty cache, against the first released version, and against the machine's limit.
+"""Times five bisections from an empty cache, against an earlier commit, and against the machine's limit.
 
     python benchmarks/cold_bisection.py [ROUNDS]
+
+The baseline needs the package `isal` as well.
 
 The two versions take turns. Three rounds take about 80 minutes on 2 cores, which must be otherwise idle.
 """
@@ -26,7 +28,7 @@ from harness.envs.cache import GB
 from harness.search.tree import Tree
 
 ROOT = Path(__file__).parents[1]
-BASELINE = "9b063e7"
+BASELINE = "7be22d3"
 # One of each shape: the README's, a break by Keras 3, an early fix, an API that came late, and a backported fix.
 CASES = [
     "bincount_matrix_weights",

@@ -111,16 +111,14 @@ class Secrets:
     def hide_those_known(self, text: str) -> str:
         """Hides only what is certainly a secret. This is for a file's own text."""
         for line in (line.strip() for value in self.values for line in value.splitlines()):
-            text = text.replace(line, HIDDEN) if len(line) >= _LEAST_WHOLE else text
+            text = re.sub(_pattern(line), HIDDEN, text) if len(line) >= _LEAST_WHOLE else text
         return _KNOWN_FORM.sub(HIDDEN, text)
 
     def hide_whole(self, text: str, least: int = _LEAST_PART) -> str:
         """Hides whole secrets only. This is for names and paths, which a chance likeness must not spoil."""
         present = (value for value in self._whole if len(value) >= least and value in text)
         for value in sorted(present, key=len, reverse=True):
-            # A short one may also be part of another word.
-            pattern = re.escape(value) if len(value) >= _LEAST_PART else rf"(?<!\w){re.escape(value)}(?!\w)"
-            text = re.sub(pattern, self._whole[value].replace("\\", r"\\"), text)
+            text = re.sub(_pattern(value), self._whole[value].replace("\\", r"\\"), text)
         return _KNOWN_FORM.sub(HIDDEN, hide_in_addresses(text))
 
 
@@ -134,6 +132,11 @@ def hide_in_addresses(text: str) -> str:
         return address
 
     return _ADDRESS.sub(hidden, text)
+
+
+def _pattern(value: str) -> str:
+    """A short value counts only as a word of its own."""
+    return re.escape(value) if len(value) >= _LEAST_PART else rf"(?<!\w){re.escape(value)}(?!\w)"
 
 
 def _forms(value: str) -> list[str]:

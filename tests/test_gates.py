@@ -24,7 +24,7 @@ CHANGING_IDS = {
 
 
 def gate(user, *arguments, status):
-    return user("compare", "9.2", "9.3", "--check", *(arguments or ("--", "pytest")), status=status)
+    return user("compare", "9.2.0", "9.3", "--check", *(arguments or ("--", "pytest")), status=status)
 
 
 @pytest.mark.parametrize("kind", CHANGING_IDS)
@@ -32,7 +32,7 @@ def test_a_test_keeps_its_identity_when_its_id_changes(user, kind):
     user.script(f"{NEW}@pytest.mark.parametrize('x', {CHANGING_IDS[kind]})\ndef test_x(x): assert not NEW", "test_a.py")
     assert "newly broken" in gate(user, "--junit", "../out.xml", "--", "pytest", status=1).out
     assert ElementTree.parse("../out.xml").find("testsuite").get("failures") != "0"
-    found = user.json("bisect", "--tf", ">=9.2,<9.4", "--", "pytest")
+    found = user.json("bisect", "--tf", "9.2.0,9.3.0", "--", "pytest")
     assert found.transitions == [("introduced", "9.2.0", "9.3.0")]
 
 
@@ -53,7 +53,7 @@ def test_a_tear_down_that_newly_fails_is_a_regression(user):
     case += "  @classmethod\n  def tearDownClass(cls): assert not NEW"
     user.script(NEW.replace("pytest, ", "") + case, "test_a.py")
     assert "tearDownClass (test_a.T)" in gate(user, "--", "python", "-m", "unittest", status=1).out
-    found = user.json("bisect", "--tf", ">=9.2,<9.4", "--", "python", "-m", "unittest")
+    found = user.json("bisect", "--tf", "9.2.0,9.3.0", "--", "python", "-m", "unittest")
     assert found.transitions == [("introduced", "9.2.0", "9.3.0")]
 
 
@@ -77,8 +77,8 @@ def test_an_absl_test_whose_parameters_are_a_function_and_a_keras_class(real_use
     [
         ("conftest.py", "import missing_dependency", "missing_dependency"),
         ("test_b.py", "import missing_dependency\ndef test_b(): pass", "missing_dependency"),
-        ("test_b.py", "def test_b(): NEW and pytest.importorskip('gone')", "it passed on 9.2.1"),
-        ("test_b.py", "NEW and pytest.importorskip('gone')\ndef test_b(): pass", "it passed on 9.2.1"),
+        ("test_b.py", "def test_b(): NEW and pytest.importorskip('gone')", "it passed on 9.2.0"),
+        ("test_b.py", "NEW and pytest.importorskip('gone')\ndef test_b(): pass", "it passed on 9.2.0"),
         ("test_b.py", "@pytest.mark.xfail(NEW, reason='x')\ndef test_b(): assert not NEW", "expected to fail"),
         ("test_b.py", "if not NEW:\n    def test_b(): pass", "the test was not run"),
         ("test_b.py", "if NEW:\n    def test_b(): assert 0", "it fails on 9.3.0"),
@@ -90,8 +90,16 @@ def test_a_gate_that_could_not_tell_exits_3_and_names_the_cause(user, name, code
     user.script(NEW.partition("def")[0] + code, name)
     assert cause in gate(user, "--junit", "../out.xml", "--", "pytest", status=3).out
     assert ElementTree.parse("../out.xml").find("testsuite").get("errors") != "0"
-    reply = user("upgrade", "--from", "9.2", "--to", "9.3", "--check", "--no-switches", status=3)
-    assert "no breakage found in the code." not in reply.out or "The runs gave no answer" in reply.out
+
+
+@pytest.mark.parametrize("name", ["conftest.py", "test_b.py"])
+def test_upgrade_does_not_pass_either_where_tests_did_not_run(user, name):
+    user.script(NEW, "test_a.py")
+    user.script(
+        "import pytest\nif tf.V >= (9, 3) or 'conftest' in __file__: pytest.importorskip('gone')\ndef test_b(): 1", name
+    )
+    reply = user("upgrade", "--from", "9.2.0", "--to", "9.3", "--check", "--no-switches", status=3)
+    assert "gone" in reply.out and "no breakage found in the code." not in reply.out
 
 
 def test_an_old_failure_and_a_test_skipped_on_both_do_not_hold_up_the_gate(user):

@@ -133,7 +133,7 @@ class Upgrade(Measured):
             f"{counted(len(breaking), 'cause')} of breakage, in {places}"
             if breaking
             else "no breakage found in the code that could be checked, which is not all"
-            if self.unchecked
+            if self.unchecked or self.problem
             else "no breakage found in the code"
         )
         others = len(causes) - len(breaking)

@@ -26,6 +26,7 @@ from harness.text import listed
 ROOM_FOR_ONE = int(1.7 * GB)
 _RETRY_PAUSE_SECONDS = 1
 _NEIGHBOURS = 4
+_HAS_BYTECODE = "has-bytecode"
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,18 @@ class Builder:
 
     @contextmanager
     def use(self, packages: PackageSet) -> Iterator[Environment]:
+        with self.installed(packages) as environment:
+            # Not sooner: by now the run before has ended, and has left its bytecode to be borrowed.
+            with self.cache.turn(entry_name(packages), self._uv.cancel):
+                if not (marker := environment.folder / _HAS_BYTECODE).exists():
+                    with self.cache.machine_shared(self._uv.cancel), writing(marker):
+                        self._borrow_bytecode(environment)
+                        marker.touch()
+            yield environment
+
+    @contextmanager
+    def installed(self, packages: PackageSet) -> Iterator[Environment]:
+        """As `use`, for an environment that may never be run."""
         name = entry_name(packages)
         with ExitStack() as leases:
             folder = leases.enter_context(self.cache.lease(name))
@@ -142,7 +155,6 @@ class Builder:
                 with self.cache.machine_shared(self._uv.cancel), writing(environment.folder):
                     no_installer.put_into(environment.site_packages, environment.python)
                     seal.seal(environment.site_packages)
-                    self._borrow_bytecode(environment)
         except BaseException:
             system.remove_tree(environment.folder)
             raise
@@ -159,7 +171,7 @@ class Builder:
         alike = {
             _release_of(other.folder.name): other.site_packages
             for other in folders
-            if other.folder.parent.name == "envs" and (other.folder / STAMP).exists() and other.site_packages.exists()
+            if other != environment and (other.folder / _HAS_BYTECODE).exists() and other.site_packages.exists()
         }
         neighbours = [alike[release] for release in nearest_first(alike, packages.release)[:_NEIGHBOURS]]
         likely = bytecode.borrow(environment.site_packages, packages.python, neighbours)

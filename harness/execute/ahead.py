@@ -59,5 +59,5 @@ class Ahead:
 
     def _build(self, packages: PackageSet, stop: threading.Event) -> None:
         # A failure is met again, and reported, if the environment is asked for.
-        with suppress(NoAnswer, CancelledError), self._builder.stopped_by(stop).use(packages):
+        with suppress(NoAnswer, CancelledError), self._builder.stopped_by(stop).installed(packages):
             pass

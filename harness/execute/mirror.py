@@ -54,7 +54,8 @@ class Mirror:
 
     def hide_originals(self) -> None:
         """Has the overlay show only the copy of each folder that was copied whole. No other can be renamed."""
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise OSError("An overlay needs Linux.")
         whole = set(self._copied)
         for folder in sorted(self.nearby.folders, reverse=True):
             entries = entries_of(folder)

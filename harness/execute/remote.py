@@ -20,8 +20,9 @@ from harness.execute.run import Finished, Run
 from harness.model import Device, EnvironmentSpec, Machine
 from harness.progress import Progress
 from harness.releases.index_settings import without_credentials
-from harness.secrecy import hide_in_addresses, is_secret
+from harness.secrecy import HIDDEN, Secrets, hide_in_addresses, is_secret
 from harness.targets.case import Case, UsedFile
+from harness.targets.case_secrets import own_secrets
 from harness.targets.from_command import ignored_by_git
 from harness.targets.named_files import LARGE_BYTES
 from harness.targets.nearby import nearby
@@ -74,7 +75,8 @@ class Parcel:
                 "These targets use more than 256 MB of files, which is too much to send to a worker.",
                 "Put the data where the workers can read it, and give its path in a variable with --env.",
             )
-        secrets = {value.encode(errors="replace") for case in cases for value in case.secrets.values if len(value) >= 8}
+        values = (*own_secrets(), *(value for case in cases for value in case.secrets.values))
+        secrets = {value.encode(errors="replace") for value in values if len(value) >= 8}
         contents = {path: path.read_bytes() for path in paths}
         held_back |= {path for path, content in contents.items() if _holds_a_secret(path, content, secrets)}
         files = {path: (contents[path], path.stat().st_mode) for path in paths - held_back}
@@ -128,11 +130,11 @@ def _without_secrets(run: Run) -> Run:
     case = run.case
     env = {name: value for name, value in case.env.items() if name not in _secret_variables(case)}
     options = tuple((option, without_credentials(value)) for option, value in run.packages.index_options)
-    sent = [*case.command, *map(str, case.params.values()), *(source.text for source in case.sources)]
+    texts = [*case.command, *map(str, case.params.values()), *(source.text for source in case.sources)]
     addresses = [*run.packages.pins, *(value for _, value in options)]
-    if any(value in text for value in case.secrets.values for text in sent if len(value) >= 8 or value == text) or any(
-        hide_in_addresses(text) != text for text in addresses
-    ):
+    secrets = Secrets(dict.fromkeys([*own_secrets(), *case.secrets.values], HIDDEN))
+    has_secret = any(secrets.hide_those_known(text) != text for text in texts)
+    if has_secret or any(hide_in_addresses(address) != address for address in addresses):
         raise InputError(
             f"{case.label} has a secret in its code, its arguments or a package's address, so it is not sent.",
             "Set it as a variable on the workers, and name it here with --env NAME. Workers have their own passwords "

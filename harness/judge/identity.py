@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import groupby
 
 # Ends the id of a test that is known by its place among its function's cases.
 _PLACE = re.compile(r" \(case (\d+)\)$")
@@ -17,9 +18,8 @@ def _essence(test: str) -> str:
     return function + bracket + re.sub(r"\b(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_])", "", parameters)
 
 
-def _cases(function: str, ids: Iterable[str]) -> list[str]:
-    """In an order that does not depend on the one in which they ran."""
-    return sorted((test for test in ids if test.startswith(f"{function}[")), key=_essence)
+def _function(test: str) -> str:
+    return test.partition("[")[0]
 
 
 def counterpart(test: str, ids: Collection[str]) -> str | None:
@@ -28,7 +28,9 @@ def counterpart(test: str, ids: Collection[str]) -> str | None:
         return test
     if "[" not in test:
         return None
-    cases = _cases(test.partition("[")[0], ids)
+    start = f"{_function(test)}["
+    # In an order that does not depend on the one in which they ran.
+    cases = sorted((other for other in ids if other.startswith(start)), key=_essence)
     if place := _PLACE.search(test):
         return next(iter(cases[int(place[1]) - 1 :]), None)
     alike = [case for case in cases if _essence(case) == _essence(test)]
@@ -38,10 +40,11 @@ def counterpart(test: str, ids: Collection[str]) -> str | None:
 def joined(runs: Sequence[Collection[str]]) -> list[str]:
     """One id for each test of these runs: that of the first run which has it."""
     every = dict.fromkeys(test for run in runs for test in run)
-    unsteady = {test.partition("[")[0] for test in every if "[" in test and not all(test in run for run in runs)}
-    names: dict[str, str] = {}
-    for function in unsteady:
-        names |= _names([cases for run in runs if (cases := _cases(function, run))])
+    by_function: dict[str, list[list[str]]] = {}
+    for run in runs:
+        for function, cases in groupby(sorted((test for test in run if "[" in test), key=_essence), _function):
+            by_function.setdefault(function, []).append(list(cases))
+    names = {case: name for cases in by_function.values() for case, name in _names(cases).items()}
     return list(dict.fromkeys(names.get(test, test) for test in every))
 
 

@@ -25,8 +25,8 @@ def ids_in(runs: Iterable[Observation]) -> list[str]:
 
 def of_test(run: Observation, test: str) -> Observation:
     """A test that did not run shares the fate of whatever kept it from running."""
-    found = run.tests.get(identity.counterpart(test, run.tests) or "")
-    found = found or next((run.tests[name] for name in _containers(test) if name in run.tests), None)
+    found = run.tests.get(test) or next((run.tests[name] for name in _containers(test) if name in run.tests), None)
+    found = found or run.tests.get(identity.counterpart(test, run.tests) or "")
     if found:
         return replace(found, forked=run.forked) if run.forked else found
     # unittest names a class's or a module's tear-down only when it fails.

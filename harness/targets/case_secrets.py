@@ -31,7 +31,7 @@ def secrets_of(
     env: Mapping[str, str], params: Mapping[str, Any], command: Sequence[str], code: Sequence[str], folder: Path
 ) -> Secrets:
     given = {**dict(_dot_env(folder)), **env}
-    secret = own_secrets() | dict.fromkeys(secrets_in_words(command), HIDDEN)
+    secret = dict.fromkeys(secrets_in_words(command), HIDDEN)
     for name, value in (*given.items(), *params.items()):
         if is_secret(name, value):
             inner = list(secrets_in_words([str(value)])) if "://" in str(value) and not is_secret_name(name) else []
@@ -39,7 +39,8 @@ def secrets_of(
     for name, value in (pair for text in code for pair in _ASSIGNMENT.findall(text)):
         if is_secret_name(name) and re.search(r"\d", value) and " " not in value:
             secret[value] = f"<{name}>"
-    return Secrets(secret, {value: f"<{name}>" for name, value in env.items() if not is_public(name, value)})
+    private = {value: f"<{name}>" for name, value in env.items() if not is_public(name, value)}
+    return Secrets(secret, own_secrets() | private)
 
 
 def shown_params(params: Mapping[str, Any]) -> dict[str, Any]:

@@ -57,7 +57,8 @@ def _call(function: str, *arguments: Any) -> int:
 
 def _enter_overlay(plan: dict[str, Any]) -> None:
     """Moves into a view of the file system in which every path is as it was, and changes land in the scratch folder."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise OSError("it needs Linux")
     is_in_user_namespace = _take_own_mounts()
     view = plan["view"]
     _call("mount", plan["upper"], view, None, _MS_BIND, None)
@@ -86,7 +87,8 @@ def _enter_overlay(plan: dict[str, Any]) -> None:
 
 def _take_own_mounts() -> bool:
     """Gives this process mounts that no other sees. Returns whether that took a user namespace, as it does for most."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise OSError("it needs Linux")
     user, group = os.geteuid(), os.getegid()
     try:
         _call("unshare", _CLONE_NEWNS)
@@ -112,7 +114,8 @@ def _mount_overlay(lower: str, upper: str, work: str, place: str) -> None:
 
 def _enter_landlock(writable: list[str]) -> None:
     """Forbids changes everywhere but below these paths."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise OSError("it needs Linux")
     rules = _call("syscall", _LANDLOCK_CREATE_RULESET, struct.pack("Q", _CHANGE_A_FOLDER), 8, 0)
     for path in filter(os.path.exists, writable):
         descriptor = os.open(path, os.O_PATH)

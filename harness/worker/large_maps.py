@@ -11,6 +11,7 @@ import atexit
 import functools
 import os
 import re
+import sys
 from typing import Any
 
 from . import imports
@@ -48,7 +49,8 @@ def _map_privately(memmap: Any, least_bytes: int, except_below: tuple[str, ...])
 def _keep(array: Any, path: str) -> None:
     if not _maps:
         atexit.register(_report_if_untouched)
-        os.register_at_fork(before=_note_fork)
+        if sys.platform != "win32":
+            os.register_at_fork(before=_note_fork)
     _maps.append((array, path, os.stat(path).st_ctime_ns))
     emit("mapped_privately", process=os.getpid())
 
