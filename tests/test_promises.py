@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 
@@ -70,6 +71,22 @@ COMMANDS = [
     "doctor",
     "cache",
 ]
+# By the release that they were recorded on. `why` and `upgrade` came later than the rest.
+RECORDED = {
+    RELEASED: COMMANDS,
+    ROOT / "tests/fixtures/7be22d3": [
+        "why halves.py --between 9.0.0 9.4.0",
+        "why regression.py --between 9.2.0 9.3.0",
+        "why prints.py --between 9.2.0 9.3.0",
+        "why halves.py --between 9.0.0 9.1.0",
+        "why on_gpu.yaml --between 9.0.0 9.1.0",
+        "upgrade read --to 2.19 --static --check",
+        "upgrade read --from 2.13 --to 2.14 --static",
+        "upgrade tested --from 9.0.0 --to 9.4 --check --no-switches",
+        "upgrade tested --from 9.0.0 --to 9.1",
+        "upgrade read --from 2.19 --to 2.13",
+    ],
+}
 
 
 @pytest.fixture
@@ -85,7 +102,7 @@ def steady(value, key=""):
     if isinstance(value, dict):
         return {name: steady(item, name) for name, item in value.items()}
     if isinstance(value, str):
-        return value.replace(f"Python {PYTHON}", "Python")
+        return re.sub(r"\S+ stands for it", "the newest stands for it", value.replace(f"Python {PYTHON}", "Python"))
     return list(map(steady, value)) if isinstance(value, list) else value
 
 
@@ -100,9 +117,11 @@ def without_added_keys(new, old):
 @pytest.mark.skipif(
     system.this_platform() != FULL_PLATFORM, reason="the answers hold that platform's releases and paths"
 )
-@pytest.mark.parametrize("line", COMMANDS)
+@pytest.mark.parametrize("line", [line for lines in RECORDED.values() for line in lines])
 def test_a_command_answers_as_it_did(project, line, request):
-    if line.startswith("bisect"):
+    recorded = next(folder for folder, lines in RECORDED.items() if line in lines)
+    shutil.copytree(recorded / "project", project.folder, dirs_exist_ok=True)
+    if line.startswith(("bisect", "upgrade tested")):
         # Which releases are tried depends on the environments that earlier tests have built.
         request.getfixturevalue("cold_cache")
     reply = project.json(*shlex.split(line), status=None)
@@ -110,7 +129,7 @@ def test_a_command_answers_as_it_did(project, line, request):
     if line == "doctor":
         # It lists the catalogue, which grows.
         answer["json"]["releases"] = answer["json"]["releases"][:3]
-    path = RELEASED / "answers.json"
+    path = recorded / "answers.json"
     golden = json.loads(path.read_text("utf-8"))
     if os.environ.get("RECORD_NEW_ANSWERS") and line not in golden:
         golden[line] = answer
