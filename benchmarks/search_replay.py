@@ -1,4 +1,4 @@
-"""Replays the release search on the atlas's histories, with and without priors. It installs nothing.
+"""Replays the release search on the atlas's histories, with and without its prior. It installs nothing.
 
     python benchmarks/search_replay.py
 
@@ -6,7 +6,6 @@ The bug in question is left out of its own prior, and its claim gives no hint.
 """
 
 import statistics
-from dataclasses import replace
 
 from harness.atlas import files
 from harness.atlas.entries import Variant
@@ -17,7 +16,6 @@ from harness.search.early import measured_changes
 from harness.search.prior import Prior
 from harness.search.probes import Plan
 from harness.search.tree import Tree
-from harness.targets.loading import load_targets
 
 AS_OBSERVED = {
     "affected": Observation(Outcome.WRONG, signature="wrong"),
@@ -48,14 +46,9 @@ def main() -> None:
         if list(entry.headline.by_release) == atlas.releases
         and any(change.kind in ("introduced", "fixed") for change in entry.headline.changes)
     ]
-    priors = {entry.name: prior_for(load_targets([entry.name])[0].primary, tree.spine) for entry in entries}
+    priors = {entry.name: prior_for(entry.name) for entry in entries}
     print(f"| On {len(entries)} histories | To the first answer | In all | Exact |\n| --- | --: | --: | --: |")
-    for title, chosen in (
-        ("No prior", dict.fromkeys(priors, Prior())),
-        ("The atlas", {name: Prior(prior.changes) for name, prior in priors.items()}),
-        ("The API index", {name: replace(prior, changes={}) for name, prior in priors.items()}),
-        ("Both", priors),
-    ):
+    for title, chosen in (("No prior", dict.fromkeys(priors, Prior())), ("The atlas", priors)):
         first, tried, exact = zip(*(replay(entry.headline, tree, chosen[entry.name]) for entry in entries), strict=True)
         print(f"| {title} | {statistics.mean(first):.1f} | {statistics.mean(tried):.1f} | {sum(exact)} |")
 

@@ -13,7 +13,6 @@ from harness.judge.criteria import GOOD, Label
 from harness.releases.catalogue import shipped_versions
 from harness.search.prior import Prior, cheapest_split
 from harness.search.probes import Plan, likely_next, next_probes
-from harness.targets.loading import load_targets
 from tests.conftest import CASES
 from tests.test_search import RELEASES, TREE, descends, history, outcomes, replay
 
@@ -94,8 +93,6 @@ def test_a_suite_names_the_tests_that_change(user):
 PRIORS = st.builds(
     Prior,
     st.dictionaries(st.tuples(st.sampled_from(["introduced", "fixed"]), st.sampled_from(RELEASES)), st.integers(0, 99)),
-    st.frozensets(st.sampled_from(RELEASES), max_size=1),
-    st.frozensets(st.sampled_from(RELEASES), max_size=3),
 )
 
 
@@ -113,35 +110,15 @@ def test_the_split_follows_weight_and_cost():
     assert cheapest_split([1] * 8, [1, 1, 1, 1, 1, 0.25, 1]) == 5
 
 
-def prior_of(target):
-    return prior_for(load_targets([str(target)])[0].primary, TREE.spine)
-
-
-def test_the_api_index_says_where_a_targets_names_come_and_go(tmp_path):
-    (tmp_path / "a.py").write_text(
-        "from tensorflow import keras as k\nk.layers.RandomFlip\nk.layers.LocallyConnected1D\n"
-    )
-    prior = prior_of(tmp_path / "a.py")
-    assert (prior.arrivals, prior.removals) == ({"2.6.0"}, {"2.16.1"})
-    truth = {
-        r: "unsupported" if not descends(r, "2.6.0") else "error" if descends(r, "2.16.1") else "pass" for r in RELEASES
-    }
-    assert len(replay(truth, prior=prior)[1]) < len(replay(truth)[1])
-
-
-def test_so_it_does_for_a_keyword_of_a_name_that_is_asked_for_with_getattr():
-    assert prior_of(CASES / "normalization_invert.py").arrivals == {"2.10.0"}
-
-
 def test_the_atlas_leads_a_hunt_to_keras_3_and_a_scenario_is_left_out_of_its_own_prior():
-    own, other = prior_of("xlogy_grad_zero"), prior_of(CASES / "embedding_rejects_bad_id.py")
+    own, other = prior_for("xlogy_grad_zero"), prior_for("embedding_rejects_bad_id")
     assert own.changes["fixed", "2.22.0"] == other.changes["fixed", "2.22.0"] - 1
     assert list(replay(history("embedding_rejects_bad_id"), prior=other)[1]).index("2.16.1") < 6
 
 
 def test_the_likelier_next_release_comes_first():
     labels = {"2.0.0": GOOD, "2.22.0": Label("bad"), "2.14.0": GOOD}
-    plan = Plan(prior=Prior(removals=frozenset({"2.16.1"})))
+    plan = Plan(prior=Prior({("introduced", "2.16.1"): 99}))
     assert next_probes(TREE, {**labels, "2.15.0": GOOD}, plan) == ["2.16.1"]
     assert likely_next(TREE, labels, plan, ["2.15.0"]) == ["2.16.1", "2.14.1"]
 

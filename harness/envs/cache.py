@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from harness import system
-from harness.envs.usage import UNPACKED_WHEELS, Usage, is_unlinked
+from harness.envs.usage import INSTALLED_METADATA, UNPACKED_WHEELS, Usage, is_unlinked
 from harness.errors import CancelledError, InputError
 from harness.files import read_json, write_json, writing
 
@@ -31,7 +31,6 @@ _BUSY = "busy"
 EVICTABLE = ("envs", "conda", "downloads", "artifacts")
 _LISTINGS = ("resolutions", "index")
 _TRASH = "trash"
-_INSTALLED_METADATA = "lib/python*/site-packages/*.dist-info/METADATA"
 _BUILDING, _EVICTING = "building", "evicting"
 # A cache of format 1 may hold wheels whose hashes were never checked, and files that a run has edited.
 _FORMAT = 2
@@ -238,7 +237,7 @@ class Cache:
             for name in names:
                 if (self.root / name).exists() and not self._in_use(name):
                     # By these links a wheel is known to be in use.
-                    for metadata in self._to_trash(self.root / name).glob(_INSTALLED_METADATA):
+                    for metadata in self._to_trash(self.root / name).glob(INSTALLED_METADATA):
                         metadata.unlink()
             if not self._in_use(UV):
                 self._trash_wheels(list(filter(is_unlinked, self.root.glob(UNPACKED_WHEELS))))

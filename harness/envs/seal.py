@@ -13,16 +13,20 @@ from pathlib import Path
 
 from harness.envs.records import SHARED_TIME, hashes_in, hashes_of
 
+# TensorFlow's C++ headers are half of an environment's files, and Python never reads them.
+_HEADERS = "tensorflow/include"
+
 
 def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
-    """Those in the folders of an environment, but for bytecode, which is added as it is needed."""
+    """Lists the files in an environment's folders, without headers, and without bytecode, which runs add."""
+    left_out = (f"{os.sep}__pycache__", os.sep + os.path.normpath(_HEADERS))
     waiting = [entry.path for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
     while waiting:
         with os.scandir(waiting.pop()) as entries:
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
                     yield entry
-                elif entry.name != "__pycache__":
+                elif not entry.path.endswith(left_out):
                     waiting.append(entry.path)
 
 
@@ -39,7 +43,8 @@ def edited_wheels(site_packages: Path) -> list[str]:
     edited = []
     for info in site_packages.glob("*.dist-info"):
         if _is_sealed(info / "METADATA"):
-            suspects = [name for name in hashes_of(info) if not _is_sealed(f"{site_packages}/{name}")]
+            watched = (name for name in hashes_of(info) if not name.startswith(f"{_HEADERS}/"))
+            suspects = [name for name in watched if not _is_sealed(f"{site_packages}/{name}")]
             # An installer writes some files afresh, and two wheels may hold one path.
             claimed = hashes_in(site_packages) if any(".dist-info/" not in name for name in suspects) else {}
             if any(name in claimed and not _has_hash(site_packages / name, claimed[name]) for name in suspects):

@@ -13,8 +13,11 @@ from harness import system
 from harness.files import read_json, write_json
 
 UNPACKED_WHEELS = "uv/archive-v*/*"
+INSTALLED_METADATA = "lib/python*/site-packages/*.dist-info/METADATA"
 # The most bytecode that an environment or an interpreter gains by being used.
 _GROWTH_BOUND = 300 * 10**6
+# A file's last block, and a folder to hold it.
+_MOST_SLACK_PER_FILE = 2 * 4096
 
 
 def _walk(folder: Path, skip: str = "") -> Iterator[tuple[str, os.stat_result, bool]]:
@@ -38,6 +41,19 @@ def _measure(folder: Path) -> int:
         for name, stat, is_folder in _walk(folder)
         if not is_linked or is_folder or stat.st_nlink == 1 or name.endswith(".pyc")
     )
+
+
+def _upper_bound(folder: Path) -> int | None:
+    """Bounds the size of an unpacked wheel or a linked environment without walking it. None for any other folder."""
+    with suppress(OSError, ValueError):
+        if folder.parent.name == "envs":
+            links = [metadata.stat().st_nlink for metadata in folder.glob(INSTALLED_METADATA)]
+            return _GROWTH_BOUND if links and min(links) > 1 else None
+        if folder.parent.name.startswith("archive-v"):
+            (record,) = folder.glob("*.dist-info/RECORD")
+            rows = record.read_bytes().splitlines()
+            return sum(int(row.rpartition(b",")[2] or 0) + _MOST_SLACK_PER_FILE for row in rows)
+    return None
 
 
 def is_unlinked(wheel: Path) -> bool:
@@ -65,6 +81,8 @@ class Usage:
         if known and known[0] != changed and roughly and name.startswith(("envs/", "conda/")):
             self._current[name] = known
             return known[1] + _GROWTH_BOUND
+        if not known and roughly and (bound := _upper_bound(folder)):
+            return bound
         if not known or known[0] != changed:
             known = self._known[name] = [changed, _measure(folder)]
         self._current[name] = known

@@ -130,7 +130,7 @@ class _Search:
         plan = Plan(bounds + claimed, request.exhaustive, control, frozenset(self.seen), self.built)
         question = Question(span.tree, plan, request.criteria, request.flaky)
         if package == "tensorflow" and Suite(question, self.seen).next_runs():
-            question = replace(question, plan=replace(plan, prior=prior_for(case, span.tree.spine)))
+            question = replace(question, plan=replace(plan, prior=prior_for(case.scenario)))
         try:
             suite = self._search(question)
         except KeyboardInterrupt:

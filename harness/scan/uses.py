@@ -85,13 +85,13 @@ class Project:
         meanings = (one for reader in self._readers for use in reader.assigned for one in self._meanings(use))
         return {one.name for one in meanings if isinstance(one, Api)}
 
-    def uses(self, guarded_too: bool = False) -> Iterator[ApiUse]:
+    def uses(self) -> Iterator[ApiUse]:
         for use, meanings in self._uses:
             apis = tuple(one for one in meanings if isinstance(one, Api) and not one.is_instance)
             call = use.what if isinstance(use.what, ast.Call) else None
-            if len(apis) < len(meanings) or (not guarded_too and self._is_guarded(use)):
+            if len(apis) < len(meanings) or self._is_guarded(use):
                 continue
-            if guarded_too or not (call and self._guards.cover(use.place, BAD_ARGUMENT)):
+            if not (call and self._guards.cover(use.place, BAD_ARGUMENT)):
                 yield ApiUse(use.place.scope.module, use.line, use.place.line, apis, self._starts(use), call)
 
     def _starts(self, use: Use) -> tuple[str, ...]:

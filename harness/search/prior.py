@@ -11,24 +11,17 @@ BUILT_COST = 0.25
 LONGEST_WEIGHED = 40
 # Every edge counts as if this many changes had been seen on it, since the atlas is a small sample.
 _UNSEEN = 2
-# An edge on which a name comes or goes outweighs all the others by this much.
-_BY_NAME = 3
 
 
 @dataclass(frozen=True)
 class Prior:
     # By kind of change and release: how many known bugs were "introduced" or "fixed", or "arrived" with their API.
     changes: Mapping[tuple[str, str], int] = field(default_factory=dict)
-    # The first release that has every name and keyword which the target uses, and those that drop one.
-    arrivals: frozenset[str] = frozenset()
-    removals: frozenset[str] = frozenset()
 
     def weights(self, path: Sequence[str], kind: str) -> list[float]:
         """How likely such a change is between each release of a path and the next. "changed" is any other failure."""
         kinds = ["introduced", "fixed"] if kind == "changed" else [kind]
-        usual = [float(_UNSEEN + sum(self.changes.get((one, release), 0) for one in kinds)) for release in path[1:]]
-        named = {"arrived": self.arrivals, "fixed": frozenset()}.get(kind, self.removals)
-        return [one + _BY_NAME * sum(usual) * (release in named) for one, release in zip(usual, path[1:], strict=True)]
+        return [float(_UNSEEN + sum(self.changes.get((one, release), 0) for one in kinds)) for release in path[1:]]
 
 
 def cheapest_split(weights: Sequence[float], costs: Sequence[float]) -> int:
