@@ -123,19 +123,19 @@ def publish(session: nox.Session) -> None:
 @nox.session(python=False)
 def site(session: nox.Session) -> None:
     """Build the searchable site from results/, into site/."""
-    _run_module(session, "harness.site", *session.posargs, extras=("site",))
+    _run_module(session, "harness.maintenance.site", *session.posargs, extras=("site",))
 
 
 @nox.session(python=False)
 def lock(session: nox.Session) -> None:
     """Add new releases to the shipped catalogue and locks. `-- --all` resolves the existing locks again."""
-    _update_data(session, "harness.envs.relock")
+    _update_data(session, "harness.maintenance.relock")
 
 
 @nox.session(python=False)
 def survey(session: nox.Session) -> None:
     """Add new releases to the API index and the dependency breakages. Takes `apis`, `breakages` and `--all`."""
-    _update_data(session, "harness.session.surveys")
+    _update_data(session, "harness.maintenance.surveys")
 
 
 @nox.session(python=False)

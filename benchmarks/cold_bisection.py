@@ -24,7 +24,7 @@ from typing import Any
 
 from machine_limit import cost_of, limit
 
-from harness.envs.cache import GB
+from harness.model import GB
 from harness.search.tree import Tree
 
 ROOT = Path(__file__).parents[1]

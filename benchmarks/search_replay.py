@@ -8,8 +8,8 @@ The bug in question is left out of its own prior, and its claim gives no hint.
 import statistics
 
 from harness.atlas import files
-from harness.atlas.entries import Variant
-from harness.jobs.priors import prior_for
+from harness.atlas.entries import VariantEntry
+from harness.commands.bisect.prior import prior_for
 from harness.model import Observation, Outcome
 from harness.search.bisection import Question, conclude, next_runs
 from harness.search.early import measured_changes
@@ -25,7 +25,7 @@ AS_OBSERVED = {
 }
 
 
-def replay(variant: Variant, tree: Tree, prior: Prior) -> tuple[int, int, bool]:
+def replay(variant: VariantEntry, tree: Tree, prior: Prior) -> tuple[int, int, bool]:
     """The releases tried before the first answer and in all, and whether the bad releases are exactly right."""
     question, first = Question(tree, Plan(prior=prior)), 0
     seen: dict[str, list[Observation]] = {}

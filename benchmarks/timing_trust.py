@@ -11,14 +11,17 @@ import threading
 from collections import Counter
 from pathlib import Path
 
-from harness.command_line import CommandLine
+from harness.commands.common.call import Call
+from harness.commands.common.command_line import CommandLine
+from harness.commands.common.settings import Settings
+from harness.commands.common.workbench import workbench
+from harness.commands.compare import compare
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Trial
 from harness.progress import Progress
 from harness.search.stats import Metric
-from harness.session.parsing import flags
-from harness.session.workbench import targets_of, workbench
 from harness.targets.adjust import with_params
+from harness.targets.loading import load_targets
 
 SCRIPT = """\
 import tensorflow as tf
@@ -37,8 +40,9 @@ def compare_once(release: str, calls: int) -> str:
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "matmuls.py")
         script.write_text(SCRIPT)
-        command = CommandLine("compare", [str(script)], {}, flags({"results": Path(folder, "results")}), [])
-        with workbench(command, targets_of(command, True), Progress(), threading.Event()) as bench:
+        settings = Settings.of({"results": Path(folder, "results")})
+        call = Call(settings, CommandLine(compare, [script], {}, ()), Progress(), threading.Event())
+        with workbench(call, load_targets([str(script)])) as bench:
             cases = (with_params(bench.scenario.primary, {"CALLS": count}) for count in (4, calls))
             before, after = (Trial(case, bench.release(release)) for case in cases)
             found, _ = compare_pair(bench.measurer, before, after, Gauge(Metric.TIME))

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 FORMAT = 1
+GB = 10**9
 
 # On some platforms `tensorflow` is a stub, and one of these holds the release.
 BEHIND_A_STUB = ("tensorflow-macos", "tensorflow-intel", "tensorflow-cpu-aws")
@@ -105,7 +106,7 @@ class Machine:
 
 
 @dataclass(frozen=True)
-class Wish:
+class RequirementLine:
     """A line of a project's requirements. Its version is kept wherever the release allows."""
 
     requirement: str
@@ -132,10 +133,10 @@ class Hashes:
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Requirements:
     """What a project's files ask for."""
 
-    lines: tuple[Wish, ...] = ()
+    lines: tuple[RequirementLine, ...] = ()
     # Addresses and paths that do not say which package they hold.
     addresses: tuple[str, ...] = ()
     # As in a requirements file: ("--extra-index-url", address).
@@ -146,13 +147,13 @@ class Wishes:
     are_binding: bool = False
     hashes: tuple[Hashes, ...] = ()
     # The Pythons that the project allows, as a line of requirements: "python>=3.8,<3.11".
-    required_python: Wish | None = None
+    required_python: RequirementLine | None = None
 
     def __bool__(self) -> bool:
         return bool(self.lines or self.addresses or self.index_options or self.hashes)
 
-    def __add__(self, other: "Wishes") -> "Wishes":
-        return Wishes(
+    def __add__(self, other: "Requirements") -> "Requirements":
+        return Requirements(
             self.lines + other.lines,
             self.addresses + other.addresses,
             self.index_options + other.index_options,
@@ -163,8 +164,8 @@ class Wishes:
             other.required_python or self.required_python,
         )
 
-    def without(self, names: Collection[str]) -> "Wishes":
-        return replace(self, lines=tuple(wish for wish in self.lines if wish.name not in names))
+    def without(self, names: Collection[str]) -> "Requirements":
+        return replace(self, lines=tuple(entry for entry in self.lines if entry.name not in names))
 
 
 @dataclass(frozen=True)
@@ -189,16 +190,18 @@ class EnvironmentSpec:
     forced: tuple[str, ...] = ()
     # Install this distribution of TensorFlow in place of the recipe's.
     distribution: str = ""
-    wishes: Wishes = field(default_factory=Wishes)
+    declared: Requirements = field(default_factory=Requirements)
 
     @property
     def identity(self) -> dict[str, object]:
-        """For hashing. Without wishes it is what it was before there were any, so stored results keep their keys."""
-        own = {name: value for name, value in vars(self).items() if name != "wishes"}
-        lines = [(wish.requirement, wish.is_needed) for wish in self.wishes.lines]
-        wishes = {name: value for name, value in vars(self.wishes).items() if name not in ("hashes", "required_python")}
-        wishes |= {"hashes": list(map(vars, self.wishes.hashes))} if self.wishes.hashes else {}
-        return own | ({"wishes": {**wishes, "lines": lines}} if self.wishes else {})
+        """Returns what is hashed. Stored results are keyed by it, so its keys, such as "wishes", must not change."""
+        own = {name: value for name, value in vars(self).items() if name != "declared"}
+        lines = [(entry.requirement, entry.is_needed) for entry in self.declared.lines]
+        declared = {
+            name: value for name, value in vars(self.declared).items() if name not in ("hashes", "required_python")
+        }
+        declared |= {"hashes": list(map(vars, self.declared.hashes))} if self.declared.hashes else {}
+        return own | ({"wishes": {**declared, "lines": lines}} if self.declared else {})
 
 
 @dataclass(frozen=True)

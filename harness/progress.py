@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from harness.events import ActivityEnded, ActivityStarted, Event, Notice, Output, Status
+from harness.log import log
 from harness.text import one_line
 
 Listener = Callable[[Event], object]
@@ -21,6 +22,8 @@ class Progress:
         self.notices: list[str] = []
 
     def send(self, event: Event) -> None:
+        if not isinstance(event, Output):
+            log.info("%s", event)
         if self._listener:
             with self._lock:
                 self._listener(event)

@@ -36,6 +36,14 @@ _FATAL_WORDS = {"Aborted": "SIGABRT", "Segmentation": "SIGSEGV", "Floating": "SI
 _SHORT_PATH = 259
 
 
+def cache_folder() -> Path:
+    """Returns the folder that TENSORBISECT_CACHE names, or else this system's usual place for caches."""
+    from platformdirs import user_cache_path
+
+    named = os.environ.get("TENSORBISECT_CACHE")
+    return Path(named).expanduser().resolve() if named else user_cache_path("tensorbisect", appauthor=False)
+
+
 def this_platform() -> str:
     """That of the running Python, which may be emulated."""
     if IS_WINDOWS:

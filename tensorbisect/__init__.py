@@ -3,29 +3,39 @@
 Each command is a method of `Session`, and a function of this module. docs/python.md is the manual.
 """
 
-from harness.answers.authoring import ListedScenario, NewScenario, Scenarios, Validation, ValidTarget
-from harness.answers.base import Answer, Measured
-from harness.answers.bisection import Bisection, NightlyBoundary
-from harness.answers.blame import Blame, Culpability, End, Swap, Switch
-from harness.answers.comparison import Change, ChangeOfTest, Comparison
-from harness.answers.doctor import CudaCheck, CudaExamination, Examination
-from harness.answers.findings import Finding
-from harness.answers.history import Failure, GroupOfTests, History, HistoryOfTest, Standing, Transition
-from harness.answers.housekeeping import CacheState, ListedRelease, Merged, Packed, Releases, Report
-from harness.answers.known import Breakage, Known, KnownApi, KnownScenario
-from harness.answers.metrics import MetricBisection, MetricStep, Ratio
-from harness.answers.pin import Pin, Rejection
-from harness.answers.runs import Compatibility, Matrix, Reading, ResultOfTest, Run, Runs
-from harness.answers.threshold import Threshold, TriedValue
-from harness.answers.triage import Triage, TriageRun
-from harness.answers.upgrade import RequirementChange, TriedSwitch, Upgrade
-from harness.answers.why import Cause, LayerDifference, Why
 from harness.atlas.api_history import ApiChange
+from harness.commands.bisect.answer import Bisection, NightlyBoundary
+from harness.commands.bisect.history import Failure, GroupOfTests, History, HistoryOfTest, Standing, Transition
+from harness.commands.bisect.metric_answer import MetricBisection, MetricStep
+from harness.commands.blame.answer import Blame, Culpability, End, Swap
+from harness.commands.cache import CacheState
+from harness.commands.common.answer import Answer, Measured
+from harness.commands.common.ratio import Ratio
+from harness.commands.common.runs import ResultOfTest, Run, Runs
+from harness.commands.common.settings import Options
+from harness.commands.common.switches import Switch
+from harness.commands.compare.answer import Change, ChangeOfTest, Comparison
+from harness.commands.compat.answer import Compatibility, Reading
+from harness.commands.doctor.answer import CudaCheck, CudaExamination, Examination
+from harness.commands.known.answer import Breakage, Known, KnownApi, KnownScenario
+from harness.commands.list import ListedScenario, Scenarios
+from harness.commands.matrix.answer import Matrix
+from harness.commands.merge import Merged
+from harness.commands.new import NewScenario
+from harness.commands.pack import Packed
+from harness.commands.pin.answer import Pin, Rejection
+from harness.commands.releases import ListedRelease, Releases
+from harness.commands.report import Report
+from harness.commands.threshold.answer import Threshold, TriedValue
+from harness.commands.triage.answer import Triage, TriageRun
+from harness.commands.upgrade.answer import RequirementChange, TriedSwitch, Upgrade
+from harness.commands.upgrade.findings import Finding
+from harness.commands.validate import Validation, ValidTarget
+from harness.commands.why.answer import Cause, LayerDifference, Why
 from harness.errors import Error, InputError, Interrupted, NoAnswer
 from harness.events import ActivityEnded, ActivityStarted, BoundaryFound, Event, Notice, Output, RunFinished, Status
 from harness.model import Device, MovedPin, Outcome, PackageChange
-from harness.session.options import Options
-from harness.session.session import Session
+from harness.session import Session
 from harness.worker.tools import (
     device,
     gradient,

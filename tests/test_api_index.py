@@ -11,7 +11,7 @@ from harness.envs.cache import open_cache
 from harness.envs.resolve import Resolver
 from harness.envs.uv import Uv
 from harness.execute.local import LocalExecutor
-from harness.jobs.api_survey import survey_apis
+from harness.maintenance.api_survey import survey_apis
 from harness.measure.packages import PackageChooser
 from harness.progress import Progress
 from harness.releases.catalogue import Catalogue, shipped_versions

@@ -8,7 +8,7 @@ import pytest
 from harness.atlas import history, lookup, workarounds
 from harness.atlas.by_release import Line, problem_in
 from harness.atlas.claims import check_claim
-from harness.atlas.entries import Atlas, Entry, Result, Step, Variant
+from harness.atlas.entries import Atlas, Entry, Result, Step, VariantEntry
 from harness.search.boundary import Boundary
 
 RELEASES = ["1.0.0", "1.0.1", "1.0.2", "1.1.0", "1.1.1", "1.2.0", "1.3.0"]
@@ -22,7 +22,7 @@ def statuses(marks):
 
 def variant(marks, role="failure", detail="", **more):
     results = [Result(status, "wrong", detail, "m", [release]) for release, status in statuses(marks).items()]
-    return Variant("v", role, "cpu", results, changes=history.changes(statuses(marks)), **more)
+    return VariantEntry("v", role, "cpu", results, changes=history.changes(statuses(marks)), **more)
 
 
 def entry(name, marks="XXXXXXX", detail="", **fields):

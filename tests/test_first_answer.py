@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tensorbisect as tb
-from harness.jobs.priors import prior_for
+from harness.commands.bisect.prior import prior_for
 from harness.judge.criteria import GOOD, Label
 from harness.releases.catalogue import shipped_versions
 from harness.search.prior import Prior, cheapest_split

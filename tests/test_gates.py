@@ -128,7 +128,7 @@ def test_a_timing_that_is_too_noisy_does_not_pass(user, monkeypatch):
         found = stats.compare(gauge.metric, processes, processes)
         return found, measurer.measure([before, after])
 
-    monkeypatch.setattr("harness.jobs.compare.compare_pair", too_noisy)
+    monkeypatch.setattr("harness.commands.compare.changes.compare_pair", too_noisy)
     assert "too noisy" in gate(user, user.script("print(1)"), "--metric", "time", status=3).out
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from harness.commands.blame import mixing
 from harness.execute import cuda, machine
 from harness.execute.machine import Gpu
-from harness.jobs import mixing
 from harness.releases.recipes import gpu_recipe
 from tests.conftest import pretend_gpus
 

@@ -16,7 +16,7 @@ from harness.envs.build import Builder, entry_name
 from harness.envs.cache import Cache, open_cache
 from harness.envs.resolve import Resolver
 from harness.envs.uv import Uv
-from harness.execute.ahead import Ahead
+from harness.execute.prefetch import Prefetcher
 from harness.model import Device, EnvironmentSpec
 from harness.progress import Progress
 from harness.releases import index_settings as settings
@@ -301,7 +301,7 @@ def test_an_environment_built_ahead_stays_only_if_it_is_asked_for(user, cold_cac
     catalogue, builder = Catalogue(cold_cache), Builder(uv, Progress())
     resolve = Resolver(uv, Progress()).resolve
     right, wrong = (resolve(catalogue[release], Device.CPU, EnvironmentSpec()) for release in ("9.3.0", "9.4.0"))
-    ahead = Ahead(builder, 2)
+    ahead = Prefetcher(builder, 2)
     ahead.expect([right, wrong])
     ahead.start()
     for _, future in ahead._started.values():

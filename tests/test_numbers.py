@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harness.judge.printed_numbers import PrintedReference
-from harness.judge.reference import Output, Reference
+from harness.judge.reference import ComputedValues, Reference
 from harness.worker import arrays
 
 
@@ -58,10 +58,10 @@ def test_a_changed_number_is_shown(reference, output, shown):
 
 def test_what_does_not_repeat_is_left_out():
     assert printed_difference("pid 11 loss 0.5", "pid 13 loss 0.5", again="pid 12 loss 0.5") == ""
-    first, second, third = (Output("", {"x": np.array([noise, 1.0])}) for noise in (1.0, 2.0, 3.0))
+    first, second, third = (ComputedValues("", {"x": np.array([noise, 1.0])}) for noise in (1.0, 2.0, 3.0))
     reference = Reference(first, second, 1e-4, 0)
     assert (reference.kept, reference.left_out, reference.difference(third)) == (1, 1, None)
-    assert "first at [1]: got 2.0" in reference.difference(Output("", {"x": np.array([1.0, 2.0])})).detail
+    assert "first at [1]: got 2.0" in reference.difference(ComputedValues("", {"x": np.array([1.0, 2.0])})).detail
 
 
 def test_a_wrong_array_says_by_how_much_and_where():

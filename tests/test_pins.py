@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
 from harness.envs import unstated
-from harness.targets.project.reading import Choice, from_path, from_project
+from harness.targets.project.reading import ProjectChoice, from_path, from_project
 from harness.targets.requirements import applying
 from tests.standin.index import PYTHON, wheel
 
@@ -121,8 +121,8 @@ SETUP = "NEEDS = ['helper>=1']\nsetup(install_requires=NEEDS, extras_require={'a
 )
 def test_declared_dependencies_with_extras_and_groups(user, name, text, expected):
     user.write(name, text)
-    wishes = from_project(user.folder, Choice(("all",)), True, [])
-    assert {wish.requirement for wish in applying(wishes, "3.11")} == expected
+    declared = from_project(user.folder, ProjectChoice(("all",)), True, [])
+    assert {line.requirement for line in applying(declared, "3.11")} == expected
 
 
 DYNAMIC = '[project]\ndynamic = ["dependencies"]\noptional-dependencies = {plots = ["late"]}\n'
@@ -162,7 +162,7 @@ def test_no_dependency_is_dropped_and_none_is_made_up(user, monkeypatch, form):
     monkeypatch.setenv("FIRST", "helper")
     for name, text in PROJECTS[form].items():
         user.write(name, text)
-    assert {wish.name for wish in applying(from_project(user.folder, Choice(), True, []), "3.11")} == {
+    assert {line.name for line in applying(from_project(user.folder, ProjectChoice(), True, []), "3.11")} == {
         "helper",
         "addon",
     }
@@ -171,7 +171,7 @@ def test_no_dependency_is_dropped_and_none_is_made_up(user, monkeypatch, form):
 @pytest.mark.parametrize("code", ["R = read()", "R = ['helper']\nif old: R += ['late']", "R = ['helper'] + more()"])
 def test_requirements_that_setup_py_computes_are_said_to_be_unread(user, code):
     user.write("setup.py", f"{code}\nsetup(install_requires=R)")
-    from_project(user.folder, Choice(), False, notices := [])
+    from_project(user.folder, ProjectChoice(), False, notices := [])
     assert "setup.py computes" in notices[0]
 
 
@@ -184,7 +184,7 @@ def test_locks_that_uv_wrote(user, name):
         f'[project]\nname = "a"\nversion = "0"\nrequires-python = "=={PYTHON}.*"\ndependencies = {needs}',
     )
     subprocess.run([find_uv_bin(), "export", "--quiet", "-o", name.replace("uv.lock", "other.txt")], check=True)
-    pins = {wish.requirement.split(";")[0] for wish in applying(from_path(user.folder / name, (), []), PYTHON)}
+    pins = {line.requirement.split(";")[0] for line in applying(from_path(user.folder / name, (), []), PYTHON)}
     assert pins == {"tensorflow==9.1.0", "keras==1.1.0", "helper==1.0"}
     assert moved(run(user)) == {"keras": "1.2.0"}
 
@@ -221,8 +221,8 @@ LOCKS = {
 
 @pytest.mark.parametrize("name", LOCKS)
 def test_other_tools_locks(user, name):
-    wishes = from_path(user.folder / user.write(name, LOCKS[name]), (), [])
-    pins = {wish.requirement.split(";")[0] for wish in applying(wishes, "3.11")}
+    declared = from_path(user.folder / user.write(name, LOCKS[name]), (), [])
+    pins = {line.requirement.split(";")[0] for line in applying(declared, "3.11")}
     assert pins == {"tensorflow==9.1.0", "keras==1.1.0"}
 
 

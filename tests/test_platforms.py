@@ -14,12 +14,13 @@ import psutil
 import pytest
 
 from harness import system
-from harness.envs import local_sources, relock
+from harness.envs import local_sources
 from harness.envs.cache import open_cache
 from harness.envs.resolve import Resolver, cut_off
 from harness.errors import BuildError, InputError
 from harness.judge.verdict import judged
-from harness.model import Device, EnvironmentSpec, Observation, Outcome, Wishes, changes_between, name_of
+from harness.maintenance import relock
+from harness.model import Device, EnvironmentSpec, Observation, Outcome, Requirements, changes_between, name_of
 from harness.processes import WORKER
 from harness.progress import Progress
 from harness.releases import locks, selector
@@ -225,7 +226,7 @@ def test_a_real_bug_is_bisected_on_this_platform(real_user):
 
 def test_a_pin_names_a_local_package_where_the_user_has_it(tmp_path, cold_cache):
     (wheel := tmp_path / "local-1.0-py3-none-any.whl").touch()
-    (copy,) = local_sources.with_copies(Wishes(addresses=(wheel.as_uri(),)), open_cache()).addresses
+    (copy,) = local_sources.with_copies(Requirements(addresses=(wheel.as_uri(),)), open_cache()).addresses
     assert copy != wheel.as_uri() == local_sources.with_original(copy)
 
 

@@ -9,11 +9,11 @@ import pytest
 from harness import secrecy
 from harness.errors import InputError
 from harness.execute.remote import Parcel
-from harness.execute.run import Run
+from harness.execute.run import RunRequest
 from harness.model import Device, PackageSet
 from harness.targets.adjust import Adjustments, adjust
 from harness.targets.loading import load_targets
-from harness.targets.project.reading import Choice
+from harness.targets.project.reading import ProjectChoice
 
 TOKEN = "Zq7xKp0123456789abcdefghijklmnopqrstuvw"
 PLAIN = "opensesameplease"
@@ -100,9 +100,9 @@ def test_a_value_that_is_also_a_packages_name_changes_no_verdict(user):
 
 
 def parcel(*targets, command=(), **changes):
-    (scenario,) = load_targets(targets, command, Choice())
+    (scenario,) = load_targets(targets, command, ProjectChoice())
     case = adjust(scenario, Adjustments(**changes)).primary
-    return Parcel.of([Run(case, Device.CPU, PackageSet("9.4.0", "tensorflow", "3.11", ()))])
+    return Parcel.of([RunRequest(case, Device.CPU, PackageSet("9.4.0", "tensorflow", "3.11", ()))])
 
 
 def test_a_cluster_is_sent_no_ignored_file_and_no_secret(user, tmp_path, monkeypatch):

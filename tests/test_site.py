@@ -25,7 +25,7 @@ HOSTILE = "<img src=x onerror=document.title='hit'> {raw}`html` [x](javascript:1
 
 
 def build(results, site):
-    command = [sys.executable, "-m", "harness.site", results, site]
+    command = [sys.executable, "-m", "harness.maintenance.site", results, site]
     return subprocess.run(command, env={**os.environ, "PYTHONPATH": str(ROOT)}, capture_output=True, text=True)
 
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.explain.functions import changes
-from harness.explain.grafts import graft
-from harness.explain.operations import first_difference
-from harness.jobs.why import _told
-from harness.jobs.why_function import Grafted
+from harness.commands.why.by_function import Grafted
+from harness.commands.why.functions import changes
+from harness.commands.why.grafts import graft
+from harness.commands.why.operations import first_difference
+from harness.commands.why.search import _told
 from harness.search.smallest import Effect, smallest
 from tests.conftest import CASES, ROOT
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from packaging.version import Version
 
-from harness.atlas.entries import Atlas, Entry, Status, Step, Variant
+from harness.atlas.entries import Atlas, Entry, Status, Step, VariantEntry
 from harness.search.boundary import Boundary
 from harness.search.tree import line_of, lines
 
@@ -24,7 +24,7 @@ KINDS = {
 class Problem:
     entry: Entry
     # The first variant that shows it.
-    variant: Variant
+    variant: VariantEntry
     # The release that was measured: the one asked about, or for a timing, another patch of its line.
     release: str
 
@@ -82,9 +82,9 @@ class Line:
     def name(self) -> str:
         return line_of(self.patches[0])
 
-    def changes(self, *kinds: str) -> list[tuple[Entry, Variant, Boundary[str]]]:
+    def changes(self, *kinds: str) -> list[tuple[Entry, VariantEntry, Boundary[str]]]:
         """Each scenario's changes, once for each release, by the first variant that shows them."""
-        found: dict[tuple[str, str], tuple[Entry, Variant, Boundary[str]]] = {}
+        found: dict[tuple[str, str], tuple[Entry, VariantEntry, Boundary[str]]] = {}
         for entry in self.atlas.scenarios:
             for variant in entry.failures:
                 for change in variant.changes:
@@ -95,7 +95,7 @@ class Line:
         return sorted(found.values(), key=lambda item: self.patches.index(item[2].after))
 
     @property
-    def steps(self) -> list[tuple[Entry, Variant, Step]]:
+    def steps(self) -> list[tuple[Entry, VariantEntry, Step]]:
         """A step that was measured up to several patches is shown once, at the earliest."""
         found = {
             (entry.name, variant.label, step.before, step.kind): (entry, variant, step)

@@ -5,14 +5,14 @@ from typing import Any, Literal
 
 from packaging.version import Version
 
-from harness.atlas.entries import ClaimCheck, Status, Variant
+from harness.atlas.entries import ClaimCheck, Status, VariantEntry
 from harness.search.tree import Tree, line_of
 
 _Finding = tuple[Literal["agrees", "disagrees", "untested"], str]
 _SAYS = {"bad": "{} is affected", "good": "{} is not affected", "introduced": "began in {}", "fixed": "fixed in {}"}
 
 
-def check_claim(claim: Mapping[str, Any], variant: Variant, versions: Sequence[str]) -> Iterator[ClaimCheck]:
+def check_claim(claim: Mapping[str, Any], variant: VariantEntry, versions: Sequence[str]) -> Iterator[ClaimCheck]:
     """`versions` are all the releases that exist, so that an unmeasured neighbour is not skipped over."""
     tree = Tree(list({*versions, *variant.by_release}))
     for key, says in _SAYS.items():
@@ -35,14 +35,14 @@ def _named(text: str, tree: Tree) -> list[str]:
     return [release for release in tree.versions if Version(release) == Version(text)]
 
 
-def _is(variant: Variant, release: str) -> str:
+def _is(variant: VariantEntry, release: str) -> str:
     result = variant.by_release[release]
     if result.status == "unaffected":
         return f"{release} is not affected"
     return f"{release} is affected" + ("" if variant.metric else f" ({result.outcome})")
 
 
-def _state(variant: Variant, named: list[str], wanted: Status) -> _Finding:
+def _state(variant: VariantEntry, named: list[str], wanted: Status) -> _Finding:
     witnesses = list(dict.fromkeys(map(variant.witness, named)))
     if agreeing := [release for release in witnesses if variant.status(release) == wanted]:
         return "agrees", _is(variant, agreeing[-1])
@@ -51,7 +51,7 @@ def _state(variant: Variant, named: list[str], wanted: Status) -> _Finding:
     return "untested", f"no verdict on {witnesses[0]}"
 
 
-def _boundary(variant: Variant, tree: Tree, release: str, wanted: Status) -> _Finding:
+def _boundary(variant: VariantEntry, tree: Tree, release: str, wanted: Status) -> _Finding:
     """The release must have the new behaviour, and the one that it came from the old."""
     at, verb = variant.witness(release), "began" if wanted == "affected" else "is fixed"
     if variant.status(at) not in ("affected", "unaffected"):

@@ -50,7 +50,7 @@ def times(factor: float) -> str:
 
 
 @dataclass(frozen=True)
-class Variant:
+class VariantEntry:
     label: str
     role: str
     device: str
@@ -114,7 +114,7 @@ class ClaimCheck:
 
 
 @dataclass(frozen=True)
-class Cause:
+class PackageCause:
     """An answer from `blame`."""
 
     status: str
@@ -176,24 +176,24 @@ class Entry:
     apis: list[str]
     claim: str
     claims: list[ClaimCheck]
-    blame: list[Cause]
+    blame: list[PackageCause]
     not_measured: list[str]
     command: str
     page: str
     # The first one speaks for the scenario.
-    variants: list[Variant]
+    variants: list[VariantEntry]
     functions: list[Function] = field(default_factory=list)
 
     @property
-    def headline(self) -> Variant:
+    def headline(self) -> VariantEntry:
         return self.variants[0]
 
     @property
-    def failures(self) -> list[Variant]:
+    def failures(self) -> list[VariantEntry]:
         return [variant for variant in self.variants if variant.role == "failure"]
 
     @property
-    def first_affected(self) -> Variant:
+    def first_affected(self) -> VariantEntry:
         """The headline, unless only another variant shows the bug."""
         return next((variant for variant in self.failures if variant.releases("affected")), self.headline)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from harness.atlas.entries import Variant
+from harness.atlas.entries import VariantEntry
 from harness.atlas.history import SLOW
 from harness.search.tree import in_words
 
 
-def _helps(workaround: Variant, failure: Variant, release: str) -> bool | None:
+def _helps(workaround: VariantEntry, failure: VariantEntry, release: str) -> bool | None:
     if failure.metric in ("", "memory") or not workaround.metric:
         status = workaround.status(release)
         return None if status == "no_verdict" else status == "unaffected"
@@ -18,7 +18,7 @@ def _helps(workaround: Variant, failure: Variant, release: str) -> bool | None:
     return SLOW * workaround.values[release] <= failure.values[release]
 
 
-def tested(variants: Sequence[Variant]) -> str:
+def tested(variants: Sequence[VariantEntry]) -> str:
     """In words, for the first variant that is affected anywhere."""
     failure = next((one for one in variants if one.role == "failure" and one.releases("affected")), None)
     if not failure:

@@ -6,46 +6,23 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
-from typer.core import TyperGroup
 
-from harness.cli.commands import BY_SITUATION, MEASURING
-from harness.cli.options import Invocation, calling_a_session
+from harness import log
+from harness.cli.app import COMMANDS, build_app
 from harness.cli.terminal import Terminal
 from harness.errors import Error, InputError, Interrupted, StorageError
 from harness.model import FORMAT
 from harness.text import printable
 
 if TYPE_CHECKING:
-    from harness.answers.base import Answer
+    from harness.commands.common.answer import Answer
 
 INTERRUPTED = 130
-
-
-class _BySituation(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        for situation, declared in BY_SITUATION.items():
-            names = [command.__name__.rstrip("_") for command in declared]
-            with formatter.section(situation):
-                formatter.write_dl([(name.ljust(9), self.commands[name].get_short_help_str(96)) for name in names])
-
-
-app = typer.Typer(
-    help="Which TensorFlow release broke or fixed it, was it TensorFlow or a dependency, and what do I pin?\n\n"
-    "A TARGET is a scenario's name, NAME:VARIANT, a .yaml, .py, .ipynb or .md file, a saved model, a folder, "
-    "or a command after '--'. Targets are code, and run with your rights.",
-    cls=_BySituation,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for _command in (command for group in BY_SITUATION.values() for command in group):
-    app.command(_command.__name__.rstrip("_"))(calling_a_session(_command, measures=_command in MEASURING))
 
 
 def _split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -67,16 +44,16 @@ def _answer(ours: list[str], command: list[str]) -> "Answer | int":
     is_text = not {"--json", "--markdown"} & {*ours}
     terminal = Terminal(output_to_stdout=ours[:1] == ["run"] and is_text, answers_to_stdout=is_text)
     try:
-        answer: Answer | Interrupted | int = app(
-            ours or ["--help"], "tensorbisect", obj=Invocation(command, terminal), standalone_mode=False
-        )
+        app = build_app(ours, command, terminal)
+        with log.shown() if "--verbose" in ours else nullcontext():
+            answer: Answer | Interrupted | int = app(ours or ["--help"], "tensorbisect", standalone_mode=False)
     except typer.Abort:
         raise KeyboardInterrupt from None
     except Exception as error:
         # Typer does not export the base class of its usage errors.
         if not hasattr(error, "format_message"):
             raise
-        name = f"{ours[0]} " if any(c.name == ours[0] for c in app.registered_commands) else ""
+        name = f"{ours[0]} " if ours[0] in COMMANDS else ""
         raise InputError(error.format_message(), f"See `tensorbisect {name}--help`.") from None
     finally:
         terminal.close()
@@ -93,6 +70,9 @@ def execute(argv: Sequence[str]) -> int:
 
         _show(f"tensorbisect {version('tensorbisect')}")
         return 0
+    if len(argv) > 1 and argv[0] == "--verbose":
+        # People type it before the command's name as often as after it.
+        argv = [argv[1], "--verbose", *argv[2:]]
     flags = argv[: argv.index("--")] if "--" in argv else argv
     as_json = "--json" in flags
     try:

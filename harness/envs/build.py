@@ -10,13 +10,13 @@ from pathlib import Path
 
 from harness import system
 from harness.envs import bytecode, conda, interpreters, no_installer, provenance, seal
-from harness.envs.cache import GB, STAMP, Cache
+from harness.envs.cache import STAMP, Cache
 from harness.envs.installed import departures
 from harness.envs.records import hashes_in
 from harness.envs.uv import Uv, listing, requirement_files, without_sources_for
 from harness.errors import BuildError, ConflictError
 from harness.files import read_json, write_json, writing
-from harness.model import PackageSet
+from harness.model import GB, PackageSet
 from harness.progress import Progress
 from harness.releases.index_settings import LIKE_PIP, IndexSettings, index_settings
 from harness.search.tree import nearest_first
@@ -101,7 +101,7 @@ class Builder:
     def use(self, packages: PackageSet) -> Iterator[Environment]:
         with self.installed(packages) as environment:
             # Not sooner: by now the run before has ended, and has left its bytecode to be borrowed.
-            with self.cache.turn(entry_name(packages), self._uv.cancel):
+            with self.cache.lock(entry_name(packages), self._uv.cancel):
                 if not (marker := environment.folder / _HAS_BYTECODE).exists():
                     with self.cache.machine_shared(self._uv.cancel), writing(marker):
                         self._borrow_bytecode(environment)
@@ -127,7 +127,7 @@ class Builder:
     def make_ready(self, environment: Environment) -> None:
         """Builds it, unless it is there and as it was built. The caller holds its lease."""
         packages = environment.packages
-        with self.cache.turn(entry_name(packages), self._uv.cancel):
+        with self.cache.lock(entry_name(packages), self._uv.cancel):
             if self.is_built(packages):
                 if environment.is_as_built(environment.build):
                     return

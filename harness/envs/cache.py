@@ -14,14 +14,13 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 
 from harness import system
 from harness.envs.usage import INSTALLED_METADATA, UNPACKED_WHEELS, Usage, is_unlinked
 from harness.errors import CancelledError, InputError
 from harness.files import read_json, write_json, writing
+from harness.model import GB
 
-GB = 10**9
 DEFAULT_CAP_GB = 25.0
 STAMP = "tensorbisect-ready.json"
 UV = "uv"
@@ -35,11 +34,6 @@ _BUILDING, _EVICTING = "building", "evicting"
 # A cache of format 1 may hold wheels whose hashes were never checked, and files that a run has edited.
 _FORMAT = 2
 _LOW_DISK = 2 * GB
-
-
-def cache_folder() -> Path:
-    named = os.environ.get("TENSORBISECT_CACHE")
-    return Path(named).expanduser().resolve() if named else user_cache_path("tensorbisect", appauthor=False)
 
 
 def cache_cap() -> int:
@@ -87,16 +81,16 @@ class Cache:
             self._remove_all(name for name in self.entries() if name.startswith("envs/"))
         write_json(tag, {"format": _FORMAT})
 
-    def lock(self, name: str) -> FileLock:
+    def file_lock(self, name: str) -> FileLock:
         folder = self.root / "locks"
         with writing(folder):
             folder.mkdir(exist_ok=True)
         return FileLock(folder / f"{name.replace('/', '+')}.lock", thread_local=False)
 
     @contextmanager
-    def turn(self, name: str, cancel: threading.Event) -> Iterator[None]:
+    def lock(self, name: str, cancel: threading.Event) -> Iterator[None]:
         """A lock that may be held for minutes, so waiting for it must yield to Ctrl-C."""
-        lock = self.lock(name)
+        lock = self.file_lock(name)
         while not lock.is_locked:
             if cancel.is_set():
                 raise CancelledError
@@ -112,14 +106,14 @@ class Cache:
         """Held by every install and ordinary run of every command on this cache."""
         with ExitStack() as stack:
             # The thread that takes the timings may install something between two of them.
-            with nullcontext() if self._timing_thread == threading.get_ident() else self.turn("timing", cancel):
+            with nullcontext() if self._timing_thread == threading.get_ident() else self.lock("timing", cancel):
                 stack.enter_context(self.lease(_BUSY))
             yield
 
     @contextmanager
     def machine_alone(self, cancel: threading.Event) -> Iterator[None]:
         """Held by timings: waits for those installs and runs to end, and lets no new one start."""
-        with self.turn("timing", cancel):
+        with self.lock("timing", cancel):
             while self._in_use(_BUSY):
                 if cancel.wait(0.2):
                     raise CancelledError
@@ -132,8 +126,8 @@ class Cache:
     @contextmanager
     def lease(self, name: str) -> Iterator[Path]:
         """Keeps an entry from eviction. The lock dies with the process, so a killed command holds nothing."""
-        lock = self.lock(f"{name}.lease-{uuid.uuid4().hex}")
-        with writing(self.root), nullcontext() if name == _BUSY else self.lock("cache"):
+        lock = self.file_lock(f"{name}.lease-{uuid.uuid4().hex}")
+        with writing(self.root), nullcontext() if name == _BUSY else self.file_lock("cache"):
             lock.acquire()
         try:
             yield self.root / name
@@ -164,7 +158,7 @@ class Cache:
     def installing(self, cancel: threading.Event) -> Iterator[None]:
         """Held while uv runs. Its wheels are not linked yet, so an eviction waits for it, and it for an eviction."""
         with ExitStack() as stack:
-            with self.turn(_EVICTING, cancel):
+            with self.lock(_EVICTING, cancel):
                 stack.enter_context(self.lease(UV))
             yield
 
@@ -172,7 +166,7 @@ class Cache:
     def room_for(self, size: int, cancel: threading.Event) -> Iterator[None]:
         """Held by a build. Makes room for it, and as much for each other build that is under way."""
         with self.lease(_BUILDING):
-            with self.lock("cache"):
+            with self.file_lock("cache"):
                 builds = self._users_of(_BUILDING)
             self.trim(size * builds, cancel)
             yield
@@ -200,17 +194,17 @@ class Cache:
         return sorted(used, key=used.__getitem__)
 
     def size(self) -> int:
-        with self.lock("cache"):
+        with self.file_lock("cache"):
             return Usage(self.root).total(self.entries())
 
     def rebuilt(self, name: str) -> None:
         """Its size may have been taken while it was half built."""
-        with self.lock("cache"):
+        with self.file_lock("cache"):
             Usage(self.root).forget(name)
 
     def sweep(self) -> None:
         """Remove the scratch folders of commands that were killed."""
-        with self.lock("cache"):
+        with self.file_lock("cache"):
             for note in self.root.glob("scratch/tensorbisect-*"):
                 if not self._in_use(f"scratch/{note.name}"):
                     _remove_scratch(note)
@@ -224,7 +218,7 @@ class Cache:
             low_on_disk = room > 0 and shutil.disk_usage(self.root).free < room + _LOW_DISK
             return low_on_disk or usage.total(self.entries(), roughly=roughly) + room > self.cap
 
-        with self.lock("cache"):
+        with self.file_lock("cache"):
             if not (is_full(roughly=True) and is_full()):
                 return
         with self._without_installs(cancel):
@@ -233,7 +227,7 @@ class Cache:
 
     def discard(self, names: Iterable[str]) -> None:
         """Moves environments that turned out not to be wanted to the trash, with the wheels that only they held."""
-        with self.lock("cache"):
+        with self.file_lock("cache"):
             for name in names:
                 if (self.root / name).exists() and not self._in_use(name):
                     # By these links a wheel is known to be in use.
@@ -261,11 +255,11 @@ class Cache:
     @contextmanager
     def _without_installs(self, cancel: threading.Event) -> Iterator[None]:
         """Locks the cache once no install is running. It waits unlocked, since an install may need the lock to end."""
-        with self.turn(_EVICTING, cancel):
+        with self.lock(_EVICTING, cancel):
             while self._in_use(UV):
                 if cancel.wait(0.1):
                     raise CancelledError
-            with self.lock("cache"):
+            with self.file_lock("cache"):
                 yield
 
     def _evict(self, is_full: Callable[[], bool]) -> None:
@@ -309,7 +303,7 @@ class Cache:
 
     def _remove_all(self, names: Iterable[str]) -> None:
         """Removes these entries unless they are in use, and all of uv's that no environment then holds."""
-        with self.lock("cache"):
+        with self.file_lock("cache"):
             for name in names:
                 self._remove(name)
             if not self._in_use(UV):
@@ -319,4 +313,4 @@ class Cache:
 
 
 def open_cache() -> Cache:
-    return Cache(cache_folder(), cache_cap())
+    return Cache(system.cache_folder(), cache_cap())

@@ -24,7 +24,7 @@ def ensure(cache: Cache, specs: Sequence[str], cancel: threading.Event) -> Path:
     """The prefix that holds `specs`. The caller leases `entry_name(specs)` for as long as it needs it."""
     name = entry_name(specs)
     prefix = cache.root / name
-    with cache.lease(name), cache.turn(name, cancel):
+    with cache.lease(name), cache.lock(name, cancel):
         if (prefix / STAMP).exists():
             return prefix
         if offline():

@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import system
 from harness.envs.cache import Cache
 from harness.files import writing
-from harness.model import Wishes, digest
+from harness.model import Requirements, digest
 from harness.releases.index_settings import local_path
 from harness.targets.named_files import files_below, fingerprints
 
@@ -22,13 +22,13 @@ _COPIES = "resolutions/sources"
 _DRIVE = "_drive"
 
 
-def with_copies(wishes: Wishes, cache: Cache) -> Wishes:
+def with_copies(declared: Requirements, cache: Cache) -> Requirements:
     def copied(text: str) -> str:
         return _LOCAL.sub(lambda found: _copy(local_path(found[0]) or Path(), cache).as_uri(), text)
 
-    lines = tuple(replace(wish, requirement=copied(wish.requirement)) for wish in wishes.lines)
-    hashes = tuple(replace(one, pin=copied(one.pin)) for one in wishes.hashes)
-    return replace(wishes, lines=lines, hashes=hashes, addresses=tuple(map(copied, wishes.addresses)))
+    lines = tuple(replace(line, requirement=copied(line.requirement)) for line in declared.lines)
+    hashes = tuple(replace(one, pin=copied(one.pin)) for one in declared.hashes)
+    return replace(declared, lines=lines, hashes=hashes, addresses=tuple(map(copied, declared.addresses)))
 
 
 def with_original(pin: str) -> str:
@@ -40,7 +40,7 @@ def _copy(original: Path, cache: Cache) -> Path:
     files = fingerprints(files_below(original), original.parent)
     top = cache.root / _COPIES / digest([str(original), {name: file.digest for name, file in files.items()}])
     copy = top.joinpath(original.drive.replace(":", _DRIVE).lstrip("\\"), *original.parts[1:])
-    with cache.lock(f"source-{top.name}"), writing(top):
+    with cache.file_lock(f"source-{top.name}"), writing(top):
         if not (top / "copied").exists():
             system.remove_tree(top)
             for name, file in files.items():

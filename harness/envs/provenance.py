@@ -6,7 +6,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, canonicalize_version
 
-from harness.model import Hashes, PackageSet, Wishes, digest
+from harness.model import Hashes, PackageSet, Requirements, digest
 from harness.progress import Progress
 from harness.releases.index_settings import IndexSettings, local_path, without_credentials
 from harness.targets.requirements import allows_python, exact_version
@@ -31,9 +31,9 @@ def hashes_for(packages: PackageSet, given: Iterable[Hashes], progress: Progress
     return tuple(Hashes(pin, tuple(sorted(found))) for pin, found in sorted(digests.items()))
 
 
-def sources_of(packages: PackageSet, settings: IndexSettings, wishes: Wishes) -> tuple[str, ...]:
+def sources_of(packages: PackageSet, settings: IndexSettings, declared: Requirements) -> tuple[str, ...]:
     """Marks of the sources other than the machine's default index, so that no environment serves for another's."""
-    marks = [without_credentials(" ".join(pair)) for pair in (*settings.pinned.items(), *wishes.index_options)]
+    marks = [without_credentials(" ".join(pair)) for pair in (*settings.pinned.items(), *declared.index_options)]
     for _, wheel in local_wheels(packages, settings):
         marks.append(f"{wheel.name} {wheel.stat().st_size} {wheel.stat().st_mtime_ns}")
     return tuple(sorted({digest(mark) for mark in marks}))

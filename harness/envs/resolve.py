@@ -11,12 +11,12 @@ from packaging.utils import canonicalize_name
 
 from harness.envs import provenance
 from harness.envs.local_sources import with_copies
+from harness.envs.project_pins import Settled, moved_pins, settle
 from harness.envs.solver import Solution, Solver
 from harness.envs.uv import Uv
-from harness.envs.wishes import Settled, moved_pins, settle
 from harness.errors import BuildError, ConflictError, Error, InputError, NoAnswer
 from harness.files import read_json, write_json
-from harness.model import Device, EnvironmentSpec, PackageSet, Wishes, digest, name_of
+from harness.model import Device, EnvironmentSpec, PackageSet, Requirements, digest, name_of
 from harness.progress import Progress
 from harness.releases.catalogue import Release
 from harness.releases.index import IndexFile, list_files
@@ -77,7 +77,7 @@ class Resolver:
             extra = f"[{recipe.extra}]" if recipe.extra else ""
             roots = [f"{distribution}{extra}=={release.version}", *(recipe.packages or ())]
             system = tuple(recipe.system or ())
-        spec = spec if spec.wishes else replace(spec, wishes=Wishes())
+        spec = spec if spec.declared else replace(spec, declared=Requirements())
         is_plain = spec in (EnvironmentSpec(), EnvironmentSpec(python=release.default_python(distribution)))
         if is_plain and set(roots) <= set(lock):
             return PackageSet(release.version, distribution, python, lock, system)
@@ -85,15 +85,15 @@ class Resolver:
         if not lock and spec != EnvironmentSpec() and not spec.as_of:
             # With no shipped lock, the release's own packages are still what additions should stay close to.
             lock = self.resolve(release, Device.CPU, EnvironmentSpec()).pins
-        wishes = with_copies(spec.wishes, self._uv.cache).without(named)
-        spec = replace(spec, wishes=wishes)
-        settings = index_settings().with_options(wishes.index_options)
+        declared = with_copies(spec.declared, self._uv.cache).without(named)
+        spec = replace(spec, declared=declared)
+        settings = index_settings().with_options(declared.index_options)
         solver = Solver(self._uv, self._progress, settings, python, distribution, roots, spec.forced, overruled)
         solver = replace(solver, newest=_newest_allowed(settings.newest, cut_off(release, distribution)))
         question = [roots, python, spec.identity, lock, release.platform, _floors(release, spec), settings.public]
         question += [recipes()["too_slow_to_build"] if spec.forced else [], settings.only_binary, solver.newest]
         remembered = self._uv.cache.root / "resolutions" / f"{digest(question)}.json"
-        with self._uv.cache.turn(f"resolving-{release.version}", self._uv.cancel):
+        with self._uv.cache.lock(f"resolving-{release.version}", self._uv.cancel):
             if not (found := read_json(remembered)) or (_follows_a_branch(spec) and not offline()):
                 with self._progress.activity(f"Resolving packages for TensorFlow {release.version}"):
                     found = self._solve(solver, release, spec, lock)
@@ -103,10 +103,10 @@ class Resolver:
         packages = PackageSet(release.version, distribution, python, tuple(found["pins"]), system)
         return replace(
             packages,
-            hashes=provenance.hashes_for(packages, wishes.hashes, self._progress),
-            sources=provenance.sources_of(packages, settings, wishes),
-            moved=moved_pins(wishes, packages, found["reasons"]),
-            index_options=wishes.index_options,
+            hashes=provenance.hashes_for(packages, declared.hashes, self._progress),
+            sources=provenance.sources_of(packages, settings, declared),
+            moved=moved_pins(declared, packages, found["reasons"]),
+            index_options=declared.index_options,
         )
 
     def _solve(self, solver: Solver, release: Release, spec: EnvironmentSpec, lock: Sequence[str]) -> dict[str, Any]:
@@ -146,7 +146,7 @@ class Resolver:
             return ""
         if not has_lock:
             return f"The index gives no upload times and {solver.release} has no lock, so it gets today's dependencies."
-        is_adding = spec.requirements or spec.wishes
+        is_adding = spec.requirements or spec.declared
         return "The index gives no upload times, so added packages get today's versions." if is_adding else ""
 
 
@@ -172,7 +172,8 @@ def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
     """The user's own lines come first, since the resolver's account is long and may be cut short."""
     own = [(name_of(text), shown_requirement(text), "") for text in spec.requirements]
     own += [
-        (wish.name, shown_requirement(wish.requirement), wish.origin) for wish in applying(spec.wishes, solver.python)
+        (entry.name, shown_requirement(entry.requirement), entry.origin)
+        for entry in applying(spec.declared, solver.python)
     ]
     unknown = re.search(r"Because (\S+) was not found in the package registry", conflict)
     for name, _, origin in own:
@@ -192,7 +193,7 @@ def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
         (text, origin) for name, text, origin in own if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", conflict)
     ]
     lines = listed(f"{text} ({origin})" if origin else text for text, origin in blamed[:4])
-    is_pinned = spec.wishes.are_binding and any(origin for _, origin in blamed)
+    is_pinned = spec.declared.are_binding and any(origin for _, origin in blamed)
     step = "Leave out --keep-pins" if is_pinned else "Loosen or remove that, or choose another --python"
     advice = f" See {lines}. {step}." if blamed else ""
     return ConflictError(
@@ -202,7 +203,7 @@ def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
 
 def _follows_a_branch(spec: EnvironmentSpec) -> bool:
     """Whether a package comes from a repository, by a name that may stand for another commit tomorrow."""
-    lines = (*spec.requirements, *spec.wishes.addresses, *(wish.requirement for wish in spec.wishes.lines))
+    lines = (*spec.requirements, *spec.declared.addresses, *(entry.requirement for entry in spec.declared.lines))
     return any("git+" in line and not re.search(r"@[0-9a-f]{40}\b", line) for line in lines)
 
 
@@ -220,7 +221,7 @@ def _end_of(day: str) -> str:
 def _floors(release: Release, spec: EnvironmentSpec) -> list[str]:
     """An exact pin or a date asks for what pip would install, whether it works or not."""
     binding = tuple(
-        wish.requirement for wish in spec.wishes.lines if spec.wishes.are_binding and not spec.wishes.tensorflow
+        entry.requirement for entry in spec.declared.lines if spec.declared.are_binding and not spec.declared.tensorflow
     )
     asked = map(Requirement, spec.requirements + spec.forced + binding)
     pinned = {canonicalize_name(one.name) for one in asked if one.url or "==" in str(one.specifier)}

@@ -63,7 +63,7 @@ class Solver:
         # `tensorflow` may be a stub that needs another distribution.
         own = {self.distribution, behind_a_stub(self.release, self.platform or system.this_platform())}
         excluded = {*TENSORFLOW_DISTRIBUTIONS, *recipes()["never_install"]} - own
-        # A swap overrules every package's wishes, and no package's wishes admit a nightly.
+        # A swap overrules what every package requires, and no package's requirements admit a nightly.
         is_overruling = bool(self.forced) or Version(self.release).is_prerelease
         overrides = [*self.forced, *self.overruled, *(pin for pin in wanted[:1] if is_overruling and "[" not in pin)]
         as_wheels = [*as_wheels, *(recipes()["too_slow_to_build"] if self.forced else ())]

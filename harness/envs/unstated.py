@@ -23,11 +23,11 @@ def ceilings(release: str) -> list[str]:
     return [limit for row in recipes()["ceilings"] if in_range(release, row["releases"]) for limit in row["packages"]]
 
 
-def in_step(wished: Mapping[str, SpecifierSet], pinned_tensorflow: str, release: str) -> dict[str, str]:
+def in_step(wanted: Mapping[str, SpecifierSet], pinned_tensorflow: str, release: str) -> dict[str, str]:
     """The pins that bear another TensorFlow's number, each with the reason to let it go."""
     found = {}
-    for name in wished.keys() & {*recipes()["in_step"]}:
-        exact = [clause.version.removesuffix(".*") for clause in wished[name] if clause.operator in ("==", "~=")]
+    for name in wanted.keys() & {*recipes()["in_step"]}:
+        exact = [clause.version.removesuffix(".*") for clause in wanted[name] if clause.operator in ("==", "~=")]
         line = line_of(exact[0]) if exact else ""
         # Keras shares TensorFlow's numbers only from 2.6 to 2.15.
         is_numbered = line and (

@@ -14,7 +14,7 @@ from harness import system, worker
 from harness.envs.build import entry_name, releases_in
 from harness.errors import Error, InputError, NoAnswer
 from harness.execute import remote
-from harness.execute.run import Finished, OnResult, Run
+from harness.execute.run import Finished, OnResult, RunRequest
 from harness.model import Device, Machine, PackageSet
 from harness.progress import Progress
 from harness.releases.index_settings import without_credentials
@@ -28,11 +28,11 @@ _POLL_SECONDS = 0.2
 @dataclass
 class _Batch:
     # By index in the caller's list. A run leaves when its result is in.
-    runs: dict[int, Run]
+    runs: dict[int, RunRequest]
     attempts: int = 0
 
     @property
-    def first(self) -> Run:
+    def first(self) -> RunRequest:
         return next(iter(self.runs.values()))
 
 
@@ -111,8 +111,8 @@ class ClusterExecutor:
         self._progress.warn("Waiting for a suitable worker to join the cluster.")
         time.sleep(_POLL_SECONDS)
 
-    def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
-        groups: dict[object, dict[int, Run]] = defaultdict(dict)
+    def run(self, runs: Sequence[RunRequest], on_result: OnResult) -> None:
+        groups: dict[object, dict[int, RunRequest]] = defaultdict(dict)
         for index, run in enumerate(runs):
             groups[run.measure, run.device, run.machine, run.measure or run.packages][index] = run
         batches = [_Batch(group) for group in groups.values()]
@@ -148,7 +148,7 @@ class ClusterExecutor:
                 waiting[:] = [other for other in waiting if other is not batch]
                 flights[address] = self._send(batch, address)
 
-    def _suitable(self, run: Run, present: list[str]) -> list[str]:
+    def _suitable(self, run: RunRequest, present: list[str]) -> list[str]:
         kind = run.machine or self.machine(run.device)
         suitable = [address for address in present if self._workers[address].machines.get(run.device) == kind]
         # Every round of a timing goes to the same worker: the one that has been here longest.

@@ -9,9 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from harness.execute.run import Run
+from harness.execute.run import RunRequest
 from harness.execute.scrub import Scrubber
-from harness.execute.watch import Ending, import_seconds, is_importing
+from harness.execute.watch import ProcessExit, import_seconds, is_importing
 from harness.judge.exceptions import PYTHON, USER
 from harness.judge.verdict import CANNOT_TEST, judged
 from harness.model import Observation, Outcome
@@ -42,25 +42,27 @@ _NAMES_OF_OURS = {
 Facts = dict[str, Any]
 
 
-def interrupted_test(ending: Ending) -> Facts | None:
+def interrupted_test(ending: ProcessExit) -> Facts | None:
     """The start of the test, or of the import of a file of tests, that the process did not come back from."""
     events = [event for event in ending.events if event["event"] in ("test_started", "test_ended", "collected")]
     return events[-1] if events and events[-1]["event"] == "test_started" else None
 
 
 class Gatherer:
-    def __init__(self, run: Run, environment_folder: Path, locate: Callable[[str], Path], scrub: Scrubber) -> None:
+    def __init__(
+        self, run: RunRequest, environment_folder: Path, locate: Callable[[str], Path], scrub: Scrubber
+    ) -> None:
         """`locate` gives the place where a file that the run names can be read."""
         self._run = run
         self._environment = environment_folder.resolve()
         self._locate = locate
         self._scrub = scrub
 
-    def tests(self, ending: Ending) -> list[Facts]:
+    def tests(self, ending: ProcessExit) -> list[Facts]:
         ended = ({key: value for key, value in event.items() if key != "event"} for event in ending.all("test_ended"))
         return [{**test, **({"raised": self._raised(test["raised"])} if "raised" in test else {})} for test in ended]
 
-    def how_it_ended(self, ending: Ending) -> Facts:
+    def how_it_ended(self, ending: ProcessExit) -> Facts:
         exited, last_lines = ending.last("exited") or {}, _meaningful(ending.stderr_tail)[-6:]
         if not last_lines and (ending.status > 0 or not ending.last("imported")):
             last_lines = _meaningful(ending.stdout_tail)[-1:]
@@ -74,7 +76,7 @@ class Gatherer:
         }
 
     def observation(
-        self, kind: str, endings: Sequence[Ending], tests: Sequence[Facts], of_the_guard: Facts
+        self, kind: str, endings: Sequence[ProcessExit], tests: Sequence[Facts], of_the_guard: Facts
     ) -> Observation:
         """`endings` are several where a suite went on in a new process after a test had killed the last."""
         ending = endings[-1]
@@ -96,7 +98,7 @@ class Gatherer:
         shows_evidence = seen.outcome.is_bad or seen.outcome is Outcome.BROKEN
         return replace(seen, evidence=_evidence(ending, self._scrub)[-MAX_EVIDENCE:] if shows_evidence else "")
 
-    def _facts(self, kind: str, endings: Sequence[Ending], tests: Sequence[Facts]) -> Facts:
+    def _facts(self, kind: str, endings: Sequence[ProcessExit], tests: Sequence[Facts]) -> Facts:
         run, ending = self._run, endings[-1]
         imported = [event for one in endings for event in one.all("imported")]
         # The end of a process that died in a test is that test's.
@@ -166,7 +168,7 @@ class Gatherer:
         own = next((index for index, frame in enumerate(kept) if frame[0] == USER), 0)
         return kept[own:-1][: _MAX_FRAMES - 1] + kept[-1:]
 
-    def _timed_whole(self, kind: str, ending: Ending) -> dict[str, object]:
+    def _timed_whole(self, kind: str, ending: ProcessExit) -> dict[str, object]:
         """A command or a test file is timed as a whole."""
         if not self._run.measure or kind not in ("command", "pytest"):
             return {}
@@ -223,7 +225,7 @@ def _meaningful(output: str) -> list[str]:
     return [_LOG_PREFIX.sub("", row) for row in output.splitlines() if not _LOG_NOISE.match(row)]
 
 
-def _evidence(ending: Ending, scrub: Scrubber) -> str:
+def _evidence(ending: ProcessExit, scrub: Scrubber) -> str:
     """Text is scrubbed before it is cut, since half of a path or a secret would not be recognised."""
     raised, runner = ending.last("raised"), ending.last("runner")
     if raised and raised["raised"]["type"] == "CheckFailed":

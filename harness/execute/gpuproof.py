@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness.execute.run import Run
+from harness.execute.run import RunRequest
 from harness.model import Observation, Outcome
 from harness.targets.case import Case, Source
 
@@ -20,9 +20,9 @@ assert product.numpy().min() == 16 == product.numpy().max(), "an 8 x 8 product c
 _FIRST_USE_SECONDS = 2 * 3600
 
 
-def proof_run(run: Run) -> Run:
+def proof_run(run: RunRequest) -> RunRequest:
     case = Case("gpu_proof", "script", run.case.folder, sources=(Source("gpu_proof.py", _PROOF),))
-    return Run(replace(case, timeout=_FIRST_USE_SECONDS), run.device, run.packages)
+    return RunRequest(replace(case, timeout=_FIRST_USE_SECONDS), run.device, run.packages)
 
 
 def refusal(proof: Observation) -> Observation | None:

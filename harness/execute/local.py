@@ -16,10 +16,10 @@ from harness.envs.build import Builder, releases_in, room_in
 from harness.envs.cache import DOWNLOADS
 from harness.errors import BuildError, CancelledError
 from harness.execute import cuda, gpuproof, machine
-from harness.execute.ahead import Ahead
 from harness.execute.guard import Guard, guard_for
 from harness.execute.launch import ForkServer
-from harness.execute.run import Finished, OnResult, Run
+from harness.execute.prefetch import Prefetcher
+from harness.execute.run import Finished, OnResult, RunRequest
 from harness.execute.runner import Runner
 from harness.execute.spares import Spares
 from harness.execute.watch import MemoryShortError
@@ -36,7 +36,7 @@ _SPOILED = "the environment's files changed during the run, so it has no verdict
 # Environments that may go unused must not evict others, so building ahead needs a roomy cache.
 _PREFETCH_ROOM = 8
 
-Batch = list[tuple[int, Run]]
+Batch = list[tuple[int, RunRequest]]
 
 
 class _SpoiledError(Exception):
@@ -53,7 +53,7 @@ class LocalExecutor:
         # By Python. In turn, the first environment is in use sooner, and the next can borrow its bytecode.
         self._turn_to_build = cache(lambda python: threading.Semaphore(max(1, jobs // 2)))
         self._room, self._jobs = room_in(builder.cache), jobs
-        self._ahead = Ahead(builder, max(1, jobs // 2))
+        self._prefetcher = Prefetcher(builder, max(1, jobs // 2))
         # Of the batches in hand, those that wait for their environment, and the runs that have not ended.
         self._building: set[PackageSet] = set()
         self._unfinished: set[int] = set()
@@ -80,16 +80,16 @@ class LocalExecutor:
 
     def prefetch(self, packages: Sequence[PackageSet]) -> None:
         if self._room >= _PREFETCH_ROOM:
-            self._ahead.expect(packages)
+            self._prefetcher.expect(packages)
 
     def close(self) -> None:
         self._cancel.set()
         for pool in (self._environments, self._cores):
             pool.shutdown(cancel_futures=pool is not self._cores)
-        self._ahead.close()
+        self._prefetcher.close()
         self._spares.close()
 
-    def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
+    def run(self, runs: Sequence[RunRequest], on_result: OnResult) -> None:
         batches: dict[PackageSet, Batch] = defaultdict(list)
         timings: Batch = []
         for index, run in enumerate(runs):
@@ -98,8 +98,8 @@ class LocalExecutor:
             else:
                 (timings if run.measure else batches[run.packages]).append((index, run))
         if timings:
-            self._ahead.expect(())
-        self._ahead.settle({run.packages for run in runs})
+            self._prefetcher.expect(())
+        self._prefetcher.settle({run.packages for run in runs})
         self._building, self._unfinished = set(batches), {index for batch in batches.values() for index, _ in batch}
         # Built environments go first, before a later install can evict them. Then the newest, which take longest.
         order = sorted(batches, key=lambda one: (self._builder.is_built(one), Version(one.release)), reverse=True)
@@ -109,9 +109,9 @@ class LocalExecutor:
 
     def _use_a_free_core(self) -> None:
         if not self._building and len(self._unfinished) < self._jobs:
-            self._ahead.start()
+            self._prefetcher.start()
 
-    def _gpu_obstacle(self, run: Run) -> str:
+    def _gpu_obstacle(self, run: RunRequest) -> str:
         return (
             cuda.why_not(machine.gpus()[0], run.packages.release) if self.machine(Device.GPU) else "no GPU is present"
         )
@@ -136,7 +136,7 @@ class LocalExecutor:
             yield Runner(environment, self._builder.cache, self._spares, self._cancel, self._progress)
 
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
-        def run_one(index: int, run: Run, server: ForkServer | None) -> None:
+        def run_one(index: int, run: RunRequest, server: ForkServer | None) -> None:
             on_result(index, self._run_one(runner, run, server))
             self._unfinished.discard(index)
             if self._unfinished:
@@ -197,7 +197,7 @@ class LocalExecutor:
             for index, run in batch:
                 on_result(index, self._run_one(runner, run, server if index in forkable else None))
 
-    def _run_one(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
+    def _run_one(self, runner: Runner, run: RunRequest, server: ForkServer | None) -> Finished:
         """A run that others may have starved of memory, or whose packages they may have edited, is repeated alone."""
         shared, alone = self._builder.cache.machine_shared, self._builder.cache.machine_alone
         # A timing is alone already, and a command in the user's own folder runs only once.
@@ -223,7 +223,7 @@ class LocalExecutor:
                     return _broken(error)
         return Finished(Observation(Outcome.BROKEN, reason))
 
-    def _attempt(self, runner: Runner, run: Run, server: ForkServer | None) -> Finished:
+    def _attempt(self, runner: Runner, run: RunRequest, server: ForkServer | None) -> Finished:
         environment = runner.environment
         build = environment.build
         # Looking at every file takes as long as a forked run, and under the kernel's guard no run can change one.
@@ -233,13 +233,13 @@ class LocalExecutor:
             raise _SpoiledError
         return finished
 
-    def _run_on_gpu(self, runner: Runner, run: Run) -> Finished:
+    def _run_on_gpu(self, runner: Runner, run: RunRequest) -> Finished:
         assert self._free_gpus is not None
         with ExitStack() as stack:
             gpu = self._free_gpus.get()
             stack.callback(self._free_gpus.put, gpu)
             # Other commands and workers on this cache may want the same card.
-            stack.enter_context(self._builder.cache.turn(gpu.address, self._cancel))
+            stack.enter_context(self._builder.cache.lock(gpu.address, self._cancel))
             variables = cuda.variables(runner.environment, gpu.address, runner.cache.root / DOWNLOADS)
             if run.packages.id not in self._gpu_refusals:
                 proof = runner.run(gpuproof.proof_run(run), for_device=variables)
@@ -248,7 +248,7 @@ class LocalExecutor:
             return Finished(refusal) if refusal else runner.run(run, for_device=variables)
 
 
-def _can_fork(run: Run) -> bool:
+def _can_fork(run: RunRequest) -> bool:
     return run.may_fork and run.device is Device.CPU and system.CAN_FORK and safe_to_fork(run.case)
 
 

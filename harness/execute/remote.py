@@ -16,7 +16,7 @@ from harness.envs.uv import Uv
 from harness.errors import InputError
 from harness.execute import machine
 from harness.execute.local import LocalExecutor
-from harness.execute.run import Finished, Run
+from harness.execute.run import Finished, RunRequest
 from harness.model import Device, EnvironmentSpec, Machine
 from harness.progress import Progress
 from harness.releases.index_settings import without_credentials
@@ -48,7 +48,7 @@ class Inventory:
 class Parcel:
     """Runs with the files that they use, since workers share no disk with the controller."""
 
-    runs: Sequence[Run]
+    runs: Sequence[RunRequest]
     folders: frozenset[Path]
     # By real path: the content and the mode.
     files: Mapping[Path, tuple[bytes, int]]
@@ -60,7 +60,7 @@ class Parcel:
     held_back: frozenset[Path]
 
     @classmethod
-    def of(cls, runs: Sequence[Run]) -> "Parcel":
+    def of(cls, runs: Sequence[RunRequest]) -> "Parcel":
         cases = {run.case.hash: run.case for run in runs}.values()
         layouts = [nearby(case) for case in cases]
         paths = {path for layout in layouts for path in layout.files}
@@ -86,7 +86,7 @@ class Parcel:
         variables = [_secret_variables(run.case) for run in runs]
         return cls(list(map(_without_secrets, runs)), folders, files, links, variables, frozenset(held_back))
 
-    def unpack(self, root: Path) -> list[Run]:
+    def unpack(self, root: Path) -> list[RunRequest]:
         """The whole path is kept, so that files above a target's folder stay where its code expects them."""
 
         def inside(path: Path) -> Path:
@@ -125,7 +125,7 @@ def _secret_variables(case: Case) -> list[str]:
     return [name for name, value in case.env.items() if is_secret(name, value)]
 
 
-def _without_secrets(run: Run) -> Run:
+def _without_secrets(run: RunRequest) -> RunRequest:
     """Packages are resolved by now, so the project's requirements stay here. Workers sign in to indexes themselves."""
     case = run.case
     env = {name: value for name, value in case.env.items() if name not in _secret_variables(case)}
@@ -144,7 +144,7 @@ def _without_secrets(run: Run) -> Run:
     return replace(run, case=case, packages=replace(run.packages, index_options=options))
 
 
-def _movable(run: Run) -> dict[str, UsedFile]:
+def _movable(run: RunRequest) -> dict[str, UsedFile]:
     return {name: file for name, file in run.case.files.items() if not Path(name).is_absolute()}
 
 

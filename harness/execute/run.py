@@ -9,7 +9,7 @@ from harness.targets.case import Case
 
 
 @dataclass(frozen=True)
-class Run:
+class RunRequest:
     case: Case
     device: Device
     packages: PackageSet
@@ -47,7 +47,7 @@ class Executor(Protocol):
     def machines(self, device: Device) -> list[Machine]:
         """Every kind that a matrix should cover. A cluster may have several kinds of GPU."""
 
-    def run(self, runs: Sequence[Run], on_result: OnResult) -> None:
+    def run(self, runs: Sequence[RunRequest], on_result: OnResult) -> None:
         """Calls `on_result(index, result)` as each finishes. Timings happen one at a time, in the order given."""
 
     def built_releases(self) -> frozenset[str]:

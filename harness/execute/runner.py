@@ -9,19 +9,19 @@ from pathlib import Path
 
 from harness.envs import bytecode
 from harness.envs.build import Environment
-from harness.envs.cache import GB, Cache
+from harness.envs.cache import Cache
 from harness.execute import memory, stops, variables
 from harness.execute.facts import Facts, Gatherer, interrupted_test
 from harness.execute.guard import PLAN_VARIABLE, Guard
 from harness.execute.launch import MAIN, ForkLostError, ForkServer, FreshWorker, Worker
-from harness.execute.run import Finished, Run
+from harness.execute.run import Finished, RunRequest
 from harness.execute.scrub import Scrubber
 from harness.execute.spares import Spares
 from harness.execute.used_files import inputs_of
-from harness.execute.watch import Ending, is_importing, watch
+from harness.execute.watch import ProcessExit, is_importing, watch
 from harness.execute.workspace import RunWorkspace, workspace_for
 from harness.judge.verdict import ran_a_test
-from harness.model import Device, Observation, Outcome
+from harness.model import GB, Device, Observation, Outcome
 from harness.processes import WORKER
 from harness.progress import Progress
 from harness.targets.case import Case, Source
@@ -44,10 +44,10 @@ class _WroteToAPrivateMap(Exception):
 class _SoFar:
     """How each of a run's processes ended, and each of its tests."""
 
-    endings: list[Ending] = field(default_factory=list)
+    endings: list[ProcessExit] = field(default_factory=list)
     tests: list[Facts] = field(default_factory=list)
 
-    def add(self, ending: Ending, gatherer: Gatherer, timeout: float) -> bool:
+    def add(self, ending: ProcessExit, gatherer: Gatherer, timeout: float) -> bool:
         """Takes in one more process. Returns whether it died in a test, and another should go on from there."""
         self.endings.append(ending)
         self.tests += gatherer.tests(ending)
@@ -68,7 +68,9 @@ class Runner:
     cancel: threading.Event
     progress: Progress
 
-    def run(self, run: Run, server: ForkServer | None = None, for_device: dict[str, str] | None = None) -> Finished:
+    def run(
+        self, run: RunRequest, server: ForkServer | None = None, for_device: dict[str, str] | None = None
+    ) -> Finished:
         with suppress(ForkLostError):
             result = self._run(run, server, for_device or {})
             # A lock that was held at the moment of the fork would hang the child, so a hang is confirmed fresh.
@@ -77,16 +79,16 @@ class Runner:
                 return result
         return self._run(run, None, for_device or {})
 
-    def warm_up(self, run: Run) -> None:
+    def warm_up(self, run: RunRequest) -> None:
         """Imports TensorFlow once in a new environment, so that compiling its bytecode is no part of a measurement."""
         marker = self.environment.folder / "imported-once"
         if not marker.exists():
             source = Source("warm_up.py", "import tensorflow as tf\ntf.keras.layers.Layer\n")
             with self.cache.scratch() as empty:
-                self.run(Run(Case("warm_up", "checks", empty, sources=(source,)), Device.CPU, run.packages))
+                self.run(RunRequest(Case("warm_up", "checks", empty, sources=(source,)), Device.CPU, run.packages))
             marker.touch()
 
-    def _run(self, run: Run, server: ForkServer | None, for_device: dict[str, str]) -> Finished:
+    def _run(self, run: RunRequest, server: ForkServer | None, for_device: dict[str, str]) -> Finished:
         """A file of tests is a script too: where it has a main program, and where no test in it can be run."""
 
         def run_as(kind: str, server: ForkServer | None = None) -> Finished:
@@ -105,7 +107,12 @@ class Runner:
         return as_tests if ran_a_test(as_tests.observation.facts) else as_script()
 
     def _run_as(
-        self, kind: str, run: Run, server: ForkServer | None, for_device: dict[str, str], so_far: _SoFar | None = None
+        self,
+        kind: str,
+        run: RunRequest,
+        server: ForkServer | None,
+        for_device: dict[str, str],
+        so_far: _SoFar | None = None,
     ) -> Finished:
         case, so_far = run.case, so_far or _SoFar()
         with workspace_for(run, self.cache, self.spares) as workspace:
@@ -133,8 +140,8 @@ class Runner:
         return self._run_as(kind, replace(run, in_place=False, true_maps=True), server, for_device, so_far)
 
     def _process(
-        self, run: Run, workspace: RunWorkspace, server: ForkServer | None, for_device: dict[str, str]
-    ) -> Ending:
+        self, run: RunRequest, workspace: RunWorkspace, server: ForkServer | None, for_device: dict[str, str]
+    ) -> ProcessExit:
         case, secrets = run.case, run.case.secrets
         worker: Worker
         if server:
@@ -172,7 +179,7 @@ class Runner:
         return Scrubber(places, case.secrets)
 
 
-def _finished(kind: str, run: Run, workspace: RunWorkspace, gatherer: Gatherer, so_far: _SoFar) -> Finished:
+def _finished(kind: str, run: RunRequest, workspace: RunWorkspace, gatherer: Gatherer, so_far: _SoFar) -> Finished:
     case, endings = run.case, so_far.endings
     if any(map(_wrote_to_a_private_map, endings)):
         raise _WroteToAPrivateMap
@@ -207,7 +214,7 @@ def _refusal(place: str) -> Observation:
     )
 
 
-def _wrote_to_a_private_map(ending: Ending) -> bool:
+def _wrote_to_a_private_map(ending: ProcessExit) -> bool:
     mapped, untouched = (
         {one["process"] for one in ending.all(name)} for name in ("mapped_privately", "maps_untouched")
     )

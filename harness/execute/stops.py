@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness.execute.guard import Guard
 from harness.execute.used_files import paths_in_errors
-from harness.execute.watch import Ending, errors_in
+from harness.execute.watch import ProcessExit, errors_in
 from harness.execute.workspace import RunWorkspace
 from harness.targets.case import Case
 from harness.targets.named_places import named_places
@@ -33,7 +33,7 @@ def within_reach(case: Case, workspace: RunWorkspace) -> Path | None:
     return next((one for one in places if os.access(one, os.W_OK) and not workspace.is_shared(one)), None)
 
 
-def stopped(workspace: RunWorkspace, endings: Sequence[Ending]) -> dict[str, str]:
+def stopped(workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> dict[str, str]:
     """The first thing that was stopped: an `installer`, a `write` to a path, or one known by what was `said`."""
     events = [event for ending in endings for event in ending.events]
     for event in events:
@@ -55,7 +55,7 @@ def stopped(workspace: RunWorkspace, endings: Sequence[Ending]) -> dict[str, str
     return {}
 
 
-def withheld_but_needed(case: Case, workspace: RunWorkspace, endings: Sequence[Ending]) -> Path | None:
+def withheld_but_needed(case: Case, workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> Path | None:
     """A file or folder that the user has, and that the run went without."""
     if not (withheld := workspace.mirror.withheld):
         return None
@@ -72,7 +72,7 @@ def withheld_but_needed(case: Case, workspace: RunWorkspace, endings: Sequence[E
     return min(map(workspace.real, needed), default=None)
 
 
-def _reached(case: Case, workspace: RunWorkspace, endings: Sequence[Ending]) -> Iterator[Path]:
+def _reached(case: Case, workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> Iterator[Path]:
     """Native code's reads show only in the paths that the target names, and in the error that follows."""
     yield from (_resolved(event["path"]) for ending in endings for event in ending.all("file"))
     yield from map(_resolved, paths_in_errors(workspace, endings))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness.execute.watch import Ending, errors_in
+from harness.execute.watch import ProcessExit, errors_in
 from harness.execute.workspace import RunWorkspace
 from harness.files import UNREAD
 from harness.targets import inputs
@@ -16,7 +16,7 @@ _ENDINGS = {"read": "", "probe": "?", "list": "/"}
 _MAX_PATHS_IN_ERRORS = 20
 
 
-def inputs_of(case: Case, workspace: RunWorkspace, endings: Sequence[Ending], passed: bool) -> dict[str, str]:
+def inputs_of(case: Case, workspace: RunWorkspace, endings: Sequence[ProcessExit], passed: bool) -> dict[str, str]:
     folder = case.folder.resolve()
     hashed = {*case.files, *(source.name for source in case.sources)}
     # Data outside the copies may be read by native code, unseen. So all below a path that the target names counts.
@@ -31,7 +31,7 @@ def inputs_of(case: Case, workspace: RunWorkspace, endings: Sequence[Ending], pa
     return inputs.Inputs(case, workspace.mirror.nearby).states(keys)
 
 
-def _what_may_be_lacking(case: Case, workspace: RunWorkspace, endings: Sequence[Ending]) -> set[str]:
+def _what_may_be_lacking(case: Case, workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> set[str]:
     """Native code and other programs do not report what they look for, so any new file may mend a failure."""
     folder = case.folder.resolve()
     named = (workspace.real(path) for path in paths_in_errors(workspace, endings) if not workspace.is_ours(path))
@@ -47,7 +47,7 @@ def _what_may_be_lacking(case: Case, workspace: RunWorkspace, endings: Sequence[
     return keys
 
 
-def paths_in_errors(workspace: RunWorkspace, endings: Sequence[Ending]) -> Iterator[Path]:
+def paths_in_errors(workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> Iterator[Path]:
     """Each word that could be a path, in the exceptions or, where a process failed, in its last lines."""
     texts = [f"{error['message']} {error.get('output', '')}" for ending in endings for error in errors_in(ending)]
     texts += [line for ending in endings if ending.status for line in ending.stderr_tail.splitlines()[-12:]]
@@ -64,7 +64,7 @@ def paths_in_errors(workspace: RunWorkspace, endings: Sequence[Ending]) -> Itera
                 yield Path(os.path.normpath(workspace.cwd / word))
 
 
-def _reported(workspace: RunWorkspace, endings: Sequence[Ending]) -> Iterator[tuple[Path, str]]:
+def _reported(workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> Iterator[tuple[Path, str]]:
     for event in (event for ending in endings for event in ending.events):
         if event["event"] == "file":
             if event["how"] in _ENDINGS and not workspace.is_ours(Path(event["path"])):

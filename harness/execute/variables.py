@@ -5,7 +5,7 @@ import re
 
 from harness.envs.build import Environment
 from harness.execute.machine import cores
-from harness.execute.run import Run
+from harness.execute.run import RunRequest
 from harness.execute.workspace import RunWorkspace, Workspace
 from harness.processes import WORKER
 from harness.releases.index_settings import without_credentials
@@ -63,7 +63,9 @@ def usual(workspace: Workspace, environment: Environment) -> dict[str, str]:
     }
 
 
-def for_run(run: Run, workspace: RunWorkspace, environment: Environment, for_device: dict[str, str]) -> dict[str, str]:
+def for_run(
+    run: RunRequest, workspace: RunWorkspace, environment: Environment, for_device: dict[str, str]
+) -> dict[str, str]:
     env = usual(workspace, environment) | of_run(workspace) | for_device
     if run.measure:
         threads = str(min(cores(), MAX_TIMING_THREADS))

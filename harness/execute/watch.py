@@ -36,7 +36,7 @@ class MemoryShortError(Exception):
 
 
 @dataclass(frozen=True)
-class Ending:
+class ProcessExit:
     status: int
     # TIMEOUT or OOM, where the worker was stopped.
     exceeded: Outcome | None
@@ -58,7 +58,7 @@ class Ending:
         return next(reversed(self.all(name)), None)
 
 
-def errors_in(ending: Ending) -> Iterator[Event]:
+def errors_in(ending: ProcessExit) -> Iterator[Event]:
     """Every exception that was reported, with those that led to it."""
     for raised in filter(None, (event.get("raised") for event in ending.events)):
         yield from (raised, *raised["chain"])
@@ -154,7 +154,7 @@ def watch(
     forked: bool = False,
     bad_output: str = "",
     show: Callable[[str], None] | None = None,
-) -> Ending:
+) -> ProcessExit:
     started = time.monotonic()
     out, err = (_Drain(stream, show, bad_output) for stream in worker.streams)
     usage, kills_before = _Memory(worker.pid), memory.kills()
@@ -195,7 +195,7 @@ def watch(
     stacks = stacks_path.read_text("utf-8", "replace") if stacks_path.exists() else ""
     stopped_for = exceeded if status is None else None
     how = (system.portable_status(status or 0, stacks), stopped_for, seconds, events, bytes(out.head))
-    return Ending(*how, tails[0], tails[1], out.matched or err.matched, stacks, time.time())
+    return ProcessExit(*how, tails[0], tails[1], out.matched or err.matched, stacks, time.time())
 
 
 def _ask_for_stacks(supervisor: int) -> None:

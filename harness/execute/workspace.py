@@ -14,7 +14,7 @@ from harness.envs.cache import DOWNLOADS, Cache
 from harness.execute.guard import Guard, guard_for, landlock_plan, overlay_plan
 from harness.execute.mirror import Mirror
 from harness.execute.overlay import View
-from harness.execute.run import Run
+from harness.execute.run import RunRequest
 from harness.execute.spares import Spares
 from harness.files import UNREAD, writing
 from harness.targets.case import Case
@@ -48,7 +48,7 @@ class Workspace:
 class RunWorkspace(Workspace):
     """For a target: also copies of the files around it, and a plan for the guard that keeps it from the rest."""
 
-    def __init__(self, root: Path, downloads: Path, run: Run, guard: Guard) -> None:
+    def __init__(self, root: Path, downloads: Path, run: RunRequest, guard: Guard) -> None:
         super().__init__(root, downloads)
         self.artifacts = root / "artifacts"
         self.job = root / "job.json"
@@ -206,7 +206,7 @@ def open_workspace(cache: Cache) -> Iterator[Workspace]:
 
 
 @contextmanager
-def workspace_for(run: Run, cache: Cache, spares: Spares) -> Iterator[RunWorkspace]:
+def workspace_for(run: RunRequest, cache: Cache, spares: Spares) -> Iterator[RunWorkspace]:
     guard = guard_for(run.case.folder, cache)
     with cache.scratch() as root, cache.lease(DOWNLOADS) as downloads:
         with ExitStack() as loans:

@@ -59,7 +59,7 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Difference:
+class NumberDifference:
     detail: str
     # The names of all that differs, by which one difference is told from another.
     places: tuple[str, ...]
@@ -120,7 +120,7 @@ class PrintedReference:
         self.kept = sum(self._repeats)
         self.left_out = len(self._numbers) - self.kept
 
-    def difference(self, output: str) -> Difference | None:
+    def difference(self, output: str) -> NumberDifference | None:
         printed = numbers_in(output)
         triples = zip(self._numbers, _aligned(self._numbers, printed), self._repeats, strict=True)
         differing = [(a, b) for a, b, repeats in triples if repeats and not (b and same(b, a, *self._tolerance))]
@@ -131,11 +131,11 @@ class PrintedReference:
             is_short = self._numbers[-1].row <= _MAX_NAMED_LINES
             places = (a.label[0] or (f"line {a.row}" if is_short else "the output") for a, _ in differing)
             detail = f"{len(differing)} of {self.kept} printed numbers differ; first: {first}, expected {expected.text}"
-            return Difference(detail, tuple(dict.fromkeys(places)))
+            return NumberDifference(detail, tuple(dict.fromkeys(places)))
         for word, count in _counts(printed).items() if len(printed) != len(self._numbers) else ():
             if count > self._counts.get(word, count):
                 after = f" after {word!r}" if word else ""
-                return Difference(f"{count} numbers were printed{after}, expected {self._counts[word]}", (word,))
+                return NumberDifference(f"{count} numbers were printed{after}, expected {self._counts[word]}", (word,))
         return None
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from harness.judge.printed_numbers import Difference, PrintedReference
+from harness.judge.printed_numbers import NumberDifference, PrintedReference
 from harness.worker import arrays
 
 
 @dataclass(frozen=True)
-class Output:
+class ComputedValues:
     printed: str
     arrays: Mapping[str, Any]
     # By `fit` and `evaluate`. Releases report different sets of these, so only the loss must be there.
@@ -19,7 +19,7 @@ class Output:
 class Reference:
     """Made from two runs, so that whatever does not repeat is left out."""
 
-    def __init__(self, first: Output, second: Output, rtol: float, atol: float) -> None:
+    def __init__(self, first: ComputedValues, second: ComputedValues, rtol: float, atol: float) -> None:
         self._tolerance = (rtol, atol)
         self._printed = PrintedReference(first.printed, second.printed, rtol, atol)
         self._arrays = {}
@@ -35,16 +35,18 @@ class Reference:
             self.kept += repeated
             self.left_out += array.size - repeated
 
-    def difference(self, output: Output) -> Difference | None:
+    def difference(self, output: ComputedValues) -> NumberDifference | None:
         found = [*self._differing_arrays(output), *filter(None, [self._printed.difference(output.printed)])]
-        return Difference(found[0].detail, tuple(place for one in found for place in one.places)) if found else None
+        return (
+            NumberDifference(found[0].detail, tuple(place for one in found for place in one.places)) if found else None
+        )
 
-    def _differing_arrays(self, output: Output) -> Iterator[Difference]:
+    def _differing_arrays(self, output: ComputedValues) -> Iterator[NumberDifference]:
         for name, (expected, repeats) in self._arrays.items():
             actual = {**output.arrays, **output.computed}.get(name)
             if actual is None:
-                yield from [] if name in self._optional else [Difference(f"{name} was not returned", (name,))]
+                yield from [] if name in self._optional else [NumberDifference(f"{name} was not returned", (name,))]
             elif actual.shape != expected.shape:
-                yield Difference(f"{name} has shape {actual.shape}, expected {expected.shape}", (name,))
+                yield NumberDifference(f"{name} has shape {actual.shape}, expected {expected.shape}", (name,))
             elif (wrong := arrays.mismatches(actual, expected, *self._tolerance, equal_nan=True) & repeats).any():
-                yield Difference(f"{name}: {arrays.describe(actual, expected, wrong)}", (name,))
+                yield NumberDifference(f"{name}: {arrays.describe(actual, expected, wrong)}", (name,))

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from harness.judge.too_old import excuse_too_old, may_be_too_old, needs_a_later_release
 from harness.measure.measurer import Measurer
-from harness.measure.trial import Cell, Trial
+from harness.measure.trial import Trial, TrialResult
 from harness.model import Observation
 
 
-def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Sequence[str]) -> list[Cell]:
+def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Sequence[str]) -> list[TrialResult]:
     """`releases` are all that can be installed. The newest is tried where no stored result settles the matter."""
     cells = measurer.measure(trials)
-    series: dict[object, list[Cell]] = defaultdict(list)
+    series: dict[object, list[TrialResult]] = defaultdict(list)
     for cell in cells:
         series[cell.trial.series].append(cell)
     readings = {
@@ -24,7 +24,7 @@ def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Se
     return [replace(cell, reading=readings.get(cell.trial.series, {}).get(cell.trial.release)) for cell in cells]
 
 
-def _read_together(measurer: Measurer, cells: Sequence[Cell], releases: Sequence[str]) -> dict[str, Observation]:
+def _read_together(measurer: Measurer, cells: Sequence[TrialResult], releases: Sequence[str]) -> dict[str, Observation]:
     trial = replace(cells[0].trial, runs=1, show_output=False, in_place=False, swap=None)
     stored = (measurer.stored(replace(trial, release=release)) for release in releases)
     known = {cell.trial.release: cell.observation for cell in (*filter(None, stored), *cells)}

@@ -12,7 +12,7 @@ from harness.judge.too_old import refuse_faulty_target
 from harness.measure.context import measure_in_context
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
-from harness.measure.trial import Cell, Trial, labels_of, tests_in
+from harness.measure.trial import Trial, TrialResult, labels_of, tests_in
 from harness.model import Observation, Outcome
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.boundary import Side
@@ -21,7 +21,7 @@ from harness.search.boundary import Side
 @dataclass(frozen=True)
 class Likeness:
     side: Side
-    cell: Cell
+    cell: TrialResult
 
 
 class Contrast(Protocol):
@@ -38,7 +38,7 @@ class Contrast(Protocol):
     def is_good(self, trial: Trial) -> bool: ...
 
 
-def measure_ends(measurer: Measurer, before: Trial, after: Trial, releases: Sequence[str]) -> list[Cell]:
+def measure_ends(measurer: Measurer, before: Trial, after: Trial, releases: Sequence[str]) -> list[TrialResult]:
     trials = [replace(trial, fresh=True) for trial in (before, after)]
     cells = measurer.measure(trials) if before.swap or after.swap else measure_in_context(measurer, trials, releases)
     refuse_faulty_target(before.case.scenario, [cell.observation for cell in cells])
@@ -48,7 +48,9 @@ def measure_ends(measurer: Measurer, before: Trial, after: Trial, releases: Sequ
 class VerdictContrast:
     """It follows the tests that its ends are focused on."""
 
-    def __init__(self, measurer: Measurer, criteria: Criteria, ends: Sequence[Cell], names: Sequence[str] = ()) -> None:
+    def __init__(
+        self, measurer: Measurer, criteria: Criteria, ends: Sequence[TrialResult], names: Sequence[str] = ()
+    ) -> None:
         self._measurer = measurer
         self._criteria = criteria.knowing(run for cell in ends for run in cell.runs)
         self._focus = ends[0].focus
@@ -66,7 +68,7 @@ class VerdictContrast:
         self.ends = (ends[0].observation.in_words, ends[1].observation.in_words)
         self.worse_side: Side = "after" if self._labels[1] != GOOD else "before"
 
-    def _measure(self, trials: Sequence[Trial], runs: int) -> list[Cell]:
+    def _measure(self, trials: Sequence[Trial], runs: int) -> list[TrialResult]:
         cells = self._measurer.measure([replace(trial, fresh=True, runs=runs) for trial in trials])
         return [cell.only(*self._focus) for cell in cells]
 
@@ -94,7 +96,7 @@ class VerdictContrast:
         return all(self._measure([trial], runs)[0].label(self._criteria) == GOOD for runs in (1, CONFIRMING_RUNS))
 
 
-def differing_tests(criteria: Criteria, ends: Sequence[Cell]) -> list[str]:
+def differing_tests(criteria: Criteria, ends: Sequence[TrialResult]) -> list[str]:
     """Of a suite of several. Those that broke come first, and among them those that share the commonest reason."""
     kinds: dict[tuple[bool, bool, str], list[str]] = {}
     tests = tests_in(ends)

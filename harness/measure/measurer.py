@@ -13,11 +13,11 @@ from packaging.version import Version
 from harness import worker
 from harness.errors import BuildError, ConflictError, NoAnswer
 from harness.events import RunFinished
-from harness.execute.run import Executor, Finished, Run
+from harness.execute.run import Executor, Finished, RunRequest
 from harness.execute.scrub import Scrubber
 from harness.measure.packages import PackageChooser
 from harness.measure.prerequisites import Prerequisites
-from harness.measure.trial import Cell, Trial
+from harness.measure.trial import Trial, TrialResult
 from harness.model import NO_GPU, Device, Machine, MovedPin, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.store.record import Key, Record, standing
@@ -132,7 +132,7 @@ class Measurer:
     def _shortfall(self, trial: Trial, records: Sequence[Record]) -> int:
         return trial.runs - sum(not (trial.fresh and record.observation.forked) for record in records)
 
-    def stored(self, trial: Trial) -> Cell | None:
+    def stored(self, trial: Trial) -> TrialResult | None:
         """What is already known, with nothing run."""
         if not any(
             record.key.case == trial.case.hash for record in self._store.records(trial.case.scenario, trial.release)
@@ -145,17 +145,17 @@ class Measurer:
         settings = [self._setting(trial) for trial in trials]
         self._executor.prefetch([setting for setting in settings if isinstance(setting, PackageSet)])
 
-    def measure_one(self, trial: Trial) -> Cell:
+    def measure_one(self, trial: Trial) -> TrialResult:
         return self.measure([trial])[0]
 
-    def measure(self, trials: Sequence[Trial]) -> list[Cell]:
+    def measure(self, trials: Sequence[Trial]) -> list[TrialResult]:
         with ThreadPoolExecutor(_RESOLVERS) as pool:
             try:
                 settings = list(pool.map(self._setting, trials))
             except BaseException:
                 self._executor.close()
                 raise
-        pending: list[tuple[Trial, Run]] = []
+        pending: list[tuple[Trial, RunRequest]] = []
         pairs = zip(trials, settings, strict=True)
         for trial, setting in {(pair[0].case.scenario, self._key(*pair)): pair for pair in pairs}.values():
             missing = self._shortfall(trial, self._records(trial, self._key(trial, setting)))
@@ -164,7 +164,7 @@ class Measurer:
             self._store.prepare()
             run = self._run_for(trial, setting) if isinstance(setting, PackageSet) else setting
             for _ in range(missing):
-                if isinstance(run, Run):
+                if isinstance(run, RunRequest):
                     pending.append((trial, run))
                 else:
                     self._record(trial, setting, run)
@@ -192,7 +192,7 @@ class Measurer:
         runs = []
         for trial, probe, given in probes:
             run = self._run_for(replace(trial, fresh=True), self._packages(packages_of or trial))
-            if not isinstance(run, Run):
+            if not isinstance(run, RunRequest):
                 raise NoAnswer(f"{trial.case.label} cannot be run on {trial.release}: {run.detail}")
             runs.append(replace(run, probe=probe, artifacts={**run.artifacts, **given}))
         results: dict[int, Finished] = {}
@@ -201,8 +201,8 @@ class Measurer:
             replace(results[n], observation=self._prerequisites.judged(run, results[n])) for n, run in enumerate(runs)
         ]
 
-    def _run_for(self, trial: Trial, packages: PackageSet) -> Run | Observation:
-        run = Run(
+    def _run_for(self, trial: Trial, packages: PackageSet) -> RunRequest | Observation:
+        run = RunRequest(
             trial.case,
             trial.device,
             packages,
@@ -255,7 +255,7 @@ class Measurer:
         self._used["measured"].add(record.id)
         self._store.add(record)
 
-    def _cell(self, trial: Trial, setting: PackageSet | Observation) -> Cell:
+    def _cell(self, trial: Trial, setting: PackageSet | Observation) -> TrialResult:
         records = self._records(trial, self._key(trial, setting))
         sources = set()
         for record in records:
@@ -266,4 +266,4 @@ class Measurer:
         packages = setting if isinstance(setting, PackageSet) else None
         if packages and packages.moved and not trial.swap:
             self._moved.setdefault(trial.release, {}).update(dict.fromkeys(packages.moved))
-        return Cell(trial, packages, tuple(records), next(name for name in self._used if name in sources))
+        return TrialResult(trial, packages, tuple(records), next(name for name in self._used if name in sources))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from harness import system, worker
 from harness.envs.cache import Cache
 from harness.errors import InputError, NoAnswer
-from harness.execute.run import Executor, Finished, Run
+from harness.execute.run import Executor, Finished, RunRequest
 from harness.execute.scrub import Scrubber
 from harness.files import read_json, write_atomically, write_json
 from harness.judge import verdict
@@ -25,7 +25,7 @@ from harness.targets.case import Case
 from harness.targets.inputs import Inputs
 
 if TYPE_CHECKING:
-    from harness.judge.reference import Output, Reference
+    from harness.judge.reference import ComputedValues, Reference
 
 Artifacts = Mapping[str, bytes]
 
@@ -47,7 +47,7 @@ class Prerequisites:
         self._references: dict[tuple[str, Device], Reference] = {}
         self._written: dict[tuple[str, Device], Finished] = {}
 
-    def prepared(self, run: Run) -> Run | Observation:
+    def prepared(self, run: RunRequest) -> RunRequest | Observation:
         """The run with what it needs from other releases, or why it cannot happen."""
         case = run.case
         if case.same_as:
@@ -61,7 +61,7 @@ class Prerequisites:
             return Observation(outcome, f"{case.writer} could not write it: {failure.detail}")
         return replace(run, phase="read", artifacts=written.artifacts)
 
-    def judged(self, run: Run, result: Finished) -> Observation:
+    def judged(self, run: RunRequest, result: Finished) -> Observation:
         observation, same_as = result.observation, run.case.same_as
         if not same_as or observation.outcome is not Outcome.PASS:
             return observation
@@ -73,13 +73,13 @@ class Prerequisites:
         differs = {"release": same_as.release, "detail": scrub(difference.detail), "where": scrub(where)}
         return verdict.judged(replace(observation, facts={**observation.facts, "differs": differs}))
 
-    def _plain_run(self, case: Case, release: str, device: Device) -> Run:
+    def _plain_run(self, case: Case, release: str, device: Device) -> RunRequest:
         """A reference or writer release may be too old for the Python that was asked for."""
         case = case.baseline or case
         if not self._packages.has_wheel(Trial(case, release, device)):
             self._progress.warn(f"{release} has no wheel for Python {case.spec.python}, so it runs on its usual one.")
             case = replace(case, spec=replace(case.spec, python=""))
-        return Run(case, device, self._packages(Trial(case, release, device)))
+        return RunRequest(case, device, self._packages(Trial(case, release, device)))
 
     def _write(self, case: Case, device: Device) -> Finished:
         if (case.hash, device) not in self._written:
@@ -113,7 +113,7 @@ class Prerequisites:
         self._references[case.hash, device] = reference
         return reference
 
-    def _kept(self, runs: Sequence[Run]) -> list[Finished]:
+    def _kept(self, runs: Sequence[RunRequest]) -> list[Finished]:
         run, machine = runs[0], self._executor.machine(runs[0].device)
         name = digest([run.case.hash, run.packages.id, run.device, run.phase, machine and machine.id, worker.VERSION])
         with self._cache.lease(f"artifacts/{name}") as folder:
@@ -132,15 +132,15 @@ class Prerequisites:
             return [results[index] for index in range(len(runs))]
 
 
-def output_of(case: Case, result: Finished) -> "Output":
-    from harness.judge.reference import Output
+def output_of(case: Case, result: Finished) -> "ComputedValues":
+    from harness.judge.reference import ComputedValues
     from harness.worker import arrays
 
     returned = arrays.load(io.BytesIO(result.artifacts["values.npz"])) if "values.npz" in result.artifacts else {}
     # A same_as check names its value, so what the scenario happens to print is beside the point.
     names_its_values = any("same_as" in check for check in case.checks)
     printed = "" if names_its_values else result.artifacts["stdout"].decode(errors="replace")
-    return Output(printed, returned, arrays.numbers_in(json.loads(result.artifacts["computed.json"])))
+    return ComputedValues(printed, returned, arrays.numbers_in(json.loads(result.artifacts["computed.json"])))
 
 
 def _zipped(artifacts: Artifacts) -> bytes:

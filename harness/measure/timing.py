@@ -7,10 +7,10 @@ from packaging.version import Version
 
 from harness.errors import InputError
 from harness.measure.measurer import Measurer
-from harness.measure.trial import Cell, Trial
+from harness.measure.trial import Trial, TrialResult
 from harness.model import Outcome, digest
 from harness.search import steps
-from harness.search.stats import MIN_EFFECT, Comparison, Metric, Metrics, compare
+from harness.search.stats import MIN_EFFECT, Metric, Metrics, SampleComparison, compare
 from harness.targets.case import Case
 
 # Environments that are interleaved must all be on disk at once.
@@ -30,7 +30,7 @@ class Gauge:
         return replace(self, metric=Metric.of(case.benchmark, self.metric))
 
 
-def usable_samples(cell: Cell) -> list[Metrics]:
+def usable_samples(cell: TrialResult) -> list[Metrics]:
     """None from a release that fails: a fast wrong result is not a speed-up."""
     return [run.metrics for run in cell.runs if run.metrics] if cell.outcome is Outcome.PASS else []
 
@@ -47,7 +47,7 @@ class _Sampling:
             for index, trial in enumerate(trials)
         }
         self._gauge, self._settle = gauge, settle
-        self._cells: dict[str, Cell] = {}
+        self._cells: dict[str, TrialResult] = {}
         self._is_stuck = False
 
     def next_round(self) -> dict[str, Trial]:
@@ -58,13 +58,13 @@ class _Sampling:
             for key in ([] if self._is_stuck else wanted)
         }
 
-    def take(self, cells: dict[str, Cell]) -> None:
+    def take(self, cells: dict[str, TrialResult]) -> None:
         known = {key: usable_samples(cell) for key, cell in self._cells.items()}
         self._is_stuck = all(known.get(key) == usable_samples(cell) for key, cell in cells.items())
         self._cells |= cells
 
     @property
-    def cells(self) -> list[Cell]:
+    def cells(self) -> list[TrialResult]:
         return [self._cells[key] for key in self._trials]
 
 
@@ -82,7 +82,9 @@ def _interleave(measurer: Measurer, samplings: Sequence[_Sampling]) -> None:
             sampling.take({key: cell for (one, key, _), cell in measured if one is sampling})
 
 
-def compare_pair(measurer: Measurer, before: Trial, after: Trial, gauge: Gauge) -> tuple[Comparison | None, list[Cell]]:
+def compare_pair(
+    measurer: Measurer, before: Trial, after: Trial, gauge: Gauge
+) -> tuple[SampleComparison | None, list[TrialResult]]:
     gauge = gauge.for_case(before.case)
     sampling = _Sampling([before, after], gauge, settle=True)
     _interleave(measurer, [sampling])
@@ -90,7 +92,7 @@ def compare_pair(measurer: Measurer, before: Trial, after: Trial, gauge: Gauge) 
     return compare(gauge.metric, usable_samples(cells[0]), usable_samples(cells[1]), gauge.min_effect), cells
 
 
-Scan = tuple[dict[tuple[str, str], Comparison], dict[str, Cell]]
+Scan = tuple[dict[tuple[str, str], SampleComparison], dict[str, TrialResult]]
 
 
 def scan(measurer: Measurer, trials: Sequence[Trial], gauge: Gauge, room: int) -> Scan:

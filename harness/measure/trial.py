@@ -36,7 +36,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Cell:
+class TrialResult:
     trial: Trial
     packages: PackageSet | None
     records: tuple[Record, ...]
@@ -55,7 +55,7 @@ class Cell:
     def observation(self) -> Observation:
         return suites.of_tests(self.reading, self.focus) if self.reading else summarise(self.runs)
 
-    def only(self, *tests: str) -> "Cell":
+    def only(self, *tests: str) -> "TrialResult":
         return replace(self, focus=tests)
 
     @property
@@ -73,11 +73,11 @@ class Cell:
         return criteria.overall(self.runs if self.outcome.is_verdict else [self.observation])
 
 
-def tests_in(cells: Iterable[Cell]) -> list[str]:
+def tests_in(cells: Iterable[TrialResult]) -> list[str]:
     return suites.ids_in(run for cell in cells for run in cell.runs)
 
 
-def labels_of(criteria: Criteria, cells: Iterable[Cell]) -> list[Label]:
+def labels_of(criteria: Criteria, cells: Iterable[TrialResult]) -> list[Label]:
     """Each in the light of the others, which may show how far a run must get to have passed the bug."""
     cells = list(cells)
     knowing = criteria.knowing(run for cell in cells for run in cell.runs)

@@ -11,7 +11,7 @@ from packaging.version import Version
 from harness.atlas import history, workarounds
 from harness.atlas.by_release import KINDS
 from harness.atlas.claims import check_claim
-from harness.atlas.entries import Entry, Result, Status, Step, Variant, times
+from harness.atlas.entries import Entry, Result, Status, Step, VariantEntry, times
 from harness.atlas.history import Slowdown
 from harness.judge.criteria import Criteria
 from harness.model import Observation, Outcome
@@ -79,7 +79,7 @@ def _benchmark_verdicts(series: Series, slow: Mapping[str, Slowdown]) -> dict[st
     return verdicts
 
 
-def _variant(machines: Sequence[Series], symptom: str) -> Variant:
+def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
     """One case on one device. The first machine's verdicts stand, and the others fill its gaps."""
     first, is_benchmark = machines[0], machines[0].is_benchmark
     verdicts = [
@@ -109,7 +109,7 @@ def _variant(machines: Sequence[Series], symptom: str) -> Variant:
 
     # That a release reads its own files, and an older one could not, is no fix.
     changes = [] if is_benchmark or first.is_crossing else history.changes(statuses)
-    variant = Variant(
+    variant = VariantEntry(
         first.case_label,
         first.case["role"],
         first.device,
@@ -125,7 +125,7 @@ def _variant(machines: Sequence[Series], symptom: str) -> Variant:
     return replace(variant, affected=as_ranges(variant.judged, variant.releases("affected")))
 
 
-def _variants(subject: Subject) -> list[Variant]:
+def _variants(subject: Subject) -> list[VariantEntry]:
     by_case: dict[tuple[str, str, str], list[Series]] = {}
     for one in sorted(subject.series, key=lambda one: -len(one.results)):
         by_case.setdefault((one.case_id, one.device, one.other_platform), []).append(one)
@@ -145,7 +145,7 @@ def _variants(subject: Subject) -> list[Variant]:
     return [headline, *(one for one in variants if one is not headline)]
 
 
-def _command(subject: Subject, headline: Variant) -> str:
+def _command(subject: Subject, headline: VariantEntry) -> str:
     if not (target := subject.target):
         return ""
     if subject.crossings:

@@ -12,7 +12,7 @@ from packaging.version import Version
 
 from harness import text
 from harness.atlas import by_release, files, table
-from harness.atlas.entries import Atlas, Entry, Variant
+from harness.atlas.entries import Atlas, Entry, VariantEntry
 from harness.atlas.history import SLOW
 from harness.releases.catalogue import shipped_versions
 from harness.releases.selector import last_patches
@@ -80,7 +80,7 @@ def _releases(series: Sequence[Series]) -> list[str]:
     return sorted({release for one in series for release in one.results}, key=Version)
 
 
-def _row_label(entry: Entry, variant: Variant, with_variant: bool) -> str:
+def _row_label(entry: Entry, variant: VariantEntry, with_variant: bool) -> str:
     """A row of passes must not be read as the GPU's."""
     label = f"{entry.name}: {variant.label}".removesuffix(": default") if with_variant else entry.name
     return label + " [CPU]" * bool(entry.not_measured) + f" ({entry.kind})" * (entry.kind in ("intended", "pitfall"))

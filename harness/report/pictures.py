@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.version import Version
 
-from harness.atlas.entries import Variant
+from harness.atlas.entries import VariantEntry
 from harness.search.tree import line_of, lines
 from harness.text import one_line, shorten
 
@@ -33,7 +33,7 @@ _LEGEND, _ROW, _CHARACTER, _MAX_LABEL = 44, 15, 6.3, 46
 class GridRow:
     label: str
     # None for a heading.
-    variant: Variant | None = None
+    variant: VariantEntry | None = None
 
 
 @dataclass
@@ -49,7 +49,7 @@ class Bar:
         return self.word if room > _CHARACTER * len(self.word) + 6 else MARKS[self.word] if room >= 9 else ""
 
 
-def _bars(variant: Variant, columns: dict[str, tuple[int, list[str]]], width: int) -> Iterator[Bar]:
+def _bars(variant: VariantEntry, columns: dict[str, tuple[int, list[str]]], width: int) -> Iterator[Bar]:
     """Neighbours that did the same become one bar."""
     last = None
     for left, patches in columns.values():
@@ -93,7 +93,7 @@ def grid(rows: Sequence[GridRow]) -> dict[str, Any]:
     }
 
 
-def line_marks(variant: Variant, minor_lines: Sequence[str]) -> list[str]:
+def line_marks(variant: VariantEntry, minor_lines: Sequence[str]) -> list[str]:
     """For each minor line, the marks of its patches in order, without repeats."""
     marks: dict[str, list[str]] = {line: [] for line in minor_lines}
     for release in variant.by_release:

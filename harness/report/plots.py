@@ -7,7 +7,7 @@ from typing import Any
 from harness.atlas.history import on_one_scale
 from harness.report.series import Series
 from harness.search import stats
-from harness.search.stats import Comparison, Metric
+from harness.search.stats import Metric, SampleComparison
 
 
 def plot(series: Series, pythons: dict[str, str]) -> dict[str, Any] | None:
@@ -50,7 +50,7 @@ def plot(series: Series, pythons: dict[str, str]) -> dict[str, Any] | None:
     }
 
 
-def _factor(found: Comparison) -> str:
+def _factor(found: SampleComparison) -> str:
     size = max(found.ratio, 1 / found.ratio)
     return ("\u00d7" if found.ratio > 1 else "÷") + f"{size:.{int(size < 10)}f}" + "+" * found.bounded
 

@@ -10,14 +10,14 @@ import pandas as pd
 from packaging.version import Version
 from pydantic import TypeAdapter
 
-from harness.atlas.entries import Cause, Function
+from harness.atlas.entries import Function, PackageCause
 from harness.judge.repeats import summarise
 from harness.judge.too_old import excuse_too_old
 from harness.model import Observation, Outcome
 from harness.report.data import SERIES
 from harness.search import stats, steps
 from harness.search.boundary import Boundary
-from harness.search.stats import Comparison, Metric, Metrics
+from harness.search.stats import Metric, Metrics, SampleComparison
 from harness.search.timeline import observed_transitions
 from harness.search.tree import in_words
 from harness.store.results import Store, slug
@@ -103,15 +103,15 @@ class Series:
         """Each release's median, from the widest group that it was part of."""
         return {release: figure for group in self.medians[::-1] for release, figure in group.items()}
 
-    def compared(self, metric: Metric) -> dict[tuple[str, str], Comparison]:
+    def compared(self, metric: Metric) -> dict[tuple[str, str], SampleComparison]:
         """Only releases that were interleaved with each other are compared."""
-        compared: dict[tuple[str, str], Comparison] = {}
+        compared: dict[tuple[str, str], SampleComparison] = {}
         for group in sorted(self.timings.values(), key=len, reverse=True):
             compared |= steps.compare_adjacent(metric, sorted(group, key=Version), group, stats.MIN_EFFECT)
         order = sorted(compared, key=lambda pair: (Version(pair[1]), Version(pair[0])))
         return {pair: compared[pair] for pair in order}
 
-    def steps(self, metric: Metric) -> dict[tuple[str, str], Comparison]:
+    def steps(self, metric: Metric) -> dict[tuple[str, str], SampleComparison]:
         return {pair: comparison for pair, comparison in self.compared(metric).items() if comparison.is_step}
 
 
@@ -121,7 +121,7 @@ class Subject:
 
     about: dict[str, Any]
     series: list[Series]
-    causes: list[Cause]
+    causes: list[PackageCause]
     functions: list[Function]
 
     @property
@@ -173,11 +173,11 @@ def subjects(store: Store, cells: pd.DataFrame, about: dict[str, dict[str, Any]]
         yield Subject(about[name], series, _causes(store, about[name]), _functions(store, about[name]))
 
 
-def _causes(store: Store, about: dict[str, Any]) -> list[Cause]:
+def _causes(store: Store, about: dict[str, Any]) -> list[PackageCause]:
     found = {}
     for stored in store.causes(about["stored_as"]):
         try:
-            cause = TypeAdapter(Cause).validate_python(stored)
+            cause = TypeAdapter(PackageCause).validate_python(stored)
             if stored["case"] in about["cases"]:
                 found[tuple(map(Version, cause.releases)), str(cause)] = cause
         except (ValueError, KeyError, TypeError):

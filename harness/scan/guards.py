@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection
 
-from harness.scan.meanings import Resolver
+from harness.scan.meanings import NameResolver
 from harness.scan.scopes import Binding, Condition, Imported, Place, Scope
 
 _ASKS_WHAT_IS_THERE = re.compile(
@@ -19,7 +19,7 @@ BAD_ARGUMENT = MISSING_NAME | {"TypeError", "ValueError"}
 
 
 class Guards:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: NameResolver) -> None:
         self._resolver = resolver
         self._known: dict[object, bool] = {}
 

@@ -43,7 +43,7 @@ def _joined(meanings: Iterable[Meanings]) -> Meanings:
     return found if 0 < len(found) <= _MAX_MEANINGS else UNKNOWN
 
 
-class Resolver:
+class NameResolver:
     def __init__(self, root: Path, modules: Mapping[Path, Scope], shape: Callable[[str], Shape | None]) -> None:
         """`shape` is as on the release that the project works with."""
         self._root = root

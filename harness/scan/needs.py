@@ -9,8 +9,8 @@ from packaging.version import Version
 
 from harness.atlas.api import ApiIndex
 from harness.envs import unstated
-from harness.envs.wishes import specifiers
-from harness.model import Wishes, name_of
+from harness.envs.project_pins import specifiers
+from harness.model import Requirements, name_of
 from harness.releases.catalogue import Release
 from harness.releases.locks import shipped_lock
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, preferred_python
@@ -44,11 +44,11 @@ def _in_both(first: SpecifierSet, second: SpecifierSet) -> list[Version]:
     return sorted((first & second).filter([Version("0"), *bounds, *above], prereleases=True))
 
 
-def needs(index: ApiIndex, wishes: Wishes, release: str) -> Iterator[Need]:
+def needs(index: ApiIndex, declared: Requirements, release: str) -> Iterator[Need]:
     python, stated = preferred_python(release), _stated(index, release)
-    wished, origins = specifiers(wishes, python), {one.name: one.origin for one in applying(wishes, python)[::-1]}
-    in_step = unstated.in_step(wished, wishes.tensorflow, release)
-    for name, own in wished.items():
+    wanted, origins = specifiers(declared, python), {one.name: one.origin for one in applying(declared, python)[::-1]}
+    in_step = unstated.in_step(wanted, declared.tensorflow, release)
+    for name, own in wanted.items():
         if name in stated and not _in_both(own, stated[name]):
             bounds = ",".join(sorted(str(clause) for clause in stated[name] if clause.operator != "!="))
             yield Need(name, str(own), bounds, f"TensorFlow {release} needs {name}{bounds}", origins[name])
@@ -57,12 +57,12 @@ def needs(index: ApiIndex, wishes: Wishes, release: str) -> Iterator[Need]:
             yield Need(name, str(own), f"=={line}.*", in_step[name], origins[name])
 
 
-def python_needed(wishes: Wishes, release: Release) -> Iterator[Need]:
+def python_needed(declared: Requirements, release: Release) -> Iterator[Need]:
     """The Python to change to, where the release has no wheel for any that the project allows."""
     pythons = sorted({python for name in TENSORFLOW_DISTRIBUTIONS for python in release.pythons(name)}, key=Version)
-    required = wishes.required_python
+    required = declared.required_python
     stated = [(str(Requirement(required.requirement).specifier), required.origin)] if required else []
-    stated += [(f"=={wishes.python}.*", "")] if wishes.python else []
+    stated += [(f"=={declared.python}.*", "")] if declared.python else []
     for allowed, origin in stated if pythons else ():
         if not any(allows_python(allowed, python) for python in pythons):
             reason = f"TensorFlow {release.version} has wheels only for Python {listed(pythons)}"
@@ -70,13 +70,13 @@ def python_needed(wishes: Wishes, release: Release) -> Iterator[Need]:
             return
 
 
-def numpy_columns(index: ApiIndex, wishes: Wishes) -> dict[str, str]:
+def numpy_columns(index: ApiIndex, declared: Requirements) -> dict[str, str]:
     """For each release, the measured release whose NumPy is of the line that the project would get with it."""
     pins = {r: next((pin for pin in shipped_lock(r) if pin.startswith("numpy==")), "") for r in index.releases}
     locked = {release: Version(pin.partition("==")[2]) for release, pin in pins.items() if pin}
     columns = {}
     for release, usual in locked.items():
-        own = specifiers(wishes, preferred_python(release)).get("numpy", SpecifierSet())
+        own = specifiers(declared, preferred_python(release)).get("numpy", SpecifierSet())
         stated = _stated(index, release).get("numpy", SpecifierSet())
         if usual not in own:
             allowed = [one for one in {*locked.values()} if one in stated]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.atlas.api import Shape
 from harness.scan.guards import BAD_ARGUMENT, Guards
-from harness.scan.meanings import Api, Meanings, Own, Resolver
+from harness.scan.meanings import Api, Meanings, NameResolver, Own
 from harness.scan.scopes import Imported, Reader, Scope, Use
 from harness.scan.sources import Module
 
@@ -34,7 +34,7 @@ class Project:
                 self._readers.append(Reader(module))
             except RecursionError:
                 self.too_deep.append(module)
-        self._resolver = Resolver(root, {one.scope.module.path: one.scope for one in self._readers}, shape)
+        self._resolver = NameResolver(root, {one.scope.module.path: one.scope for one in self._readers}, shape)
         self._guards = Guards(self._resolver)
         self._uses = [(use, self._meanings(use)) for reader in self._readers for use in reader.uses]
         self._referrers: dict[Scope, list[Use]] = defaultdict(list)

@@ -32,7 +32,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ReleaseVerdict:
     """What is known of one release."""
 
     observation: Observation
@@ -41,10 +41,10 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Conclusion:
     status: str
     transitions: list[Boundary[str]]
-    releases: dict[str, Standing]
+    releases: dict[str, ReleaseVerdict]
     rate: Rate | None = None
     confidence: float | None = None
 
@@ -121,25 +121,25 @@ def next_runs(question: Question, seen: Seen) -> dict[str, int]:
     return short_of(relied_on, rate.passes_needed(len(relied_on)), 2)
 
 
-def conclude(question: Question, seen: Seen) -> Finding:
+def conclude(question: Question, seen: Seen) -> Conclusion:
     question = _knowing(question, seen)
     tree, labels = question.tree, question.criteria.labels(seen)
     outcomes = excuse_too_old({release: summarise(runs) for release, runs in seen.items()})
     witness = witnesses(tree, labels)
     releases = {
-        release: Standing(outcomes[witness[release]], labels[witness[release]], release in seen)
+        release: ReleaseVerdict(outcomes[witness[release]], labels[witness[release]], release in seen)
         for release in tree.versions
         if release in witness
     }
     changes = transitions(tree, inferred_labels(tree, labels))
     status = "changed" if changes else "inconclusive" if _is_blind(tree, labels) else "unchanged"
     if not _is_flaky(question, seen):
-        return Finding(status, changes, releases)
+        return Conclusion(status, changes, releases)
     rate = _rate(question, seen, labels)
     if not rate.failures:
-        return Finding(status, changes, releases, None, 1 - (1 - BLIND_RATE) ** BLIND_RUNS)
+        return Conclusion(status, changes, releases, None, 1 - (1 - BLIND_RATE) ** BLIND_RUNS)
     passes = [question.criteria.tally(seen[release])[1] for release in _load_bearing_goods(question, labels)]
-    return Finding(status, changes, releases, rate, rate.confidence(passes))
+    return Conclusion(status, changes, releases, rate, rate.confidence(passes))
 
 
 def _is_blind(tree: Tree, labels: Labels) -> bool:

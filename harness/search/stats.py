@@ -60,7 +60,7 @@ class Metric(StrEnum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SampleComparison:
     # "slower", "faster", "larger", "smaller", "same" or "unknown"
     verdict: str
     # After over before, with its interval.
@@ -116,7 +116,7 @@ def floor_of(metric: Metric, processes: Sequence[Metrics]) -> float:
 
 def compare(
     metric: Metric, before: Sequence[Metrics], after: Sequence[Metrics], min_effect: float = MIN_EFFECT
-) -> Comparison | None:
+) -> SampleComparison | None:
     """None if either side has no figure for the metric."""
     sides = [values(metric, before), values(metric, after)]
     if not all(sides):
@@ -139,7 +139,7 @@ def compare(
         verdict = "same"
     low, high = (math.exp(max(-50, min(50, bound))) for bound in (shift - margin, shift + margin))
     counts = (len(sides[0]), len(sides[1]))
-    return Comparison(verdict, math.exp(shift), low, high, middles[0], middles[1], counts, min(middles) < floor)
+    return SampleComparison(verdict, math.exp(shift), low, high, middles[0], middles[1], counts, min(middles) < floor)
 
 
 def interval(samples: Sequence[float], floor: float) -> tuple[float, float, float]:

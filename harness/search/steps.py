@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from harness.search.stats import MAX_PROCESSES, Comparison, Metric, Metrics, compare
+from harness.search.stats import MAX_PROCESSES, Metric, Metrics, SampleComparison, compare
 from harness.search.tree import Tree
 
 # Every release gets this many processes before any pair of neighbours is judged flat.
@@ -15,14 +15,14 @@ Samples = Mapping[str, Sequence[Metrics]]
 
 def compare_adjacent(
     metric: Metric, path: Sequence[str], samples: Samples, min_effect: float
-) -> dict[tuple[str, str], Comparison]:
+) -> dict[tuple[str, str], SampleComparison]:
     """Each release against the nearest earlier one that has samples."""
     pairs = pairwise(release for release in path if samples.get(release))
     compared = {(a, b): compare(metric, samples[a], samples[b], min_effect) for a, b in pairs}
     return {pair: comparison for pair, comparison in compared.items() if comparison}
 
 
-def may_be_a_step(comparison: Comparison, min_effect: float) -> bool:
+def may_be_a_step(comparison: SampleComparison, min_effect: float) -> bool:
     return comparison.verdict == "unknown" and abs(math.log(comparison.ratio)) >= math.log1p(min_effect)
 
 

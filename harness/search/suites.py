@@ -10,7 +10,7 @@ from harness.judge.criteria import GOOD, OTHER_FAILURE, Criteria, Label
 from harness.judge.repeats import summarise
 from harness.model import Observation, Outcome
 from harness.search import bisection
-from harness.search.bisection import Finding, Question, Seen
+from harness.search.bisection import Conclusion, Question, Seen
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Suite:
                 wanted[release] = max(runs, wanted.get(release, 0))
         return wanted or bisection.next_runs(*self._overall())
 
-    def findings(self) -> dict[str, Finding]:
+    def findings(self) -> dict[str, Conclusion]:
         distinct = {id(test): test for test in self._tests.values()}
         found = {key: bisection.conclude(self._question, test.seen) for key, test in distinct.items()}
         unsettled = {
@@ -74,7 +74,7 @@ class Suite:
         }
         return {name: found[id(test)] for name, test in self._tests.items()} | unsettled
 
-    def conclude(self) -> Finding:
+    def conclude(self) -> Conclusion:
         """For the suite as a whole, without the tests that fail on every release tried."""
         found = bisection.conclude(*self._overall())
         if not self.has_several:

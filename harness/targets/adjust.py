@@ -9,7 +9,7 @@ from typing import Any
 from packaging.requirements import Requirement
 
 from harness.errors import InputError, did_you_mean
-from harness.model import EnvironmentSpec, Wishes, digest, name_of
+from harness.model import EnvironmentSpec, Requirements, digest, name_of
 from harness.targets.analysis import tree_of
 from harness.targets.case import Case, SameAs, Scenario
 from harness.targets.case_secrets import is_public
@@ -32,17 +32,19 @@ class Adjustments:
     timeout: float | None = None
     memory_gb: float | None = None
     bad_output: str = ""
-    wishes: Wishes = field(default_factory=Wishes)
+    declared: Requirements = field(default_factory=Requirements)
     shared: tuple[Path, ...] = ()
 
     def context(self) -> list[str]:
-        shown = [shown_requirement(text) for text in (*(w.requirement for w in self.wishes.lines), *self.requirements)]
+        shown = [
+            shown_requirement(text) for text in (*(w.requirement for w in self.declared.lines), *self.requirements)
+        ]
         same_as = self.same_as
         usual_tolerance = same_as is None or same_as == SameAs(same_as.release)
         described = [
             shown and (f"with {', '.join(shown)}" if len(shown) < 5 else f"with requirements {digest(shown)[:6]}"),
             self.python and f"Python {self.python}",
-            self.wishes.are_binding and "pins kept",
+            self.declared.are_binding and "pins kept",
             self.as_of and f"dependencies as of {self.as_of}",
             *(
                 f"{name}={value}" if is_public(name, value) else f"{name} set"
@@ -64,7 +66,8 @@ def adjust_case(case: Case, change: Adjustments) -> Case:
         requirements=overlay(case.spec.requirements, change.requirements),
         python=change.python or case.spec.python,
         as_of=change.as_of or case.spec.as_of,
-        wishes=case.spec.wishes.without({wish.name for wish in change.wishes.lines if wish.is_needed}) + change.wishes,
+        declared=case.spec.declared.without({line.name for line in change.declared.lines if line.is_needed})
+        + change.declared,
     )
     return replace(
         with_params(case, change.params),
@@ -116,7 +119,7 @@ def overlay(requirements: Iterable[str], winners: Iterable[str]) -> tuple[str, .
 
 def spec_on(case: Case, release: str) -> EnvironmentSpec:
     """With the requirements that the target itself has on that release."""
-    given = {wish.name for wish in case.spec.wishes.lines if wish.is_needed}
+    given = {line.name for line in case.spec.declared.lines if line.is_needed}
     own = (text for text in case.requirements_on(release) if name_of(text) not in given)
     return replace(case.spec, requirements=overlay(own, case.spec.requirements))
 

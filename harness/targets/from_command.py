@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.model import EnvironmentSpec, Wish, Wishes, digest
+from harness.model import EnvironmentSpec, RequirementLine, Requirements, digest
 from harness.targets.case import COMMAND_TIMEOUT, Case, Scenario, is_pytest
 from harness.targets.case_secrets import shown_words
 from harness.targets.named_files import files_below, fingerprints
-from harness.targets.project.reading import Choice, from_project
+from harness.targets.project.reading import ProjectChoice, from_project
 
 
-def load_command(argv: Sequence[str], folder: Path, choice: Choice) -> Scenario:
+def load_command(argv: Sequence[str], folder: Path, choice: ProjectChoice) -> Scenario:
     if re.fullmatch(r"python[\d.]*", Path(argv[0]).name):
         # Whichever Python was named, the one that has the release under test is meant.
         argv = ["python", *argv[1:]]
@@ -25,8 +25,8 @@ def load_command(argv: Sequence[str], folder: Path, choice: Choice) -> Scenario:
     if re.match(r"\w+=", argv[0]):
         raise InputError("The command starts with a variable.", "Pass it as --env NAME=VALUE, before the '--'.")
     notices: list[str] = []
-    wishes = from_project(folder, choice, is_pytest(argv) or "unittest" in argv[:3], notices)
-    wishes += Wishes((Wish("pytest"),) if is_pytest(argv) else ())
+    declared = from_project(folder, choice, is_pytest(argv) or "unittest" in argv[:3], notices)
+    declared += Requirements((RequirementLine("pytest"),) if is_pytest(argv) else ())
     shown = shown_words(argv)
     stems = [Path(word).stem for word in shown[:3] if not word.startswith("-")]
     name = re.sub(r"\W+", "_", "_".join(stems))[:60] + "_" + digest(list(argv))[:6]
@@ -36,7 +36,7 @@ def load_command(argv: Sequence[str], folder: Path, choice: Choice) -> Scenario:
         folder,
         command=tuple(argv),
         files=fingerprints(_project_files(folder), folder),
-        spec=EnvironmentSpec(wishes=wishes),
+        spec=EnvironmentSpec(declared=declared),
         timeout=COMMAND_TIMEOUT,
     )
     title = shlex.join(Path(word).name if os.path.isabs(word) else word for word in shown)

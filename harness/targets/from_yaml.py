@@ -101,7 +101,7 @@ class _Variant:
         self.name = name
         self.own = own
         self.folder = document.path.parent.absolute()
-        self.layers: list[tuple[Location, schema.Settings]] = [((), file), (("variants", name), own)]
+        self.layers: list[tuple[Location, schema.CommonKeys]] = [((), file), (("variants", name), own)]
         self.params = {**file.params, **own.params}
 
     def _last(self, key: str) -> tuple[Location, Any]:

@@ -11,7 +11,7 @@ from harness.targets.from_command import load_command
 from harness.targets.from_model import is_model, load_model
 from harness.targets.from_script import load_notebook, load_script
 from harness.targets.named_files import files_below
-from harness.targets.project.reading import Choice
+from harness.targets.project.reading import ProjectChoice
 from harness.targets.text import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -103,10 +103,12 @@ def load_target(text: str) -> list[Scenario]:
     raise InputError(f"There is no scenario or file '{name or text}'.", advice)
 
 
-def load_targets(texts: Sequence[str], command: Sequence[str] = (), choice: Choice | None = None) -> list[Scenario]:
+def load_targets(
+    texts: Sequence[str], command: Sequence[str] = (), choice: ProjectChoice | None = None
+) -> list[Scenario]:
     """With nothing named, every known scenario."""
     scenarios = [scenario for text in dict.fromkeys(texts) for scenario in load_target(text)]
     if command:
-        scenarios.append(load_command(command, Path.cwd(), choice or Choice()))
+        scenarios.append(load_command(command, Path.cwd(), choice or ProjectChoice()))
     _refuse_clashes([(scenario.name, str(scenario.primary.folder / scenario.name)) for scenario in scenarios])
     return scenarios or [replace(load_file(path), reference=(name,)) for name, path in known_scenarios().items()]

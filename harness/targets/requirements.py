@@ -15,7 +15,7 @@ from packaging.specifiers import SpecifierSet
 
 from harness import system
 from harness.errors import ScenarioError
-from harness.model import BEHIND_A_STUB, Wish, Wishes, name_of
+from harness.model import BEHIND_A_STUB, RequirementLine, Requirements, name_of
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, recipes
 from harness.secrecy import hide_in_addresses
 
@@ -48,11 +48,11 @@ def checked_requirement(text: str) -> str:
     return parsed(text)
 
 
-def applying(wishes: Wishes, python: str) -> list[Wish]:
+def applying(declared: Requirements, python: str) -> list[RequirementLine]:
     """Those whose markers hold on this platform with that Python."""
     environment = {"python_version": python, "python_full_version": f"{python}.99", "extra": ""}
-    markers = ((wish, Requirement(wish.requirement).marker) for wish in wishes.lines)
-    return [wish for wish, marker in markers if not marker or marker.evaluate(environment)]
+    markers = ((entry, Requirement(entry.requirement).marker) for entry in declared.lines)
+    return [entry for entry, marker in markers if not marker or marker.evaluate(environment)]
 
 
 def users_python() -> str:
@@ -69,12 +69,12 @@ def allows_python(specifier: str, python: str) -> bool:
     return any(SpecifierSet(specifier).contains(f"{python}.{patch}") for patch in range(30))
 
 
-def projects_python(wishes: Wishes) -> str:
+def projects_python(declared: Requirements) -> str:
     """The one that its files name; else the user's, or the nearest to that which the project allows."""
-    own, required = users_python(), wishes.required_python
+    own, required = users_python(), declared.required_python
     nearest = sorted(range(6, 20), key=lambda minor: abs(minor - int(own.partition(".")[2])))
     allowed = str(Requirement(required.requirement).specifier) if required else ""
-    return wishes.python or next((f"3.{minor}" for minor in nearest if allows_python(allowed, f"3.{minor}")), own)
+    return declared.python or next((f"3.{minor}" for minor in nearest if allows_python(allowed, f"3.{minor}")), own)
 
 
 def minor_version(text: str) -> str:
@@ -95,24 +95,26 @@ def exact_version(requirement: str) -> str:
     return next((one.version for one in clauses if one.operator in ("==", "===") and "*" not in one.version), "")
 
 
-def without_tensorflow(wishes: Wishes, notices: list[str]) -> Wishes:
+def without_tensorflow(declared: Requirements, notices: list[str]) -> Requirements:
     """The release under test takes the place of the project's own, and of what came only with that."""
-    kept, pinned, in_force = [], "", applying(wishes, projects_python(wishes))
-    for wish in wishes.lines:
-        if is_tensorflow(wish.requirement):
-            if wish not in in_force:
+    kept, pinned, in_force = [], "", applying(declared, projects_python(declared))
+    for entry in declared.lines:
+        if is_tensorflow(entry.requirement):
+            if entry not in in_force:
                 continue
-            clauses = Requirement(wish.requirement).specifier
+            clauses = Requirement(entry.requirement).specifier
             pinned = next((c.version.removesuffix(".*") for c in clauses if c.operator in ("==", "~=")), pinned)
-            if clauses and wish.is_needed and wish.name not in BEHIND_A_STUB:
-                notices.append(f"{wish.origin} asks for {wish.name}{clauses}; the release under test takes its place.")
-        elif not OTHER_PLATFORM.fullmatch(wish.name):
-            kept.append(wish)
+            if clauses and entry.is_needed and entry.name not in BEHIND_A_STUB:
+                notices.append(
+                    f"{entry.origin} asks for {entry.name}{clauses}; the release under test takes its place."
+                )
+        elif not OTHER_PLATFORM.fullmatch(entry.name):
+            kept.append(entry)
 
-    def is_incidental(wish: Wish) -> bool:
-        return bool(pinned and (INCIDENTAL.fullmatch(wish.name) or CUDA.fullmatch(wish.name)))
+    def is_incidental(entry: RequirementLine) -> bool:
+        return bool(pinned and (INCIDENTAL.fullmatch(entry.name) or CUDA.fullmatch(entry.name)))
 
-    return replace(wishes, lines=tuple(wish for wish in kept if not is_incidental(wish)), tensorflow=pinned)
+    return replace(declared, lines=tuple(entry for entry in kept if not is_incidental(entry)), tensorflow=pinned)
 
 
 def from_script(text: str, path: Path, notices: list[str]) -> list[str]:
@@ -123,15 +125,15 @@ def from_script(text: str, path: Path, notices: list[str]) -> list[str]:
     metadata = toml(re.sub(r"(?m)^# ?", "", block[1]), path)
     if "requires-python" in metadata:
         notices.append(f"{path.name}: requires-python is not applied; each release has its own Python. See --python.")
-    wishes = without_tensorflow(Wishes(wishes_in(metadata.get("dependencies", []), path.name)), notices)
-    line = ".".join(wishes.tensorflow.split(".")[:2])
+    declared = without_tensorflow(Requirements(lines_in(metadata.get("dependencies", []), path.name)), notices)
+    line = ".".join(declared.tensorflow.split(".")[:2])
     in_step = {
-        w.name for w in wishes.lines if w.name in recipes()["in_step"] and re.search(f"[=~]={line}\\b", w.requirement)
+        w.name for w in declared.lines if w.name in recipes()["in_step"] and re.search(f"[=~]={line}\\b", w.requirement)
     }
     notices += [f"{path.name}: the versions of {', '.join(sorted(in_step))} follow the release too."] * bool(
         line and in_step
     )
-    return [wish.name if line and wish.name in in_step else wish.requirement for wish in wishes.lines]
+    return [entry.name if line and entry.name in in_step else entry.requirement for entry in declared.lines]
 
 
 def toml(text: str, path: Path) -> dict[str, Any]:
@@ -141,10 +143,10 @@ def toml(text: str, path: Path) -> dict[str, Any]:
         raise ScenarioError(f"{path}: not valid TOML: {error}.", "Correct it, and try again.") from None
 
 
-def wishes_in(lines: Iterable[object], origin: str) -> tuple[Wish, ...]:
+def lines_in(lines: Iterable[object], origin: str) -> tuple[RequirementLine, ...]:
     if not isinstance(lines, list):
         raise ScenarioError(f"{origin}: 'dependencies' is not a list.", 'Write dependencies = ["name"].')
     try:
-        return tuple(Wish(parsed(str(line)), origin) for line in lines)
+        return tuple(RequirementLine(parsed(str(line)), origin) for line in lines)
     except ValueError as error:
         raise ScenarioError(f"{origin}: {error}") from None

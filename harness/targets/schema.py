@@ -116,7 +116,7 @@ class Check(Strict):
         return self
 
 
-class Requirements(Strict):
+class RequirementsSection(Strict):
     shorthand = "install"
     install: Many[RequirementText]
     releases: Range = ""
@@ -132,7 +132,7 @@ class Benchmark(Strict):
     """What the benchmark is about, and so what reports plot."""
 
 
-class Claim(Strict):
+class ClaimSection(Strict):
     shorthand = "text"
     text: str = ""
     introduced: Many[VersionText] = Field(default=[])
@@ -146,7 +146,7 @@ class Claim(Strict):
     """What it takes to see the bug."""
 
 
-class Settings(Strict):
+class CommonKeys(Strict):
     """Keys that a variant may also set."""
 
     code: str = ""
@@ -163,7 +163,7 @@ class Settings(Strict):
     params: dict[ParameterName, ParameterValues] = Field(default={})
     devices: Annotated[Many[Device], Field(min_length=1)] | None = None
     releases: Range = ""
-    requirements: Many[Requirements] = Field(default=[])
+    requirements: Many[RequirementsSection] = Field(default=[])
     env: dict[VariableName, str] = Field(default={})
     seed: Annotated[int, Field(ge=0, lt=2**32)] | None = 0
     timeout: Positive | None = None
@@ -173,12 +173,12 @@ class Settings(Strict):
     """A run that prints a match is wrong."""
 
 
-class Variant(Settings):
+class Variant(CommonKeys):
     role: Literal["failure", "control", "workaround"] | None = None
     description: str = ""
 
 
-class ScenarioFile(Settings):
+class ScenarioFile(CommonKeys):
     format: Annotated[int, Field(ge=1, le=1)] = 1
     title: str
     summary: str = ""
@@ -191,7 +191,7 @@ class ScenarioFile(Settings):
     """The functions and classes at fault, by which `tensorbisect known` finds the scenario."""
     symptom: Regex | None = None
     """Matches the outcome or the message of the bug itself. Reports tell other failures apart from it."""
-    claim: Claim = Field(default_factory=Claim)
+    claim: ClaimSection = Field(default_factory=ClaimSection)
     cause: str = ""
     workaround: str = ""
     primary: Name | None = None

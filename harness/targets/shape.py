@@ -14,21 +14,21 @@ _ENTRY_POINTS = ("work", "main")
 
 
 @dataclass(frozen=True)
-class Shape:
+class ScriptShape:
     only_defines_tests: bool = False
     has_main: bool = False
     uncalled: str = ""
 
 
-def shape_of(tree: ast.Module) -> Shape:
+def shape_of(tree: ast.Module) -> ScriptShape:
     top = [node for node in tree.body if not isinstance(node, _Definition)]
     reached, unreached = _reach(tree)
     mentioned = {word for node in reached for word in words(node)}
     starts_a_runner = any(isinstance(n, ast.Attribute) and n.attr == "main" for node in reached for n in ast.walk(node))
     if starts_a_runner or mentioned & _REFLECTION or any(map(can_fail_by_itself, filter(_is_run, reached))):
-        return Shape()
+        return ScriptShape()
     if any(map(_is_a_test, unreached)):
-        return Shape(only_defines_tests=True, has_main=any("__name__" in words(node) for node in top))
+        return ScriptShape(only_defines_tests=True, has_main=any("__name__" in words(node) for node in top))
     functions = [node for node in unreached if not isinstance(node, ast.ClassDef)]
     entry_points = [
         node
@@ -37,7 +37,7 @@ def shape_of(tree: ast.Module) -> Shape:
     ]
     calls = {ast.unparse(n.func) for node in top for n in ast.walk(node) if isinstance(n, ast.Call)}
     idle = entry_points or (functions if calls <= {"print"} else [])
-    return Shape(uncalled=f"{idle[0].name}()" if idle else "")
+    return ScriptShape(uncalled=f"{idle[0].name}()" if idle else "")
 
 
 def _reach(tree: ast.Module) -> tuple[list[ast.stmt], list[_Definition]]:

@@ -16,7 +16,7 @@ _WATCHED_STEPS = 200
 
 
 def first_bad_tensor(replay: Callable[[], Any], take: Callable[[Any, int], Any], failed_step: int) -> str:
-    watcher = _Watcher()
+    watcher = _Diagnoser()
     start = max(0, failed_step - _WATCHED_STEPS)
     try:
         namespace = replay()
@@ -34,7 +34,7 @@ def first_bad_tensor(replay: Callable[[], Any], take: Callable[[Any, int], Any],
     return "no op gave Inf or NaN in an eager replay, so it comes from a compiled graph or from outside TensorFlow"
 
 
-class _Watcher:
+class _Diagnoser:
     def __init__(self) -> None:
         self.op = ""
         self.inputs: list[str] = []
@@ -61,7 +61,7 @@ def _floats(tensors: Any) -> Iterator[Any]:
 
 
 @contextmanager
-def _watching(watcher: _Watcher) -> Iterator[None]:
+def _watching(watcher: _Diagnoser) -> Iterator[None]:
     run_eagerly = getattr(tf.config, "run_functions_eagerly", None) or tf.config.experimental_run_functions_eagerly
     try:
         from tensorflow.python.framework import op_callbacks

@@ -11,7 +11,7 @@ Execute = Callable[[Any], None]
 
 def around(name: str, wrapper: Callable[[Execute, Any], None]) -> None:
     """At the first import, `wrapper` is given the function that executes the module, and the module."""
-    sys.meta_path.insert(0, _Watcher(name, wrapper))
+    sys.meta_path.insert(0, _ImportHook(name, wrapper))
 
 
 def after(name: str, then: Callable[[Any], object]) -> None:
@@ -25,7 +25,7 @@ def after(name: str, then: Callable[[Any], object]) -> None:
         around(name, wrapper)
 
 
-class _Watcher:
+class _ImportHook:
     def __init__(self, name: str, wrapper: Callable[[Execute, Any], None]) -> None:
         self._name = name
         self._wrapper = wrapper
@@ -35,7 +35,7 @@ class _Watcher:
         if name != self._name or self._is_spent:
             return None
         # Another watcher may be waiting for the same module.
-        later = [one for one in sys.meta_path[sys.meta_path.index(self) + 1 :] if isinstance(one, _Watcher)]
+        later = [one for one in sys.meta_path[sys.meta_path.index(self) + 1 :] if isinstance(one, _ImportHook)]
         spec: Any = next(filter(None, (one.find_spec(name, path) for one in later)), None) or PathFinder.find_spec(
             name, path
         )

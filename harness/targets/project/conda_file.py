@@ -8,29 +8,29 @@ from pathlib import Path
 import yaml
 from packaging.utils import canonicalize_name
 
-from harness.model import Wishes
+from harness.model import Requirements
 from harness.releases.recipes import recipes
 from harness.targets.named_files import MAX_FILES, files_below
 from harness.targets.project.pip_files import from_text
-from harness.targets.requirements import is_tensorflow, minor_version, origin_of, wishes_in
+from harness.targets.requirements import is_tensorflow, lines_in, minor_version, origin_of
 from harness.targets.text import read_text
 
 
-def from_conda_file(path: Path, notices: list[str], root: Path) -> Wishes:
-    found, lines, left_out, conda = Wishes(), [], [], recipes()["conda"]
+def from_conda_file(path: Path, notices: list[str], root: Path) -> Requirements:
+    found, lines, left_out, conda = Requirements(), [], [], recipes()["conda"]
     origin, imported = origin_of(path, root), _imported_below(path.parent)
     for entry in yaml.safe_load(read_text(path))["dependencies"]:
         if isinstance(entry, dict):
             pips = from_text("\n".join(entry.get("pip") or ()), path, notices, root)
             # The numbers of these lines are not those of the file.
             own = (
-                replace(wish, origin=origin) if wish.origin.startswith(f"{origin}:") else wish for wish in pips.lines
+                replace(line, origin=origin) if line.origin.startswith(f"{origin}:") else line for line in pips.lines
             )
             found += replace(pips, lines=tuple(own))
             continue
         name, version, build = _parts(str(entry))
         if name == "python":
-            found += Wishes(python=minor_version(version) if version.startswith("==") else "")
+            found += Requirements(python=minor_version(version) if version.startswith("==") else "")
             continue
         # conda also has C libraries and programs, whose names on the index are free for strangers to take.
         is_listed = (
@@ -46,7 +46,7 @@ def from_conda_file(path: Path, notices: list[str], root: Path) -> Wishes:
             f"{origin}: left out {len(left_out)} that may be conda's alone: {', '.join(left_out[:20])}. "
             "--with adds a Python package."
         )
-    return Wishes(wishes_in(lines, origin)).without({wish.name for wish in found.lines}) + found
+    return Requirements(lines_in(lines, origin)).without({line.name for line in found.lines}) + found
 
 
 def _parts(entry: str) -> tuple[str, str, str]:

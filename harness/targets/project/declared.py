@@ -9,11 +9,11 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from harness.model import Wish, Wishes
+from harness.model import RequirementLine, Requirements
 from harness.targets.project import setuptools_files
 from harness.targets.project.setuptools_files import COMPUTED, Sections
 from harness.targets.project.sources import direct_address, settings_in, with_own_sources
-from harness.targets.requirements import wishes_in
+from harness.targets.requirements import lines_in
 
 
 def sections_in(folder: Path, pyproject: Path | None = None) -> dict[str, tuple[str, list[Any]]]:
@@ -30,11 +30,13 @@ def sections_in(folder: Path, pyproject: Path | None = None) -> dict[str, tuple[
     return found
 
 
-def declared_in(folder: Path, chosen: Collection[str], notices: list[str], pyproject: Path | None = None) -> Wishes:
+def declared_in(
+    folder: Path, chosen: Collection[str], notices: list[str], pyproject: Path | None = None
+) -> Requirements:
     sections, pyproject = sections_in(folder, pyproject), pyproject or folder / "pyproject.toml"
     project = settings_in(pyproject).get("project", {})
     own_name = canonicalize_name(project.get("name", ""))
-    waiting, wishes = list(dict.fromkeys(["", *map(canonicalize_name, chosen)])), []
+    waiting, declared = list(dict.fromkeys(["", *map(canonicalize_name, chosen)])), []
     for section in waiting:
         origin, entries = sections.get(section, ("", []))
         tables = [entry for entry in entries if isinstance(entry, dict)]
@@ -42,20 +44,20 @@ def declared_in(folder: Path, chosen: Collection[str], notices: list[str], pypro
         if COMPUTED in entries:
             notices.append("setup.py computes some of its requirements, so those were not read. Give them with -r.")
         lines = [one for one in entries if one not in (*tables, COMPUTED)] if isinstance(entries, list) else entries
-        for wish in wishes_in(lines, origin):
-            if wish.name == own_name:
-                included += Requirement(wish.requirement).extras
+        for wanted_line in lines_in(lines, origin):
+            if wanted_line.name == own_name:
+                included += Requirement(wanted_line.requirement).extras
             else:
-                wishes.append(wish)
+                declared.append(wanted_line)
         waiting += {*map(canonicalize_name, included)} - {*waiting}
     if "dependencies" in project.get("dynamic", ()) and "" not in sections:
         notices.append(
             f"{pyproject.name} leaves its dependencies to a plugin, so they were not read. Give them with -r."
         )
-    return with_own_sources(Wishes(tuple(wishes)), pyproject)
+    return with_own_sources(Requirements(tuple(declared)), pyproject)
 
 
-def with_required_python(wishes: Wishes, folder: Path) -> Wishes:
+def with_required_python(declared: Requirements, folder: Path) -> Requirements:
     """Adds the Pythons that the project says it runs on."""
     settings = settings_in(folder / "pyproject.toml")
     poetry = settings.get("tool", {}).get("poetry", {}).get("dependencies", {}).get("python", "")
@@ -63,8 +65,8 @@ def with_required_python(wishes: Wishes, folder: Path) -> Wishes:
         ("pyproject.toml", settings.get("project", {}).get("requires-python") or ",".join(poetry_range(poetry))),
         ("setup.py" if (folder / "setup.py").is_file() else "setup.cfg", setuptools_files.required_python(folder)),
     ]
-    required: list[Wish] = [wishes_in([f"python{text}"], origin)[0] for origin, text in stated if text]
-    return replace(wishes, required_python=required[0]) if required else wishes
+    required: list[RequirementLine] = [lines_in([f"python{text}"], origin)[0] for origin, text in stated if text]
+    return replace(declared, required_python=required[0]) if required else declared
 
 
 def _pyproject(path: Path) -> Sections:

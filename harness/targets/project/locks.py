@@ -12,11 +12,11 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
-from harness.model import Hashes, Wishes
+from harness.model import Hashes, Requirements
 from harness.releases.index_settings import ONLY_INDEX_FOR, as_address, local_path
 from harness.targets.project.declared import poetry_range
 from harness.targets.project.sources import direct_address, of_locked, poetry_address
-from harness.targets.requirements import minor_version, toml, wishes_in
+from harness.targets.requirements import lines_in, minor_version, toml
 from harness.targets.text import read_text
 
 MAX_BYTES = 50 * 2**20
@@ -38,26 +38,26 @@ class _Locked:
         return self.name + (f" @ {self.address}" if self.address else f"=={self.version}" if self.version else "")
 
 
-def _wishes(packages: Iterable[_Locked], origin: str, pythons: str = "", python: str = "") -> Wishes:
+def _declared(packages: Iterable[_Locked], origin: str, pythons: str = "", python: str = "") -> Requirements:
     """`pythons` is the range for which the lock was made."""
     packages = list(dict.fromkeys(packages))
     lines = [f"{one.pin} ; {one.marker}" if one.marker else one.pin for one in packages]
     options = of_locked({one.name: one.index for one in packages if one.index and not one.address})
     hashes = tuple(Hashes(one.pin, one.digests, pythons) for one in packages if one.digests)
-    return Wishes(wishes_in(lines, origin), index_options=options, hashes=hashes, python=python)
+    return Requirements(lines_in(lines, origin), index_options=options, hashes=hashes, python=python)
 
 
-def with_own_source(locked: Wishes) -> set[str]:
+def with_own_source(locked: Requirements) -> set[str]:
     """The names of the packages that a lock takes from an address, or from an index of their own."""
     held = {value.partition(" ")[0] for option, value in locked.index_options if option == ONLY_INDEX_FOR}
-    return held | {wish.name for wish in locked.lines if " @ " in wish.requirement}
+    return held | {line.name for line in locked.lines if " @ " in line.requirement}
 
 
-def from_toml_lock(path: Path, chosen: Collection[str]) -> Wishes:
+def from_toml_lock(path: Path, chosen: Collection[str]) -> Requirements:
     lock = toml(read_text(path, MAX_BYTES), path)
     reader = _pylock if "lock-version" in lock else _poetry_lock if "metadata" in lock else _uv_lock
     pythons = lock.get("requires-python") or ",".join(poetry_range(lock.get("metadata", {}).get("python-versions", "")))
-    return _wishes(reader(lock, path.parent, chosen), path.name, pythons)
+    return _declared(reader(lock, path.parent, chosen), path.name, pythons)
 
 
 def _digests(files: Iterable[Table]) -> tuple[str, ...]:
@@ -155,7 +155,7 @@ def _pylock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Loc
             )
 
 
-def from_pipfile_lock(path: Path, chosen: Collection[str]) -> Wishes:
+def from_pipfile_lock(path: Path, chosen: Collection[str]) -> Requirements:
     lock = json.loads(read_text(path, MAX_BYTES))
     indexes = {source["name"]: os.path.expandvars(source["url"]) for source in lock["_meta"].get("sources", ())}
     packages = []
@@ -171,10 +171,10 @@ def from_pipfile_lock(path: Path, chosen: Collection[str]) -> Wishes:
                 version, digests = one.get("version", "").lstrip("="), tuple(one.get("hashes", ()))
                 packages.append(_Locked(name, version, address, one.get("markers"), index, digests))
     python = minor_version(lock["_meta"].get("requires", {}).get("python_version", ""))
-    return _wishes(packages, path.name, python=python)
+    return _declared(packages, path.name, python=python)
 
 
-def installed_in(prefix: Path, notices: list[str]) -> Wishes:
+def installed_in(prefix: Path, notices: list[str]) -> Requirements:
     """A virtual environment or a conda environment. It is only read."""
     folders = [*prefix.glob("lib/python3.*/site-packages"), *prefix.glob("Lib/site-packages")]
     if not folders:
@@ -197,4 +197,4 @@ def installed_in(prefix: Path, notices: list[str]) -> Wishes:
         elif "Name" in one.metadata and one.name != "pip":
             packages.append(_Locked(one.name, one.version))
     python = minor_version(stated[1] if stated else max((folder.parent.name for folder in folders), key=len))
-    return _wishes(sorted(packages, key=lambda one: one.pin), prefix.resolve().name, python=python)
+    return _declared(sorted(packages, key=lambda one: one.pin), prefix.resolve().name, python=python)

@@ -12,12 +12,12 @@ from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from harness.errors import ScenarioError
-from harness.model import Hashes, Wish, Wishes
+from harness.model import Hashes, RequirementLine, Requirements
 from harness.releases.index_settings import as_address, local_path
 from harness.secrecy import hide_in_addresses
 from harness.targets.project.declared import declared_in
 from harness.targets.project.sources import is_the_public_index
-from harness.targets.requirements import exact_version, origin_of, wishes_in
+from harness.targets.requirements import exact_version, lines_in, origin_of
 from harness.targets.text import read_text
 
 _INDEX_OPTIONS = {
@@ -32,14 +32,14 @@ _BUILD_OPTIONS = re.compile(r"""[ \t](--config-settings|-C)[= ]("[^"]*"|'[^']*'|
 _CONDA_BUILD = re.compile(r"_\d{10,}/work|conda-bld|feedstock_root|/croot/|/tmp/build/")
 
 
-def from_file(path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Wishes:
+def from_file(path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Requirements:
     """Each line's origin is its file's path below `root`."""
     if path.resolve() in including:
         raise ScenarioError(f"{path} includes itself.", "Remove the -r line that leads back to it.")
     return from_text(read_text(path), path, notices, root, including)
 
 
-def from_text(text: str, path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Wishes:
+def from_text(text: str, path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Requirements:
     from pip_requirements_parser import RequirementsFile
 
     # As pip does, in any line, and only where the variable is set.
@@ -55,7 +55,7 @@ def from_text(text: str, path: Path, notices: list[str], root: Path, including: 
             if "${" in line.line
             else "Write one such as 'numpy<2' or 'keras==3.3.0'.",
         )
-    found, name = Wishes(), origin_of(path, root)
+    found, name = Requirements(), origin_of(path, root)
     for line in parsed.options:
         for option, given in line.options.items():
             for value in given if isinstance(given, list) else [given]:
@@ -71,33 +71,33 @@ def from_text(text: str, path: Path, notices: list[str], root: Path, including: 
     return found
 
 
-def _option(option: str, value: Any, folder: Path, origin: str, notices: list[str]) -> Wishes:
+def _option(option: str, value: Any, folder: Path, origin: str, notices: list[str]) -> Requirements:
     if option == "only_binary":
-        return Wishes(index_options=(("--only-binary", value),))
+        return Requirements(index_options=(("--only-binary", value),))
     if option not in _INDEX_OPTIONS:
         notices.append(f"{origin}: left out this option.")
-        return Wishes()
+        return Requirements()
     address = value if option == "trusted_hosts" else as_address(value, folder)
     is_usual = option == "index_url" and is_the_public_index(address)
-    return Wishes(index_options=() if is_usual else ((_INDEX_OPTIONS[option], address),))
+    return Requirements(index_options=() if is_usual else ((_INDEX_OPTIONS[option], address),))
 
 
-def _with_hashes(wishes: Wishes, digests: list[str]) -> Wishes:
-    if not digests or len(wishes.lines) != 1:
-        return wishes
-    (wish,) = wishes.lines
-    address, version = Requirement(wish.requirement).url, exact_version(wish.requirement)
+def _with_hashes(declared: Requirements, digests: list[str]) -> Requirements:
+    if not digests or len(declared.lines) != 1:
+        return declared
+    (entry,) = declared.lines
+    address, version = Requirement(entry.requirement).url, exact_version(entry.requirement)
     if not (address or version):
-        raise ScenarioError(f"{wish.origin}: {wish.name} has a hash and no exact version.", "Pin it with ==.")
-    pin = f"{wish.name} @ {address}" if address else f"{wish.name}=={version}"
-    return replace(wishes, hashes=(Hashes(pin, tuple(digests)),))
+        raise ScenarioError(f"{entry.origin}: {entry.name} has a hash and no exact version.", "Pin it with ==.")
+    pin = f"{entry.name} @ {address}" if address else f"{entry.name}=={version}"
+    return replace(declared, hashes=(Hashes(pin, tuple(digests)),))
 
 
-def _requirement(line: Any, path: Path, origin: str, notices: list[str]) -> Wishes:
+def _requirement(line: Any, path: Path, origin: str, notices: list[str]) -> Requirements:
     marker = f" ; {line.marker}" if line.marker else ""
     extras = f"[{','.join(sorted(line.extras))}]" if line.extras else ""
     if not line.link:
-        return Wishes(wishes_in([f"{line.name}{extras}{line.req.specifier}{marker}"], origin))
+        return Requirements(lines_in([f"{line.name}{extras}{line.req.specifier}{marker}"], origin))
     # pip starts from the folder that it is run in, which is the file's own or the project's.
     bases = (path.parent.resolve(), path.resolve().parent.parent, Path.cwd().resolve())
     addresses = [as_address(re.sub(r"^file:(?!//)", "", line.link.url), base) for base in bases]
@@ -108,8 +108,8 @@ def _requirement(line: Any, path: Path, origin: str, notices: list[str]) -> Wish
         # The project itself is on the path of a command, so only its dependencies are installed.
         return declared_in(project, line.extras, notices)
     if line.name:
-        return Wishes((Wish(f"{line.name}{extras} @ {address}{marker}", origin),))
-    return Wishes(addresses=(address + extras + marker,))
+        return Requirements((RequirementLine(f"{line.name}{extras} @ {address}{marker}", origin),))
+    return Requirements(addresses=(address + extras + marker,))
 
 
 def _is_installable(address: str) -> bool:
@@ -117,12 +117,12 @@ def _is_installable(address: str) -> bool:
     return not path or any(one.is_file() for one in (path, path / "pyproject.toml", path / "setup.py"))
 
 
-def _from_elsewhere(line: Any, origin: str, marker: str, notices: list[str]) -> Wishes:
+def _from_elsewhere(line: Any, origin: str, marker: str, notices: list[str]) -> Requirements:
     """A package whose folder is not here. Only conda's are taken from the index, since any other may be private."""
     if not (line.name and line.link.url.startswith("file:") and _CONDA_BUILD.search(line.link.url)):
         notices.append(f"{origin}: left out, since there is no package at {line.link.url} on this machine.")
-        return Wishes()
+        return Requirements()
     with suppress(InvalidWheelFilename):
-        return Wishes(wishes_in([f"{line.name}=={parse_wheel_filename(line.link.filename)[1]}{marker}"], origin))
+        return Requirements(lines_in([f"{line.name}=={parse_wheel_filename(line.link.filename)[1]}{marker}"], origin))
     notices.append(f"{origin}: {line.name} was installed from a folder that is not here, so its version is not known.")
-    return Wishes(wishes_in([line.name + marker], origin))
+    return Requirements(lines_in([line.name + marker], origin))

@@ -9,7 +9,7 @@ import yaml
 from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
-from harness.model import Wishes
+from harness.model import Requirements
 from harness.targets.project import locks, pip_files
 from harness.targets.project.conda_file import from_conda_file
 from harness.targets.project.declared import declared_in, sections_in, with_required_python
@@ -31,7 +31,7 @@ _FILES_FOR_DEVELOPERS = ("requirements[-_]dev*.txt", "dev*[-_]requirements.txt",
 
 
 @dataclass(frozen=True)
-class Choice:
+class ProjectChoice:
     """What the options say about a project's requirements."""
 
     # Extras and dependency groups.
@@ -39,7 +39,7 @@ class Choice:
     reads_project: bool = True
 
 
-def from_path(path: Path, chosen: Collection[str], notices: list[str], root: Path = Path()) -> Wishes:
+def from_path(path: Path, chosen: Collection[str], notices: list[str], root: Path = Path()) -> Requirements:
     """Any one file of requirements, or an installed environment. TensorFlow is still among them."""
     if path.is_dir() or (path.name.startswith("python") and path.parent.name in ("bin", "Scripts")):
         return locks.installed_in(path if path.is_dir() else path.parents[1], notices)
@@ -64,13 +64,13 @@ def from_path(path: Path, chosen: Collection[str], notices: list[str], root: Pat
         ) from None
 
 
-def from_project(folder: Path, choice: Choice, runs_tests: bool, notices: list[str]) -> Wishes:
+def from_project(folder: Path, choice: ProjectChoice, runs_tests: bool, notices: list[str]) -> Requirements:
     return without_tensorflow(as_written(folder, choice, runs_tests, notices), notices)
 
 
-def as_written(folder: Path, choice: Choice, runs_tests: bool, notices: list[str]) -> Wishes:
+def as_written(folder: Path, choice: ProjectChoice, runs_tests: bool, notices: list[str]) -> Requirements:
     if not choice.reads_project:
-        return Wishes()
+        return Requirements()
     sections = sections_in(folder)
     for name in choice.sections if sections else ():
         if canonicalize_name(name) not in sections:
@@ -83,13 +83,13 @@ def as_written(folder: Path, choice: Choice, runs_tests: bool, notices: list[str
     if (folder / "requirements.txt").is_file():
         found = from_path(folder / "requirements.txt", chosen, notices, folder)
         if declaration and sections.keys() & set(map(canonicalize_name, chosen)):
-            found += from_path(declaration, chosen, notices).without({wish.name for wish in found.lines})
+            found += from_path(declaration, chosen, notices).without({line.name for line in found.lines})
     elif declaration and not (folder / "Pipfile.lock").is_file():
         found = _with_lock(from_path(declaration, chosen, notices), folder, chosen, notices)
     elif other := next(filter(Path.is_file, map(folder.joinpath, _WITHOUT_A_DECLARATION)), None):
         found = from_path(other, chosen, notices, folder)
     else:
-        found = Wishes()
+        found = Requirements()
         notices.append("No requirements.txt, and no dependencies in pyproject.toml. -r and --with add packages.")
     if file_for_tests:
         found += from_path(file_for_tests, chosen, notices, folder)
@@ -107,7 +107,7 @@ def _for_tests(folder: Path, sections: Collection[str]) -> tuple[list[str], Path
     return named or ["dev"], file or (None if named else first(_FILES_FOR_DEVELOPERS))
 
 
-def _with_lock(declared: Wishes, folder: Path, chosen: Collection[str], notices: list[str]) -> Wishes:
+def _with_lock(declared: Requirements, folder: Path, chosen: Collection[str], notices: list[str]) -> Requirements:
     """The declaration says what is needed, and the lock which versions. So an old release's own needs drop away."""
     path = next(filter(Path.is_file, map(folder.joinpath, _LOCKS)), None)
     if not path:
@@ -115,5 +115,5 @@ def _with_lock(declared: Wishes, folder: Path, chosen: Collection[str], notices:
     locked = from_path(path, chosen, notices)
     # The resolver would look for these on the usual index, unless they are asked for by name.
     own_source = locks.with_own_source(locked)
-    pins = tuple(replace(wish, is_needed=wish.name in own_source) for wish in locked.lines)
+    pins = tuple(replace(line, is_needed=line.name in own_source) for line in locked.lines)
     return replace(locked, lines=pins) + declared.without({w.name for w in locked.lines if " @ " in w.requirement})

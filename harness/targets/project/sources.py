@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
-from harness.model import Wish, Wishes
+from harness.model import RequirementLine, Requirements
 from harness.releases.index_settings import ONLY_INDEX_FOR, as_address, uv_indexes_of, with_credentials
 from harness.targets.requirements import is_tensorflow, parsed, toml
 from harness.targets.text import read_text
@@ -67,37 +67,37 @@ def of_locked(indexes: Mapping[str, str]) -> IndexOptions:
     return (("--index-url", usual), *own)
 
 
-def with_own_sources(wishes: Wishes, pyproject: Path) -> Wishes:
+def with_own_sources(declared: Requirements, pyproject: Path) -> Requirements:
     """Gives each package the source that pyproject.toml has for it, whichever file asked for the package."""
     folder, settings = pyproject.parent.absolute(), settings_in(pyproject)
     sources = {**_poetry_sources(settings, folder), **_uv_sources(settings, folder)}
     options = [*_poetry_indexes(settings), *_uv_indexes(folder)]
     lines = []
-    waiting, asked = list(wishes.lines), {wish.name for wish in wishes.lines}
-    for wish in waiting:
-        if wish.name not in sources or Requirement(wish.requirement).url or is_tensorflow(wish.requirement):
-            lines.append(wish)
+    waiting, asked = list(declared.lines), {entry.name for entry in declared.lines}
+    for entry in waiting:
+        if entry.name not in sources or Requirement(entry.requirement).url or is_tensorflow(entry.requirement):
+            lines.append(entry)
             continue
-        for source in sources[wish.name]:
+        for source in sources[entry.name]:
             if "problem" in source:
-                raise ScenarioError(f"{pyproject}: {wish.name} {source['problem']}.", "Correct its source.")
+                raise ScenarioError(f"{pyproject}: {entry.name} {source['problem']}.", "Correct its source.")
             if "index" in source:
-                options += only_index_for(wish.name, source["index"])
+                options += only_index_for(entry.name, source["index"])
                 # uv holds a package to an index only where it is asked for by name.
-                lines.append(replace(wish, is_needed=True))
+                lines.append(replace(entry, is_needed=True))
             else:
-                lines.append(_at(wish, source["address"], source.get("marker", "")))
+                lines.append(_at(entry, source["address"], source.get("marker", "")))
                 more = [name for name in source.get("needs", ()) if name in sources and name not in asked]
                 asked.update(more)
-                waiting += [Wish(name, wish.origin) for name in more]
-    return replace(wishes, lines=tuple(dict.fromkeys(lines)), index_options=(*wishes.index_options, *options))
+                waiting += [RequirementLine(name, entry.origin) for name in more]
+    return replace(declared, lines=tuple(dict.fromkeys(lines)), index_options=(*declared.index_options, *options))
 
 
-def _at(wish: Wish, address: str, marker: str) -> Wish:
-    requirement = Requirement(wish.requirement)
+def _at(entry: RequirementLine, address: str, marker: str) -> RequirementLine:
+    requirement = Requirement(entry.requirement)
     markers = " and ".join(f"({one})" for one in (requirement.marker, marker) if one)
-    line = f"{wish.name}[{','.join(sorted(requirement.extras))}] @ {address}" + (f" ; {markers}" if markers else "")
-    return replace(wish, requirement=parsed(line))
+    line = f"{entry.name}[{','.join(sorted(requirement.extras))}] @ {address}" + (f" ; {markers}" if markers else "")
+    return replace(entry, requirement=parsed(line))
 
 
 # uv

@@ -1,1 +1,0 @@
-"""Each question's frozen result. Its fields are its JSON, and its sentences are made from its fields alone."""

@@ -1,0 +1,56 @@
+"""Tries the settings that can stand in for a downgrade."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import yaml
+
+from harness.measure.trial import Trial
+from harness.releases.recipes import DATA, in_range
+from harness.search.tree import line_of
+from harness.targets.adjust import Adjustments, adjust_case, overlay
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A setting that can stand in for a downgrade."""
+
+    name: str
+    release: str
+    env: Mapping[str, str]
+    requirements: tuple[str, ...]
+    code: str
+
+    @property
+    def instructions(self) -> str:
+        steps = [
+            *(f"install {requirement}" for requirement in self.requirements),
+            *(f"set {name}={value}" for name, value in self.env.items()),
+            *([f"call {self.code} after the import"] if self.code else []),
+        ]
+        return " and ".join(steps)
+
+    def __str__(self) -> str:
+        return f"You can stay on {self.release} with {self.name}: {self.instructions}. Verified by a run."
+
+
+def switched(trial: Trial, switch: Switch) -> Trial:
+    case = adjust_case(trial.case, Adjustments(switch.requirements, env=switch.env))
+    context = (*trial.case.context, switch.name)
+    case = replace(case, after_import=switch.code, context=context, baseline=trial.case.baseline or trial.case)
+    swap = trial.swap and replace(trial.swap, requirements=overlay(trial.swap.requirements, switch.requirements))
+    return replace(trial, case=case, swap=swap)
+
+
+def switches_for(release: str) -> Iterator[Switch]:
+    for row in yaml.safe_load((DATA / "switches.yaml").read_bytes()):
+        if in_range(release, row.get("releases", "")):
+            requirements = tuple(text.format(line=line_of(release)) for text in row.get("requirements", ()))
+            yield Switch(row["name"], release, row.get("env", {}), requirements, row.get("code", ""))
+
+
+def working_switch(trials: Sequence[Trial], is_good: Callable[[Trial], bool]) -> Switch | None:
+    """The first switch with which every trial, all on one release, is good."""
+    return next(
+        (s for s in switches_for(trials[0].release) if all(is_good(switched(trial, s)) for trial in trials)), None
+    )

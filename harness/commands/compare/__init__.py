@@ -1,0 +1,61 @@
+"""`compare`: runs targets on two releases."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+from harness.commands.common.call import Call
+from harness.commands.common.flags import (
+    MIN_EFFECT,
+    BadIf,
+    Flag,
+    Match,
+    MinEffect,
+    StrPath,
+    Targets,
+    Words,
+)
+from harness.commands.common.settings import Options
+from harness.commands.common.words import each, positive
+from harness.files import write_atomically
+
+if TYPE_CHECKING:
+    from harness.commands.compare.answer import Comparison
+
+
+def compare(
+    call: Call,
+    before: Annotated[str, Flag("A")],
+    after: Annotated[str, Flag("B")],
+    *targets: Targets,
+    check: Annotated[bool, Flag(help="Exit 1 if anything regressed, and 3 if anything was not checked.")] = False,
+    junit: Annotated[StrPath | None, Flag("FILE", "Also write JUnit XML.")] = None,
+    metric: Annotated[
+        Words | None, Flag("time|memory|none", "What to measure.  [default: a benchmark's own]", "many")
+    ] = None,
+    min_effect: MinEffect = MIN_EFFECT,
+    match: Match = "",
+    bad_if: BadIf = None,
+    **options: Unpack[Options],
+) -> "Comparison":
+    """Show what changes between two releases: verdicts, time and memory."""
+    from harness.commands.common import parsing
+    from harness.commands.common.workbench import Workbench, measure
+    from harness.commands.compare import changes
+    from harness.commands.compare.answer import Comparison
+    from harness.commands.compare.junit import junit as as_junit
+
+    criteria = parsing.criteria(match, bad_if)
+    metrics = [] if each(metric) == ("none",) else parsing.metrics(metric) or None
+    positive("--min-effect", min_effect)
+
+    def job(bench: Workbench) -> Comparison:
+        between, releases = (bench.release(before), bench.release(after)), bench.catalogue.installable
+        bench.settle_references(between)
+        request = changes.CompareRequest(bench.scenarios, between, releases, criteria, metrics, min_effect, check)
+        found = changes.compare(bench.measurer, bench.devices, request)
+        if junit:
+            write_atomically(Path(junit), as_junit(found))
+        return found
+
+    return replace(measure(call, targets, Comparison, job, timed=bool(metrics)), check=check)

@@ -1,0 +1,73 @@
+"""What the API index and the dependency breakages say of a name or an error."""
+
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from harness.atlas import api, api_lookup, breakages, lookup
+from harness.atlas.api_history import history_of
+from harness.atlas.breakages import Measurement
+from harness.commands.known.answer import Breakage, KnownApi
+from harness.releases.locks import shipped_lock
+from harness.scan import advice
+from harness.search.tree import in_words, line_of
+
+
+def known_apis(query: str) -> Iterator[KnownApi]:
+    if not query:
+        return
+    index = api.shipped()
+    for name in api_lookup.named(index, query):
+        if history := history_of(index, name):
+            yield KnownApi(**vars(history))
+    for mention in api_lookup.mentioned(index, query):
+        if history := history_of(index, mention.name):
+            yield _explained(index, mention, KnownApi(**vars(history)))
+
+
+def _numpy_of(release: str) -> str:
+    return next((line_of(pin.partition("==")[2]) for pin in shipped_lock(release) if pin.startswith("numpy==")), "")
+
+
+def _explained(index: api.ApiIndex, mention: api_lookup.Mention, found: KnownApi) -> KnownApi:
+    name, keyword, good = mention.name, mention.keyword, api_lookup.accepting(index, mention)
+    last, newest = good[-1], index.releases[-1]
+    cause = f"{name} {f'takes {keyword}=' if keyword else 'works'} only in {in_words([*index.shapes_of(name)], good)}."
+    pin = f"tensorflow>={good[0]}" if last == newest else f"tensorflow<={last}"
+    if name.startswith("np.") and last != newest:
+        cause, pin = f"{name} was last seen in NumPy {_numpy_of(last)}.", f"numpy=={_numpy_of(last)}.*"
+    old, new, instead = index.shape(name, last), index.shape(name, newest), ""
+    if last != newest:
+        instead = (
+            advice.for_argument(keyword, old, new)
+            if keyword and old and new
+            else advice.for_name(index, name, last, newest)
+        )
+    return KnownApi(**{**vars(found), "cause": cause, "pin": pin, "advice": instead})
+
+
+def _limit(works: str, fails: str) -> str:
+    return fails if line_of(works) == line_of(fails) else line_of(fails).removesuffix(".0")
+
+
+def known_breakages(query: str, release: str | None) -> Iterator[Breakage]:
+    """Those of a release's line, of a package, or with an error like the one pasted."""
+    groups: dict[tuple[str, str], list[tuple[Measurement, str]]] = {}
+    for row in (row for rows in breakages.shipped().values() for row in rows):
+        error = max(row.errors, key=lambda error: lookup.overlap(error, query))
+        is_asked = query.lower().replace("_", "-") == row.package or lookup.overlap(error, query) if query else release
+        if is_asked and (not release or line_of(release) == line_of(row.release)):
+            groups.setdefault((row.package, row.fails), []).append((row, error))
+    for (package, version), rows in sorted(groups.items(), key=lambda item: -len(item[1])):
+        error = rows[-1][1]
+        works = min((one.works for one, _ in rows), key=Version)
+        untested = tuple(dict.fromkeys(version for one, _ in rows for version in one.untested))
+        yield Breakage(
+            package=package,
+            version=version,
+            releases=tuple(one.release for one, _ in rows),
+            error=error,
+            pin=f"{package}<={works}" if untested else f"{package}<{_limit(works, version)}",
+            works=works,
+            untested=untested,
+        )

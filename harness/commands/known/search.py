@@ -1,0 +1,100 @@
+"""Answers from the published atlas, and installs and runs nothing."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.version import Version
+
+from harness import system
+from harness.atlas import api, api_lookup, by_release, files, lookup
+from harness.atlas.entries import Atlas, Entry, VariantEntry
+from harness.commands.known.answer import Known, KnownScenario
+from harness.commands.known.causes import known_apis, known_breakages
+from harness.errors import InputError, NoAnswer
+from harness.releases.catalogue import shipped_versions
+from harness.releases.selector import find_version, no_such_version
+
+# Forums and editors curl them.
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_VERSION = re.compile(r"v?\d+\.\d+(\.\d+)?([.-]?(post|rc|dev)\d+)?|latest")
+
+
+def known(words: Sequence[str], tf: str, reports: Path | None) -> Known:
+    if words and not tf and _VERSION.fullmatch(words[0]):
+        tf, words = words[0], words[1:]
+    atlas, query = _read(reports), " ".join(" ".join(words).translate(_STRAIGHT_QUOTES).split())
+    entries = lookup.find(atlas.scenarios, query) if query else atlas.scenarios
+    release = _release(tf, atlas.releases) if tf else None
+    found = Known(date=atlas.date, machines=tuple(atlas.machines), release=release, query=query, scenarios=())
+    if system.this_platform() not in atlas.platforms:
+        found = replace(found, unmeasured_platform=system.this_platform())
+    found = replace(found, apis=tuple(known_apis(query)), breakages=tuple(known_breakages(query, release)))
+    if query and not (entries or found.apis or found.breakages):
+        found = replace(found, similar=tuple(api_lookup.similar(api.shipped(), query)))
+    if not release:
+        return replace(found, scenarios=tuple(map(_anywhere, entries)))
+    line = next(line for line in by_release.minor_lines(atlas) if release in line.patches)
+    return replace(
+        found,
+        scenarios=tuple(_on_release(problem, release) for problem in by_release.problems(entries, release)),
+        considered=len(entries),
+        no_verdict=tuple(entry.name for entry in by_release.undecided(entries, release)),
+        cpu_only=tuple(entry.name for entry in entries if entry.not_measured and entry.kind != "benchmark"),
+        timed_instead=tuple(by_release.timed_instead(entries, release)),
+        take=line.take,
+        avoided=tuple(sorted(line.bugs(release) - line.bugs(line.take))),
+    )
+
+
+def _read(reports: Path | None) -> Atlas:
+    advice = "Build it with `tensorbisect report`, or name another folder with --reports."
+    try:
+        return files.read(reports)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.", advice) from None
+    except ValueError as error:
+        raise InputError(f"{error}.", advice) from None
+
+
+def _release(text: str, measured: list[str]) -> str:
+    if found := find_version(text, measured):
+        return found
+    shipped = shipped_versions()
+    if find_version(text, shipped) or Version(text).is_prerelease or Version(text) > Version(shipped[-1]):
+        raise NoAnswer(f"Nothing is published for {text}.", f"To measure it: tensorbisect matrix --tf {text}")
+    raise no_such_version(text, shipped)
+
+
+def _scenario(entry: Entry, variant: VariantEntry, release: str | None) -> KnownScenario:
+    prose = ("title", "kind", "area", "summary", "cause", "workaround", "workaround_tested", "command", "verdict")
+    return KnownScenario(
+        scenario=entry.name,
+        **{key: getattr(entry, key) for key in prose},
+        apis=tuple(entry.apis),
+        sources=tuple(entry.sources),
+        not_measured=tuple(entry.not_measured),
+        blame=tuple(entry.blame),
+        functions=tuple(entry.functions),
+        affected=tuple(entry.headline.affected),
+        variant=variant.label,
+        is_headline=variant is entry.headline,
+        measured_on=release,
+        outcome=variant.outcome(release) if release else None,
+        detail=variant.by_release[release].detail if release else None,
+    )
+
+
+def _anywhere(entry: Entry) -> KnownScenario:
+    return _scenario(entry, entry.first_affected, next(reversed(entry.first_affected.releases("affected")), None))
+
+
+def _on_release(problem: by_release.Problem, release: str) -> KnownScenario:
+    return replace(
+        _scenario(problem.entry, problem.variant, problem.release),
+        affected=tuple(problem.variant.affected),
+        basis="measured" if problem.release == release else "inferred",
+        fixed_in=problem.fixed_in,
+        fixed_in_words=problem.fixed_in_words,
+    )

@@ -1,0 +1,68 @@
+"""The result of `triage`: a reply to a bug report, ready to paste."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from harness.commands.common.answer import NO_ANSWER, Measured
+from harness.commands.common.runs import Run
+from harness.document import Command, Paragraph, Quote, Table
+from harness.text import shorten
+
+_REPLIES = {
+    "still present": "This is still present in {newest}, the newest release.",
+    "fixed only in nightly": "This is fixed only in nightly: {newest}, the newest release, has it; {nightly} does not.",
+    "fixed": "This reproduces on {reported}, and is fixed in {newest}, the newest release.",
+    "fails differently": "This reproduces on {reported}. On {newest}, the newest release, it fails in another way, "
+    "so whether the reported bug is fixed is not known.",
+    "back in nightly": "This reproduces on {reported} and is gone in {newest}, but is back in the nightly {nightly}.",
+    "only in nightly": "This reproduces only in the nightly {nightly}, not on {reported} or {newest}.",
+    "not reproduced": "This does not reproduce on {reported}, or on {newest}, the newest release.",
+    "inconclusive": "This could not be tested on both the reported and the newest release.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriageRun(Run):
+    # "reported", "newest" or "nightly".
+    role: str
+    # "yes", "no", "fails differently" or "not tested".
+    reproduces: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Triage(Measured):
+    status: str = "inconclusive"
+    runs: tuple[TriageRun, ...] = ()
+    machine: str = ""
+
+    @property
+    def reply(self) -> str:
+        return self.to_markdown()
+
+    def to_json(self) -> dict[str, Any]:
+        return {**super().to_json(), "reply": self.reply}
+
+    def __str__(self) -> str:
+        """It is made to be pasted, so it is Markdown in a terminal too."""
+        return self.reply
+
+    def _status(self) -> int:
+        return NO_ANSWER if self.status == "inconclusive" else 0
+
+    def _rows(self) -> Iterable[object]:
+        return self.runs
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        shows = {run.role: run.reproduces for run in self.runs}
+        notes = [
+            _REPLIES[self.status].format(**{run.role: run.release for run in self.runs}),
+            "It does not reproduce on the reported release." * (shows["reported"] == "no" != shows["newest"]),
+            "No nightly could be tested." * (shows.get("nightly", "not tested") == "not tested"),
+        ]
+        yield [" ".join(filter(None, notes))]
+        rows = [(f"{run.release} ({run.role})", run.reproduces, run.outcome) for run in self.runs]
+        yield [Table(("TensorFlow", "Reproduces", "Outcome"), rows)]
+        details = dict.fromkeys(f"{run.release}: {shorten(run.detail, 240)}" for run in self.runs if run.detail)
+        yield [Quote("\n".join(details))]
+        yield [Command(f"Each was run twice in a fresh process on {self.machine}, with", self.command)]

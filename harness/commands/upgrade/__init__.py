@@ -1,0 +1,49 @@
+"""`upgrade`: checks a whole project against another release."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+from harness.commands.common.call import Call
+from harness.commands.common.flags import (
+    Flag,
+    StrPath,
+    Switches,
+)
+from harness.commands.common.settings import Options
+from harness.errors import InputError
+from harness.files import write_json
+
+if TYPE_CHECKING:
+    from harness.commands.upgrade.answer import Upgrade
+
+
+def upgrade(
+    call: Call,
+    path: Annotated[StrPath, Flag("PATH")] = ".",
+    *,
+    to: Annotated[str, Flag("V", "The release to move to.")],
+    from_: Annotated[str, Flag("V", "[default: the project's own pin]")] = "",
+    static: Annotated[bool, Flag(help="Only read the code. Install and run nothing.")] = False,
+    check: Annotated[bool, Flag(help="Exit 1 if anything breaks, and 3 if anything was not checked.")] = False,
+    sarif: Annotated[StrPath | None, Flag("FILE", "Also write the findings as SARIF.")] = None,
+    github: Annotated[bool, Flag(help="Also print annotations for GitHub Actions.")] = False,
+    switches: Switches = True,
+    **options: Unpack[Options],
+) -> "Upgrade":
+    """List all that moving a project to another release breaks, by file and line.
+
+    It reads the code, runs the tests (or the command after '--') on both releases, and loads the saved models.
+    The project is not changed.
+    """
+    from harness.commands.upgrade import project
+
+    if not (named := Path(path).expanduser()).exists():
+        raise InputError(f"There is no {named}.", "Name the project's folder, or one of its files.")
+    if static and call.settings.command:
+        raise InputError("--static runs nothing.", "Leave out either it or the command.")
+    answer = project.check(call, named, from_, to, static=static, try_switches=switches)
+    answer = replace(answer, check=check, github=github, command=str(call.command_line))
+    if sarif:
+        write_json(Path(sarif), answer.to_sarif())
+    return answer

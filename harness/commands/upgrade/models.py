@@ -1,0 +1,65 @@
+"""Whether a project's saved models still load, and predict the same, after an upgrade."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from harness.commands.common.references import with_reference
+from harness.commands.upgrade.answer import Upgrade
+from harness.commands.upgrade.findings import Finding, worst_first
+from harness.commands.upgrade.reading import StaticCheck
+from harness.commands.upgrade.running import began
+from harness.measure.devices import Devices
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Trial
+from harness.scan.move import path_between
+from harness.scan.sources import own_files
+from harness.targets.from_model import SUFFIXES, load_model
+
+MAX_MODELS = 10
+
+
+def with_models(
+    measurer: Measurer, devices: Devices, releases: Sequence[str], path: Path, reading: StaticCheck, answer: Upgrade
+) -> Upgrade:
+    found = [
+        file.parent if file.name == "saved_model.pb" else file
+        for file in own_files(path)
+        if file.name == "saved_model.pb" or file.suffix.lower() in SUFFIXES
+    ]
+    names = {model: model.relative_to(path).as_posix() for model in found}
+    skipped = {names[model]: f"only {MAX_MODELS} models are loaded; see `compat`" for model in found[MAX_MODELS:]}
+    findings, compared = list(answer.findings), []
+    for model in found[:MAX_MODELS]:
+        scenario = with_reference(measurer, devices, releases, load_model(model), [answer.from_])
+        trial = Trial(scenario.primary, answer.to, devices.one(scenario))
+        if not trial.case.same_as:
+            said = measurer.measure_one(replace(trial, release=answer.from_)).observation.detail
+            skipped[names[model]] = f"it does not load by itself on {answer.from_}: {said}"
+        elif not (seen := measurer.measure_one(trial).observation).outcome.is_verdict:
+            skipped[names[model]] = f"on {answer.to}, {seen.in_words}"
+        else:
+            compared.append(names[model])
+            if seen.outcome.is_bad:
+                edge = began(measurer, trial, path_between(releases, answer.from_, answer.to))
+                detail = f"The saved model {'predicts otherwise' if seen.outcome == 'wrong' else 'no longer loads'}"
+                findings.append(
+                    Finding(
+                        file=names[model],
+                        line=None,
+                        kind="model",
+                        release=edge.after,
+                        gap=edge.gap,
+                        basis="measured",
+                        detail=f"{detail}: {seen.detail}",
+                        cause=f"model {seen.detail}",
+                    )
+                )
+    stop = next(reading.stops(findings), answer.from_)
+    return replace(
+        answer,
+        findings=worst_first(findings),
+        models=tuple(compared),
+        skipped={**answer.skipped, **skipped},
+        newest_unchanged=stop,
+    )

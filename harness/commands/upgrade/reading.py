@@ -1,0 +1,169 @@
+"""What an upgrade will break, from the project's source alone."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from harness.atlas import api, files
+from harness.commands.upgrade.answer import RequirementChange, Upgrade
+from harness.commands.upgrade.bugs import known_bugs
+from harness.commands.upgrade.findings import Finding, worst_first
+from harness.errors import InputError
+from harness.model import Requirements
+from harness.progress import Progress
+from harness.releases.catalogue import shipped_releases
+from harness.scan import needs
+from harness.scan.move import Hit, Move, first_of_the_last_stretch
+from harness.scan.sources import read_modules
+from harness.scan.uses import Project, sets_legacy_keras
+from harness.search.tree import line_of
+from harness.targets.requirements import applying, is_tensorflow, projects_python
+
+
+def pinned_release(declared: Requirements, releases: Sequence[str], to: str, progress: Progress) -> str:
+    """The newest that the project allows, or, if it allows `to` already, the line that it asks for at least."""
+    for entry in applying(declared, projects_python(declared)):
+        if is_tensorflow(entry.requirement) and (specifier := Requirement(entry.requirement).specifier):
+            allowed = list(specifier.filter(releases))
+            if to in allowed and Version(allowed[0]) > Version(releases[0]):
+                allowed = [
+                    one for one in allowed if line_of(one) == line_of(allowed[0]) and Version(one) <= Version(to)
+                ]
+            elif to in allowed or not allowed:
+                continue
+            if len(allowed) > 1:
+                progress.warn(
+                    f"{entry.origin} asks for {entry.requirement}, so this starts from {allowed[-1]}. See --from."
+                )
+            return allowed[-1]
+    raise InputError(
+        "The project pins no TensorFlow 2 release to start from.", "Name the one that it works on: --from 2.13"
+    )
+
+
+def requirement_finding(change: RequirementChange, origin: str, release: str, basis: str) -> Finding:
+    file, _, line = origin.partition(":")
+    return Finding(
+        file=file,
+        line=int(line) if line.isdigit() else None,
+        kind="requirement",
+        api=change.name,
+        release=release,
+        basis=basis,
+        detail=f"{change.name}{change.before} cannot stay: {change.reason}",
+        advice=f"Use {change.name}{'==' * change.after[:1].isdigit()}{change.after}.",
+        cause=f"requirement {change.name}",
+    )
+
+
+@dataclass(frozen=True)
+class Foreseen:
+    finding: Finding
+    # The first line of its statement, and the word that an error about it would hold.
+    statement: int
+    word: str
+
+
+class StaticCheck:
+    def __init__(
+        self, path: Path, declared: Requirements, between: tuple[str, str], is_legacy: bool, progress: Progress
+    ) -> None:
+        self.between = between
+        self._declared = declared
+        self._skipped: dict[str, str] = {}
+        index = api.shipped()
+        before, after = map(index.nearest, between)
+        if after != between[1]:
+            progress.warn(f"The API index lacks {between[1]}, so {after} stands for it when the code is read.")
+        # Syntax trees are many small objects that all stay, so collecting among them only takes time.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._modules = read_modules(path, self._skipped)
+            if is_legacy := is_legacy or sets_legacy_keras(self._modules):
+                progress.warn("TF_USE_LEGACY_KERAS is set, so tf.keras is read as Keras 2.15.")
+            move = Move(index, before, after, needs.numpy_columns(index, declared), is_legacy)
+            project = Project(path if path.is_dir() else path.parent, self._modules, move.old_shape)
+            self._move, self._uses = replace(move, shimmed=project.shimmed), list(project.uses())
+        finally:
+            gc.enable() if was_collecting else None
+        self._skipped |= {module.name: "its code is nested too deeply" for module in project.too_deep}
+        if not self._modules and not self._skipped:
+            raise InputError(f"{path} holds no Python module or notebook.", "Name the project's folder.")
+        if not index.shape("keras", before) and any(use.apis[0].name.startswith("keras") for use in self._uses):
+            progress.warn(f"{before} came without the `keras` package, so only `tf.keras` names are checked.")
+
+    @cached_property
+    def foreseen(self) -> list[Foreseen]:
+        hits = (hit for use in self._uses for hit in self._move.hits(use))
+        return [Foreseen(self._finding(hit), hit.use.statement, hit.trouble.subject.rpartition(".")[2]) for hit in hits]
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the API index has the release that is moved to, and not just one near it."""
+        return self._move.after == self.between[1]
+
+    def _finding(self, hit: Hit) -> Finding:
+        cell, line = hit.use.module.place(hit.line)
+        trouble = hit.trouble
+        return Finding(
+            file=hit.use.module.name,
+            line=line,
+            cell=cell,
+            kind=trouble.kind,
+            api=hit.api,
+            release=self._move.began(hit),
+            detail=trouble.detail,
+            advice=self._move.advice(hit),
+            breaks=trouble.breaks,
+            cause=trouble.detail,
+        )
+
+    def is_unchanged_on(self, release: str) -> bool:
+        move = replace(self._move, after=self._move.index.nearest(release))
+        return not any(hit.trouble.breaks for use in self._uses for hit in move.hits(use))
+
+    def stops(self, seen: Sequence[Finding] = ()) -> Iterator[str]:
+        """The releases before any failure that was seen, on which the index finds nothing to break. Newest first."""
+        before, after = self.between
+        between = [one for one in self._move.index.releases if Version(before) < Version(one) < Version(after)]
+        lasts = {line_of(one): one for one in between} | {line_of(after): after}
+        failing = [Version(one.release) for one in seen if one.kind in ("failure", "numbers", "model")]
+        earlier = (one for one in reversed(lasts.values()) if not failing or Version(one) < min(failing))
+        return filter(self.is_unchanged_on, earlier)
+
+    def _needs(self) -> Iterator[tuple[RequirementChange, Finding]]:
+        catalogue = shipped_releases()
+
+        def needs_of(release: str) -> list[needs.Need]:
+            python = needs.python_needed(self._declared, catalogue[release]) if release in catalogue else ()
+            return [*python, *needs.needs(self._move.index, self._declared, release)]
+
+        for need in needs_of(self._move.after):
+
+            def holds(release: str, name: str = need.name) -> bool:
+                return any(one.name == name for one in needs_of(release))
+
+            change = RequirementChange(need.name, need.before, need.after, need.reason)
+            release = first_of_the_last_stretch(self._move.path, holds)
+            yield change, requirement_finding(change, need.origin, release, "index")
+
+    def answer(self) -> Upgrade:
+        (before, after), needed = self.between, dict(self._needs())
+        bugs = known_bugs(files.read().scenarios, self._move, self._uses)
+        pinned = self._declared.tensorflow and self._declared.tensorflow != after
+        own = [RequirementChange("tensorflow", self._declared.tensorflow, after, "the upgrade itself")] * bool(pinned)
+        return Upgrade(
+            from_=before,
+            to=after,
+            findings=worst_first([*(one.finding for one in self.foreseen), *bugs, *needed.values()]),
+            requirements=(*own, *needed),
+            files_read=len(self._modules),
+            skipped=self._skipped,
+            newest_unchanged=next(self.stops(), before),
+        )

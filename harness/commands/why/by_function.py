@@ -1,0 +1,181 @@
+"""Proves which function makes two environments differ, by grafting it from one into the other."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from packaging.version import Version
+
+from harness.commands.why import functions, operations
+from harness.commands.why.answer import Cause
+from harness.commands.why.functions import FunctionChange
+from harness.commands.why.grafts import graft
+from harness.errors import NoAnswer
+from harness.execute.run import Finished
+from harness.measure.contrast import VerdictContrast
+from harness.measure.measurer import Measurer
+from harness.measure.trial import Trial
+from harness.model import PackageSet
+from harness.progress import Progress
+from harness.search.smallest import Effect, smallest
+from harness.targets.case import Case, Source
+from harness.text import counted
+
+# Runs that may be spent on finding any graft that flips the verdict.
+BUDGET = 40
+_IN_WORDS = {"flips": "flips the verdict", "none": "no change", "spoils": "fails another way"}
+_RUNNERS = ("_pytest/", "pytest/", "pluggy/")
+_BY_PACKAGE_THEN_FILE = (lambda change: change.host.file.partition("/")[0], lambda change: change.host.file)
+
+
+@dataclass(frozen=True)
+class Grafted:
+    needed: tuple[Cause, ...]
+    changed: int
+    not_grafted: tuple[str, ...]
+    operation: operations.Operation | None
+    # Keras ran, and is Keras 2 on one side and Keras 3 on the other.
+    crosses_keras_3: bool
+
+
+class _Trace:
+    def __init__(self, run: Finished) -> None:
+        self.executed: dict[str, set[int]] = {}
+        self.calls: dict[str, Any] = {}
+        # A crash may cut the last line short.
+        for event in map(json.loads, run.artifacts.get("trace.jsonl", b"").split(b"\n")[:-1]):
+            if "call" in event:
+                self.calls[event["call"]] = event["gave"]
+            elif event["file"].endswith(".py") and not event["file"].startswith(_RUNNERS):
+                # Kept in the order in which each file last ran something new.
+                self.executed[event["file"]] = self.executed.pop(event["file"], set()) | {event["line"]}
+
+
+def _misfits(run: Finished) -> set[str]:
+    return set(run.observation.notes.get("misfits", ()))
+
+
+def _is_keras_3(packages: PackageSet) -> bool:
+    return Version(packages.versions.get("keras", "2")).major >= 3
+
+
+@dataclass(frozen=True)
+class Grafter:
+    measurer: Measurer
+    contrast: VerdictContrast
+    progress: Progress
+    ends: tuple[Trial, Trial]
+    packages: tuple[PackageSet, PackageSet]
+    names: tuple[str, str]
+
+    @property
+    def _host(self) -> int:
+        """The place of the bad side."""
+        return int(self.contrast.worse_side == "after")
+
+    def search(self) -> Grafted:
+        runs = self.measurer.probe([(end, {"trace": True}, {}) for end in self.ends])
+        for run, name, side in zip(runs, self.names, ("before", "after"), strict=True):
+            if self.contrast.side_of(run.observation) != side:
+                raise NoAnswer(
+                    f"On {name}, the target behaves otherwise when it is traced: {run.observation.in_words}",
+                    "It may be flaky, or need a longer --timeout.",
+                )
+        traces = list(map(_Trace, runs))
+        crosses = _is_keras_3(self.packages[0]) != _is_keras_3(self.packages[1]) and all(
+            any("keras/" in file for file in trace.executed) for trace in traces
+        )
+        ran = [{f: lines for f, lines in trace.executed.items() if not (crosses and "keras/" in f)} for trace in traces]
+        host_ran, donor_ran = ran[self._host], ran[1 - self._host]
+        wanted = {one for file in (*host_ran, *donor_ran) for one in (*functions.namesakes(file), *_packages_of(file))}
+        host, donor = (self._sources(self.ends[side], wanted) for side in (self._host, 1 - self._host))
+        changes = functions.changes(host, donor, host_ran, donor_ran)
+        new = {
+            file: donor[file]
+            for one in donor_ran
+            for file in (one, *_packages_of(one))
+            if file in donor.keys() - host.keys()
+        }
+        self.progress.say(
+            f"Of the functions that ran, {len(changes)} differ between {self.names[0]} and {self.names[1]}."
+        )
+        usual = _misfits(runs[1 - self._host])
+        found = smallest(changes, lambda some: self._attempt(some, new, usual), BUDGET, _BY_PACKAGE_THEN_FILE)
+        needed = found.needed if found.needed and self._holds(found.needed, new) else ()
+        return Grafted(
+            # One that only exists on one side is there for another's sake.
+            tuple(map(self._cause, sorted(needed, key=lambda change: not (change.in_host and change.in_donor)))),
+            len(changes),
+            tuple(change.label for change in (found.untested if needed == found.needed else found.needed)),
+            operations.first_difference((traces[0].calls, traces[1].calls), self.names),
+            crosses,
+        )
+
+    def _sources(self, end: Trial, files: Collection[str]) -> dict[str, str]:
+        case = Case("sources", "script", end.case.folder, sources=(Source("nothing.py", "pass"),))
+        (run,) = self.measurer.probe([(replace(end, case=case), {"sources": sorted(files)}, {})], packages_of=end)
+        if "sources.json" not in run.artifacts:
+            raise NoAnswer(f"The source of {end.release} could not be read: {run.observation.in_words}")
+        return dict(json.loads(run.artifacts["sources.json"]))
+
+    def _attempt(
+        self, changes: Sequence[FunctionChange], new_modules: dict[str, str], usual: set[str]
+    ) -> Effect[FunctionChange]:
+        """A target that expects an error may take a graft's own TypeError for it. The good side raises only `usual`."""
+        made = graft(changes)
+        (run,) = self.measurer.probe([(self.ends[self._host], {"graft": new_modules | made.texts}, {})])
+        effect = self._effect(run)
+        if effect.kind == "flips" and not _misfits(run) <= usual:
+            effect = Effect("spoils")
+        what = changes[0].name if len(changes) == 1 else counted(len(changes), "function")
+        self.progress.say(f"Grafting {what}: {_IN_WORDS[effect.kind]}.")
+        places = (tuple(place) for place in reversed(run.observation.notes.get("raised_through", [])))
+        return replace(effect, at=next((made.owners[place] for place in places if place in made.owners), None))
+
+    def _effect(self, run: Finished) -> Effect[FunctionChange]:
+        side = self.contrast.side_of(run.observation)
+        return Effect("spoils" if side is None else "none" if side == self.contrast.worse_side else "flips")
+
+    def _holds(self, needed: Sequence[FunctionChange], new_modules: dict[str, str]) -> bool:
+        """Once more with the graft, and once through the same import hook with the files' own text."""
+        own = {change.host.file: "\n".join(change.host.lines) for change in needed}
+        texts = (graft(needed).texts, own)
+        runs = self.measurer.probe([(self.ends[self._host], {"graft": new_modules | one}, {}) for one in texts])
+        return [self._effect(run).kind for run in runs] == ["flips", "none"]
+
+    def _cause(self, change: FunctionChange) -> Cause:
+        later = change.host if self._host else change.donor
+        file = later.file if change.name in later.functions else change.host.file
+        package = file.partition("/")[0].removesuffix(".py").removesuffix("_core").replace("_", "-")
+        versions = [one.components.get(package, "") for one in self.packages]
+        return Cause(
+            kind="function",
+            package=package,
+            file=file,
+            name=change.name,
+            verified=True,
+            diff=change.diff(self._host == 0, self.names),
+            links=_links(package, file, versions),
+        )
+
+
+def _packages_of(file: str) -> list[str]:
+    return [f"{file[: found.start()]}/__init__.py" for found in re.finditer("/", file)]
+
+
+def _links(package: str, file: str, versions: Sequence[str]) -> tuple[str, ...]:
+    repository = {"tensorflow": "tensorflow/tensorflow", "keras": "keras-team/keras", "numpy": "numpy/numpy"}.get(
+        package
+    )
+    if not repository or not all(versions) or "/gen_" in file or any(Version(one).is_devrelease for one in versions):
+        return ()
+    first, last = (f"v{Version(one).base_version}" for one in sorted(versions, key=Version))
+    # Until Keras 3.3, only the wheel had the `src` folder.
+    path = file.replace("keras/src/", "keras/") if Version(last) < Version("3.3") else file
+    site = f"https://github.com/{repository}"
+    return (
+        f"{site}/commits/{last}/{path.replace('tensorflow_core/', 'tensorflow/')}",
+        f"{site}/compare/{first}...{last}",
+    )

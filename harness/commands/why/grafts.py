@@ -1,0 +1,114 @@
+"""A module's text with some of its functions taken from another release."""
+
+import ast
+import copy
+import textwrap
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from harness.commands.why.functions import Definition, FunctionChange, FunctionSource, span_of
+
+
+@dataclass
+class Graft:
+    # By file: its new text, and which change each grafted line belongs to.
+    texts: dict[str, str] = field(default_factory=dict)
+    owners: dict[tuple[str, int], FunctionChange] = field(default_factory=dict)
+
+
+def graft(changes: Sequence[FunctionChange]) -> Graft:
+    made = Graft()
+    for host in dict.fromkeys(change.host for change in changes):
+        rows: list[list[tuple[str, FunctionChange | None]]] = [[(line, None)] for line in [*host.lines, ""]]
+        brought: set[str] = set()
+        for change in (one for one in changes if one.host is host):
+            _apply(change, rows, brought)
+        flat = [pair for row in rows for pair in row]
+        made.texts[host.file] = "\n".join(line for line, _ in flat)
+        made.owners |= {(host.file, number): owner for number, (_, owner) in enumerate(flat, 1) if owner}
+    return made
+
+
+def _apply(change: FunctionChange, rows: list[list[tuple[str, FunctionChange | None]]], brought: set[str]) -> None:
+    host, old, new = change.host, change.in_host, change.in_donor
+    holder = host.classes.get(change.name.removesuffix(".setter").rpartition(".")[0])
+
+    def lines(code: str, column: int) -> list[tuple[str, FunctionChange | None]]:
+        return [(line, change) for line in textwrap.indent(code, " " * column).split("\n")]
+
+    code = ast.unparse(_fitted(new, old, change)) if new else "pass"
+    if old:
+        for number in span_of(old):
+            rows[number - 1] = [pair for pair in rows[number - 1] if pair[1]]
+        rows[span_of(old)[0] - 1] += lines(code, old.col_offset)
+    elif holder:
+        rows[span_of(holder)[-1] - 1] += lines(code, holder.body[-1].col_offset)
+    elif change.name not in brought:
+        brought.add(change.name)
+        rows[-1] += lines(code, 0)
+    for name, helper in _helpers(new, change, brought) if new else ():
+        brought.add(name)
+        rows[-1] += lines(ast.unparse(helper), 0)
+
+
+@lru_cache(maxsize=256)
+def _bindings(source: FunctionSource) -> dict[str, ast.stmt]:
+    """The statement that gives each of a module's names. An import is cut down to that one name."""
+    found: dict[str, ast.stmt] = {}
+    waiting: list[ast.AST] = list(source.tree.body)
+    for node in waiting:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                found[alias.asname or alias.name.partition(".")[0]] = one = copy.copy(node)
+                one.names = [alias]
+        elif isinstance(node, Definition | ast.ClassDef):
+            found[node.name] = node
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            stored = (one.id for one in ast.walk(node) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store))
+            found |= dict.fromkeys(stored, node)
+        elif isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
+            waiting += ast.iter_child_nodes(node)
+    return found
+
+
+def _lacking(nodes: Sequence[ast.AST], change: FunctionChange) -> dict[str, ast.stmt]:
+    """What this code takes from its own module that the host's has not."""
+    names = dict.fromkeys(one.id for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name))
+    donor, host = _bindings(change.donor), _bindings(change.host)
+    return {name: donor[name] for name in names if name in donor and name not in host}
+
+
+def _fitted(new: Definition, old: Definition | None, change: FunctionChange) -> Definition:
+    """Imports that it needs go inside it, since at the module's top they might go round in a circle."""
+    fitted = copy.deepcopy(new)
+    fitted.body = fitted.body[ast.get_docstring(fitted) is not None :] or [ast.Pass()]
+    for part in ast.walk(fitted):
+        if isinstance(part, Definition):
+            part.returns = None
+        elif isinstance(part, ast.arg):
+            part.annotation = None
+    if _lacking(fitted.decorator_list, change):
+        fitted.decorator_list = old.decorator_list if old else []
+    parameters = {one.arg for one in ast.walk(fitted.args) if isinstance(one, ast.arg)}
+    lacking = (one for name, one in _lacking(fitted.body, change).items() if name not in parameters)
+    imports = [one for one in lacking if isinstance(one, ast.Import | ast.ImportFrom)]
+    # Some decorators edit the docstring, and need one.
+    docstring = [ast.Expr(ast.Constant(ast.get_docstring(new, clean=False)))] * bool(ast.get_docstring(new))
+    fitted.body = [*docstring, *imports, *fitted.body]
+    return fitted
+
+
+def _helpers(node: ast.stmt, change: FunctionChange, brought: Collection[str]) -> Iterator[tuple[str, ast.stmt]]:
+    """Each comes after those that it needs in turn."""
+    seen = {*brought, change.name}
+
+    def needed_by(user: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
+        is_function = isinstance(user, Definition)
+        for name, helper in _lacking(user.body if isinstance(user, Definition) else [user], change).items():
+            if name not in seen and not (is_function and isinstance(helper, ast.Import | ast.ImportFrom)):
+                seen.add(name)
+                yield from needed_by(helper)
+                yield name, _fitted(helper, None, change) if isinstance(helper, Definition) else helper
+
+    return needed_by(node)

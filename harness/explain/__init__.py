@@ -1,1 +1,0 @@
-"""Pure: from what two releases executed and computed, to what tells them apart."""

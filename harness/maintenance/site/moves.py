@@ -1,0 +1,50 @@
+"""What changes from the last patch of one minor line to the last patch of the next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from harness.atlas import api, by_release
+from harness.atlas.api_steps import ApiStep, api_step
+from harness.atlas.by_release import Problem
+from harness.atlas.entries import Atlas, Entry
+from harness.releases.selector import last_patches
+from harness.search.tree import line_of
+
+
+@dataclass(frozen=True)
+class ReleasePair:
+    before: str
+    after: str
+    gained: list[Problem]
+    lost: list[Problem]
+    # Affected on one side, with no verdict on the other.
+    unsure: list[Entry]
+    # None where the API index lacks either release.
+    apis: ApiStep | None
+
+    @property
+    def name(self) -> str:
+        return f"{line_of(self.before)} to {line_of(self.after)}"
+
+    @property
+    def page(self) -> str:
+        return f"upgrades/{self.name.replace(' ', '-')}.md"
+
+
+def _split(entries: list[Entry], shown_on: str, other: str) -> tuple[list[Problem], list[Entry]]:
+    """Of one release's problems: those that the other was seen to lack, and those that it says nothing of."""
+    absent, unsure = [], []
+    for problem in by_release.problems(entries, shown_on):
+        status = problem.variant.status(problem.variant.witness(other))
+        absent += [problem] * (status == "unaffected")
+        unsure += [problem.entry] * (status in ("no_verdict", "other_failure"))
+    return absent, unsure
+
+
+def moves(atlas: Atlas) -> Iterator[ReleasePair]:
+    index = api.shipped()
+    for before, after in pairwise(last_patches(atlas.releases)):
+        (gained, new), (lost, old) = _split(atlas.scenarios, after, before), _split(atlas.scenarios, before, after)
+        apis = api_step(index, before, after) if {before, after} <= {*index.releases} else None
+        yield ReleasePair(before, after, gained, lost, new + old, apis)

@@ -1,1 +1,0 @@
-"""`Session`: checks what was asked, builds the parts, and hands each job those that it needs."""
