@@ -1,11 +1,13 @@
+"""Fixtures that several test files use."""
+
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -14,9 +16,8 @@ from harness import system
 from harness.cli.main import execute
 from harness.execute import machine
 from tests.standin.index import Index, build_projects
+from tests.support import ANSWER_PATH, ANSWER_RELEASES, ANSWER_SCENARIO, ROOT
 
-ROOT = Path(__file__).parents[1]
-CASES = ROOT / "tests" / "cases"
 _SETTINGS = ("UV_", "PIP_", "SSL_CERT", "REQUESTS_CA", "TF_", "TENSORBISECT_", "VIRTUAL_ENV")
 
 # A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
@@ -144,17 +145,20 @@ def cold_cache(user, tmp_path, monkeypatch):
     return tmp_path / "cold"
 
 
-def pretend_gpus(folder, *cards):
-    """Puts an nvidia-smi in `folder` that lists these cards, and returns a PATH that finds it."""
-    folder.mkdir(exist_ok=True)
-    rows = "".join(f"echo 'GPU-{number}, {card}'\n" for number, card in enumerate(cards))
-    (folder / "nvidia-smi").write_text(f"#!/bin/sh\n{rows}")
-    (folder / "nvidia-smi").chmod(0o755)
-    return f"{folder}{os.pathsep}{os.environ['PATH']}"
-
-
 @pytest.fixture
 def shared(tmp_path):
     """A folder in which runs leave marks for each other or for the test. It has to be named with --share."""
     (tmp_path / "shared").mkdir()
     return tmp_path / "shared"
+
+
+@pytest.fixture
+def measured(user):
+    user("matrix", user.write(ANSWER_PATH, ANSWER_SCENARIO), *ANSWER_RELEASES)
+    return user
+
+
+@pytest.fixture
+def reporter(real_user):
+    shutil.copytree(ROOT / "tests/inputs", real_user.folder, dirs_exist_ok=True)
+    return real_user

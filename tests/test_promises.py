@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 
@@ -13,15 +12,8 @@ from harness.atlas import dataframe
 from harness.releases.locks import FULL_PLATFORM
 from harness.store.results import Store
 from harness.targets.loading import load_file
-from tests.conftest import ROOT
-from tests.standin.index import PYTHON
+from tests.support import RELEASED, ROOT, steady
 
-RELEASED = ROOT / "tests/fixtures/9b063e7"
-# Each depends on the machine or the moment, so only its type is held.
-VARYING = {
-    *("seconds", "machine", "reply", "ratio", "interval", "values", "processes", "samples", "python", "pythons"),
-    *("index", "cache", "cap", "free", "folder", "bytes", "entries", "problems", "schema"),
-}
 STORED = "--results stored/results"
 COMMANDS = [
     "run regression.py --tf 9.3",
@@ -94,16 +86,6 @@ def project(user):
     shutil.copytree(RELEASED / "project", user.folder, dirs_exist_ok=True)
     shutil.copytree(RELEASED / "stored", user.folder / "stored")
     return user
-
-
-def steady(value, key=""):
-    if key in VARYING:
-        return "number" if isinstance(value, int | float) else type(value).__name__
-    if isinstance(value, dict):
-        return {name: steady(item, name) for name, item in value.items()}
-    if isinstance(value, str):
-        return re.sub(r"\S+ stands for it", "the newest stands for it", value.replace(f"Python {PYTHON}", "Python"))
-    return list(map(steady, value)) if isinstance(value, list) else value
 
 
 def without_added_keys(new, old):

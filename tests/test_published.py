@@ -13,7 +13,7 @@ from harness.atlas import dataframe, files
 from harness.releases.catalogue import shipped_versions
 from harness.store.results import Store
 from harness.targets.loading import load_file
-from tests.conftest import CASES, ROOT
+from tests.support import CASES, ROOT
 
 ANSWERS = json.loads((CASES / "answers.json").read_text("utf-8"))
 SCENARIOS = sorted(ROOT.glob("scenarios/*/*.yaml"))

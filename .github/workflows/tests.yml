@@ -42,7 +42,7 @@ jobs:
         run: python -m pytest -n auto --dist=worksteal -m "not real and not slow"
       - name: One real bisection
         if: ${{ !cancelled() }}
-        run: python -m pytest tests/test_platforms.py -k real_bug
+        run: python -m pytest tests/commands/test_bisect.py -k real_bug
 
   docker:
     runs-on: ubuntu-24.04

@@ -1,0 +1,56 @@
+"""`bisect --metric` and the other commands that take a metric, on costs that differ severalfold."""
+
+import pytest
+
+from tests.support import LARGE_EFFECTS
+
+SLOW_IN_9_2 = "import time\ndef work(): time.sleep(0.02 if tf.V[1] == 2 else 0.002)"
+
+
+def test_a_slowdown_that_was_undone_gives_two_steps_and_a_plot(user):
+    reply = user.json("bisect", user.script(SLOW_IN_9_2), "--tf", ">=9.1,<9.4", "--metric", "time", *LARGE_EFFECTS)
+    assert reply.transitions == [("slower", "9.1.0", "9.2.0"), ("faster", "9.2.0", "9.3.0")]
+    assert reply.json["affected"] == [">=9.2.0,<=9.2.1"]
+    timings = sorted((record for record in user.records() if "metrics" in record), key=lambda record: record["time"])
+    assert [record["release"][2] for record in timings[:6]] == list("123321")
+    assert {"samples", "first_call", "import", "peak", "growth", "threads"} <= timings[0]["metrics"].keys()
+    assert not any(record.get("forked") for record in timings)
+    user("report")
+    assert "| 9.1.0 | 9.2.0 | slower |" in (user.folder / "reports/scenarios/repro.md").read_text("utf-8")
+    assert (user.folder / "reports/scenarios/repro.1.svg").exists()
+
+
+def test_flat_data_is_unchanged_and_a_fast_wrong_result_is_no_speed_up(user):
+    scenario = user.write(
+        "s.yaml",
+        "title: t\ncode: import time\nbenchmark: time.sleep(0.005 * (tf.V[1] != 3))\n"
+        "checks: [assert: 'tf.V[1] != 3']\n",
+    )
+    reply = user.json("bisect", scenario, "--tf", ">=9.2", "--metric", "time", *LARGE_EFFECTS).json
+    assert (reply["status"], reply["releases"]["9.3.0"]["outcome"]) == ("unchanged", "wrong")
+
+
+def test_a_leak_that_was_fixed_is_smaller(user):
+    script = user.script(
+        "import time\nkept = []\ndef work():\n  time.sleep(0.001)\n  kept.append(b'x' * 50_000 * (tf.V[1] < 4))"
+    )
+    reply = user.json("bisect", script, "--tf", ">=9.3", "--metric", "memory")
+    assert reply.transitions == [("smaller", "9.3.0", "9.4.0")]
+    assert reply.json["transitions"][0]["values"][0] == pytest.approx(50_000, rel=0.2)
+
+
+def test_compare_blame_and_pin_take_a_metric(user):
+    script = user.script("import keras, time\ndef work(): time.sleep(0.02 if keras.V >= (1, 1) else 0.002)")
+    metric = ("--metric", "time", *LARGE_EFFECTS)
+    assert user.json("compare", "9.0.0", "9.1.0", script, "--check", *metric, status=1).json["regressed"]
+    cause = user.json("blame", script, "--between", "9.0.0", "9.1.0", "--no-switches", *metric).json["cause"]
+    assert cause == {"package": "keras", "before": "1.0.0", "after": "1.1.0"}
+    assert (
+        user.json("pin", script, "--near", "9.1.0", "--tf", "9.0.1,9.1.0", "--no-switches", *metric).json["release"]
+        == "9.0.1"
+    )
+
+
+def test_a_scenario_with_nothing_to_time_is_refused(user):
+    scenario = user.write("s.yaml", "title: t\nchecks: [runs: tf.V]\n")
+    assert "marks nothing to measure" in user("bisect", scenario, "--metric", "time", status=2).err

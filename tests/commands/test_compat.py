@@ -1,0 +1,101 @@
+"""`compat` writes files on one release and reads them on another."""
+
+import pytest
+
+from tests.support import OLDEST_AND_NEWEST, STANDINS
+
+
+def test_compat_writes_on_one_release_and_reads_on_another(user):
+    scenario = user.write(
+        "s.yaml",
+        """\
+        title: t
+        code: |
+          import pathlib
+          import tensorflow as tf
+          def save(folder):
+              assert tf.V[1] != 4
+              pathlib.Path(folder, "format").write_text(str(tf.V[1]))
+              return {"minor": tf.V[1]}
+        write: save(folder)
+        checks:
+          - assert: int(pathlib.Path(folder, "format").read_text("utf-8")) == written["minor"] <= tf.V[1]
+        """,
+    )
+    runs = user.json("compat", scenario, "--writers", "9.1,9.3,9.4", "--readers", "9.1,9.3").json["runs"]
+    assert [run["outcome"] for run in runs] == ["pass", "pass", "wrong", "pass", "unsupported", "unsupported"]
+    assert "| 9.3.0 | wrong | pass |" in (user.folder / "reports/scenarios/s.md").read_text("utf-8")
+    assert (runs[2]["writer"], runs[2]["reader"]) == ("9.3.0", "9.1.2")
+    assert user.json("bisect", scenario, "--writer", "9.3", *STANDINS).transitions == [("fixed", "9.2.0", "9.3.0")]
+
+
+def test_a_variant_can_name_its_writer_and_its_workaround_must_read_the_same_files(user):
+    text = """\
+        title: t
+        workaround: Ignore the version.
+        write: tf.V[1]
+        checks: [assert: "written == tf.V[1]"]
+        variants:
+          own:
+          old: {writer: 9.2}
+          workaround: {checks: [assert: written > 0]}
+        """
+    scenario = user.write("s.yaml", text)
+    reply = user.json("matrix", scenario, "--tf", "9.2.0,9.3.0")
+    assert [(r["variant"], r["release"]) for r in reply.json["runs"] if r["outcome"] != "pass"] == [("old", "9.3.0")]
+    assert ", as old |" in (user.folder / "reports/releases/9.3.md").read_text("utf-8").partition("## What it fixed")[0]
+    assert "Not tested." in user("known", "s", "--reports", "reports").out
+    user("matrix", user.write("s.yaml", text.replace("{checks", "{writer: 9.2, checks")), "--tf", "9.2.0,9.3.0")
+    assert "It worked on 9.3.0." in user("known", "s", "--reports", "reports").out
+    assert {run["variant"] for run in user.json("compat", scenario, "--tf", "9.3").json["runs"]} == {"own"}
+    user.write("s.yaml", "title: t\nchecks: [runs: tf.V]\nwriter: 9.2\n")
+    assert "s.yaml:3: variant 'default' has a writer, but writes nothing" in user("validate", scenario, status=2).err
+
+
+@pytest.mark.real
+def test_a_saved_model_is_a_target(real_user):
+    real_user.script(
+        "inputs = tf.keras.Input((3,))\ntf.keras.Model(inputs, tf.keras.layers.Dense(2)(inputs)).save('model.h5')",
+        "save.py",
+    )
+    real_user("run", "--tf", "2.0", "--", "python", "save.py")
+    reply = real_user("compat", "model.h5", *OLDEST_AND_NEWEST)
+    assert "loads (the reference)" in reply.out and "loads, same as 2.0.4" in reply.out
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("release", "words"), [("2.16.1", "Orthogonal"), pytest.param("2.19", "time_major", marks=pytest.mark.slow)]
+)
+def test_keras_3_refuses_an_old_gru_and_the_answer_says_why(reporter, release, words):
+    asked = ("compat", "gru_old.h5", "--tf", f"2.15.1,{release}")
+    assert reporter.json(*asked).outcomes == ["pass", "error"]
+    assert words in reporter(*asked).out
+
+
+MODELS = """
+    import numpy as np
+    def model(*layers, **options):
+        made = tf.keras.Sequential([tf.keras.Input((3,)), tf.keras.layers.Dense(2), *layers])
+        made.compile("sgd", **options)
+        return made
+    def custom_loss(a, b): return tf.reduce_sum(a - b)
+    model(loss=custom_loss).save("custom_loss.h5")
+    model(loss="mse").save("mse.h5")
+    model(tf.keras.layers.Lambda(lambda x: x * 2), loss="mse").save("lambda.h5")
+    model(loss="mse").save("saved_model")
+"""
+
+
+@pytest.mark.real
+@pytest.mark.slow
+def test_models_saved_by_an_old_keras(real_user):
+    real_user.script(MODELS, "save.py")
+    real_user("run", "--tf", "2.4", "--", "python", "save.py")
+
+    def outcomes(name):
+        return real_user.json("compat", name, "--tf", "2.4,2.15.1,2.19").outcomes
+
+    assert outcomes("custom_loss.h5") == outcomes("mse.h5") == ["pass"] * 3
+    assert outcomes("saved_model") == ["pass", "pass", "error"]
+    assert outcomes("lambda.h5")[:2] == ["pass", "unsupported"]
