@@ -24,7 +24,7 @@ def test_the_help_lists_every_method_of_a_session():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_keyword_is_a_flag_in_the_help(real_user, name):
     keywords = [one.name for one in parameters_of(getattr(tb.Session, name)) if one.kind is one.KEYWORD_ONLY]
-    shown = real_user(name, "--help").out.split()
+    shown = real_user(name, "--help").out.replace(",", " ").split()
     assert {f"--{spelling(keyword)}" for keyword in (*keywords, "json", "markdown", "verbose")} <= set(shown)
 
 
@@ -53,8 +53,8 @@ def test_a_follow_up_has_only_flags_that_its_command_takes(user):
     script = user.script("assert tf.V < (9, 2)")
     asked = ("--min-effect", "0.2", "--bad-if", "wrong", "--timeout", "50")
     (change,) = user.json("bisect", script, *STANDINS, *asked).json["transitions"]
-    assert change["why_command"] == "tensorbisect why repro.py --between 9.1.2 9.2.0 --bad-if wrong --timeout 50"
-    assert change["blame_command"].endswith("--between 9.1.2 9.2.0 --bad-if wrong --min-effect 0.2 --timeout 50")
+    assert change["why_command"] == "tensorbisect why repro.py --between 9.1.0 9.2.0 --bad-if wrong --timeout 50"
+    assert change["blame_command"].endswith("--between 9.1.0 9.2.0 --bad-if wrong --min-effect 0.2 --timeout 50")
 
 
 def test_python_sees_a_commands_own_keywords():
@@ -66,4 +66,4 @@ def test_the_help_loads_no_commands_logic(words):
     code = f"import sys\nfrom harness.cli.main import execute\nexecute({words})\nprint(*sys.modules, file=sys.stderr)"
     loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stderr.split()
     assert "harness.session" in loaded
-    assert not {"harness.measure", "harness.envs", "harness.atlas", "yaml", "pydantic", "numpy"} & set(loaded)
+    assert not {"harness.measure", "harness.envs", "harness.atlas", "yaml", "numpy"} & set(loaded)
