@@ -1,10 +1,10 @@
-"""Times five bisections from an empty cache, against an earlier commit, and against the machine's limit.
+"""Times five bisections from an empty cache side by side with an earlier commit.
 
     python benchmarks/cold_bisection.py [ROUNDS]
 
 The baseline needs the package `isal` as well.
 
-The two versions take turns. Three rounds take about 80 minutes on 2 cores, which must be otherwise idle.
+The two versions take turns. A round takes about 20 minutes on 2 cores, which must be otherwise idle.
 """
 
 import json
@@ -15,17 +15,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from machine_limit import cost_of, limit
-
 from harness.model import GB
-from harness.search.tree import Tree
 
 ROOT = Path(__file__).parents[1]
 BASELINE = "7be22d3"
@@ -44,7 +39,6 @@ class Timed:
     first: float
     whole: float
     disk: float
-    peak_disk: float
     answer: dict[str, Any]
 
     @property
@@ -63,25 +57,16 @@ def bisect(source: Path, case: str) -> Timed:
         env = {**os.environ, "PYTHONPATH": str(source), "TENSORBISECT_CACHE": f"{name}/cache"}
         env = {key: value for key, value in env.items() if key != "PYTHONDONTWRITEBYTECODE"}
         os.sync()
-        used, over = [shutil.disk_usage(name).used], threading.Event()
-
-        def watch_disk() -> None:
-            while not over.wait(0.25):
-                used.append(shutil.disk_usage(name).used)
-
-        threading.Thread(target=watch_disk, daemon=True).start()
         started = time.perf_counter()
         command = [sys.executable, "-m", "harness", "bisect", f"{case}.py", "--json"]
         with subprocess.Popen(command, cwd=name, env=env, stdout=output, stderr=subprocess.PIPE, text=True) as process:
             said = [time.perf_counter() for line in process.stderr or () if re.match("(Introduced|Fixed) in", line)]
         ended = time.perf_counter()
-        over.set()
         if process.returncode:
             sys.exit(f"{case} exited {process.returncode}")
         kilobytes = int(subprocess.check_output(["du", "-sk", f"{name}/cache"]).split()[0])
         output.seek(0)
-        sizes = kilobytes * 1024 / GB, (max(used) - used[0]) / GB
-        return Timed([*said, ended][0] - started, ended - started, *sizes, json.load(output))
+        return Timed([*said, ended][0] - started, ended - started, kilobytes * 1024 / GB, json.load(output))
 
 
 def median(runs: list[Timed], figure: str) -> float:
@@ -89,11 +74,10 @@ def median(runs: list[Timed], figure: str) -> float:
 
 
 def row(title: str, figures: list[float], same: str) -> str:
-    old, first, whole, old_disk, disk, old_peak, peak, least, compiling = figures
+    first, whole, old_whole, disk, old_disk = figures
     return (
-        f"| {title} | {old:.0f} s | {first:.0f} s ({first / old:.0%}) | {whole:.0f} s ({whole / old:.0%}) "
-        f"| {old_disk:.1f} -> {disk:.1f} GB ({disk / old_disk:.0%}) | {peak / old_peak:.0%} "
-        f"| {least:.0f} s ({whole / least:.1f}x) | {compiling:.0f} s | {same} |"
+        f"| {title} | {first:.0f} s | {whole:.0f} s | {old_whole:.0f} s | {whole / old_whole - 1:+.0%} "
+        f"| {disk:.1f} GB | {old_disk:.1f} GB | {same} |"
     )
 
 
@@ -109,21 +93,18 @@ def main(baseline: Path, rounds: int) -> None:
                 who = BASELINE if source == baseline else "now"
                 print(f"{case}, {who}: {run.first:.0f} s, {run.whole:.0f} s, {run.disk:.1f} GB", file=sys.stderr)
                 print(f"  {run.conclusion} from {' '.join(run.tried)}", file=sys.stderr)
-    print(f"| Case | {BASELINE} | First answer | Whole answer | Disk | At its peak | Limit | With compiling | Same |")
-    print("| --- " + "| --: " * 8 + "|")
-    cost, table, tree = cache(cost_of), [], Tree(list(runs[ROOT, CASES[0]][0].answer["releases"]))
+    print(f"| Case | First answer | Whole answer | At {BASELINE} | Change | Disk | At {BASELINE} | Same answer |")
+    print("| --- " + "| --: " * 7 + "|")
+    table = []
     for case in CASES:
         old, new = runs[baseline, case], runs[ROOT, case]
-        # A patch costs what its line's first release does.
-        costs = [cost(tree.line[release][0]) for release in new[0].tried]
-        disks = [median(side, figure) for figure in ("disk", "peak_disk") for side in (old, new)]
-        times = [median(old, "whole"), median(new, "first"), median(new, "whole")]
-        table.append([*times, *disks, limit(costs), limit(costs, compiling=True)])
+        both = [median(side, figure) for figure in ("whole", "disk") for side in (new, old)]
+        table.append([median(new, "first"), *both])
         is_same = all(run.conclusion == old[0].conclusion for run in old + new)
-        print(row(f"`{case}`", table[-1], "yes" if is_same else "NO"), flush=True)
+        print(row(f"`{case}`", table[-1], "yes" if is_same else "NO"))
     print(row("All five", list(map(sum, zip(*table, strict=True))), ""))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 3)
+        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 2)
