@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import tempfile
+import threading
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,13 @@ from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
 from harness.model import Hashes, Requirements
-from harness.releases.index_settings import ONLY_INDEX_FOR, as_address, local_path
+from harness.processes import run_quietly
+from harness.releases.index_settings import ONLY_INDEX_FOR, as_address, local_path, without_addresses
 from harness.targets.project.declared import poetry_range
 from harness.targets.project.sources import direct_address, of_locked, poetry_address
 from harness.targets.requirements import lines_in, minor_version, toml
 from harness.targets.text import read_text
+from harness.text import one_line, shorten
 
 MAX_BYTES = 50 * 2**20
 Table = dict[str, Any]
@@ -38,83 +42,91 @@ class _Locked:
         return self.name + (f" @ {self.address}" if self.address else f"=={self.version}" if self.version else "")
 
 
-def _declared(packages: Iterable[_Locked], origin: str, pythons: str = "", python: str = "") -> Requirements:
-    """`pythons` is the range for which the lock was made."""
+def _as_requirements(packages: Iterable[_Locked], origin: str, pythons: str = "", python: str = "") -> Requirements:
+    """Turns locked packages into requirements. `pythons` is the range for which the lock was made."""
     packages = list(dict.fromkeys(packages))
-    lines = [f"{one.pin} ; {one.marker}" if one.marker else one.pin for one in packages]
-    options = of_locked({one.name: one.index for one in packages if one.index and not one.address})
-    hashes = tuple(Hashes(one.pin, one.digests, pythons) for one in packages if one.digests)
+    lines = [f"{package.pin} ; {package.marker}" if package.marker else package.pin for package in packages]
+    options = of_locked({package.name: package.index for package in packages if package.index and not package.address})
+    hashes = tuple(Hashes(package.pin, package.digests, pythons) for package in packages if package.digests)
     return Requirements(lines_in(lines, origin), index_options=options, hashes=hashes, python=python)
 
 
 def with_own_source(locked: Requirements) -> set[str]:
-    """The names of the packages that a lock takes from an address, or from an index of their own."""
+    """Returns the names of the packages that a lock takes from an address, or from an index of their own."""
     held = {value.partition(" ")[0] for option, value in locked.index_options if option == ONLY_INDEX_FOR}
     return held | {line.name for line in locked.lines if " @ " in line.requirement}
 
 
 def from_toml_lock(path: Path, chosen: Collection[str]) -> Requirements:
+    """Reads a pylock.toml, a poetry.lock or a uv.lock, which are told apart by their keys."""
     lock = toml(read_text(path, MAX_BYTES), path)
     reader = _pylock if "lock-version" in lock else _poetry_lock if "metadata" in lock else _uv_lock
     pythons = lock.get("requires-python") or ",".join(poetry_range(lock.get("metadata", {}).get("python-versions", "")))
-    return _declared(reader(lock, path.parent, chosen), path.name, pythons)
+    return _as_requirements(reader(lock, path, chosen), path.name, pythons)
 
 
 def _digests(files: Iterable[Table]) -> tuple[str, ...]:
-    """Each file has a `hash`, or a table of `hashes`."""
+    """Returns the files' hashes. Each file has a `hash`, or a table of `hashes`."""
     named = (file.get("hash") or f"sha256:{file.get('hashes', {}).get('sha256', '')}" for file in files)
     return tuple(digest for digest in named if not digest.endswith(":"))
 
 
-def _uv_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Locked]:
-    """Its markers are on the edges, so a package applies wherever some path to it does."""
-    packages: list[Table] = lock["package"]
-    roots = [one for one in packages if "." in (one["source"].get("editable"), one["source"].get("virtual"))]
-    paths: dict[tuple[int, str], list[frozenset[str]]] = {}
-
-    def reach(index: int, sections: Iterable[str], markers: frozenset[str]) -> None:
-        package = packages[index]
-        for section in ("", *sections):
-            known = paths.setdefault((index, section), [])
-            if any(other <= markers for other in known):
-                continue
-            known[:] = [*(other for other in known if not markers <= other), markers]
-            tables = (package.get(key, {}) for key in ("optional-dependencies", "dev-dependencies"))
-            for edge in (
-                [one for table in tables for one in table.get(section, ())]
-                if section
-                else package.get("dependencies", ())
-            ):
-                target = next(
-                    i
-                    for i, one in enumerate(packages)
-                    if all(one.get(key) == edge[key] for key in ("name", "version", "source") if key in edge)
-                )
-                reach(target, edge.get("extra", ()), markers | {*filter(None, [edge.get("marker")])})
-
-    for root in roots or [one for one in packages if one["name"] in lock.get("manifest", {}).get("members", ())]:
-        reach(packages.index(root), chosen, frozenset())
-    for index, package in enumerate(packages):
-        source = package["source"]
-        if (index, "") in paths and package not in roots and "virtual" not in source:
-            marker = " or ".join(sorted(" and ".join(f"({one})" for one in sorted(path)) for path in paths[index, ""]))
-            if git := re.fullmatch(r"([^?#]+)(?:\?(?:.*?subdirectory=([^&#]+))?[^#]*)?#(\w+)", source.get("git", "")):
-                source = {"git": git[1], "subdirectory": git[2], "rev": git[3]}
-            registry = as_address(source["registry"], folder) if "registry" in source else ""
-            digests = _digests([*package.get("wheels", ()), package.get("sdist", {})])
-            yield _Locked(
-                package["name"], package.get("version", ""), direct_address(source, folder), marker, registry, digests
-            )
+def _uv_lock(lock: Table, path: Path, chosen: Collection[str]) -> list[_Locked]:
+    """Returns the packages that `uv export` lists, with the indexes and the names that its lines leave out."""
+    rows, known, exported = _uv_export(lock, path, chosen), [], []
+    for package in lock["package"]:
+        source, digests = package["source"], _digests([*package.get("wheels", ()), package.get("sdist", {})])
+        index = as_address(source["registry"], path.parent) if "registry" in source else ""
+        address = direct_address(source, path.parent)
+        known.append(_Locked(package["name"], package.get("version", ""), address, None, index, digests))
+    for row in rows:
+        requirement, *hashes = map(str.strip, row.split(" --hash="))
+        pin, _, marker = requirement.partition(" ; ")
+        name, _, address = pin.partition(" @ ")
+        if address:
+            matches = [replace(package, address=address) for package in known if package.name == name]
+        else:
+            as_path = as_address(str(local_path(pin) or pin), path.parent)
+            matches = [package for package in known if package.pin == pin or package.address == as_path]
+        # Two indexes may hold the same version.
+        closest = min(matches, key=lambda package: len({*package.digests} ^ {*hashes}))
+        exported.append(replace(closest, marker=marker))
+    return sorted(exported, key=lambda package: package.name)
 
 
-def _poetry_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Locked]:
+def _uv_export(lock: Table, path: Path, chosen: Collection[str]) -> list[str]:
+    """Returns uv's line for each package. It exports a copy, since the lock may have any name and no project."""
+    from uv import find_uv_bin
+
+    # The pylock.toml format keeps each index, but to write it uv must download every file that has no hash.
+    options = ["--frozen", "--offline", "--no-config", "--no-default-groups", "--no-editable", "--no-annotate"]
+    packages, members = lock.get("package", ()), lock.get("manifest", {}).get("members", ())
+    roots = [package for package in packages if package["source"] in ({"editable": "."}, {"virtual": "."})]
+    pyproject = f'[project]\nname = {json.dumps(roots[0]["name"])}\nversion = "0"\n' if roots else ""
+    options.append("--no-emit-project" if roots else "--all-packages")
+    projects = roots or [package for package in packages if package["name"] in members]
+    for option, key in (("--extra", "optional-dependencies"), ("--group", "dev-dependencies")):
+        options += {f"{option}={name}" for project in projects for name in project.get(key, ()) if name in chosen}
+    with tempfile.TemporaryDirectory() as folder:
+        # As a workspace's root, the folder keeps uv from looking above it.
+        Path(folder, "pyproject.toml").write_text(f"{pyproject}[tool.uv.workspace]\n", "utf-8")
+        Path(folder, "uv.lock").write_text(read_text(path, MAX_BYTES), "utf-8")
+        argv = [find_uv_bin(), "export", *options, f"--directory={folder}", f"--cache-dir={folder}/cache"]
+        done = run_quietly(argv, threading.Event(), env={})
+    if done.returncode:
+        said = shorten(without_addresses(one_line(done.stderr)).removeprefix("error: "), 500)
+        raise ScenarioError(f"uv cannot read {path}: {said}", "Write it again with `uv lock`, or upgrade uv.")
+    return [row for row in done.stdout.replace("\\\n", "").splitlines() if row and not row.startswith("#")]
+
+
+def _poetry_lock(lock: Table, path: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     wanted = {"main", *chosen}
     extras = {canonicalize_name(name.split()[0]) for extra in chosen for name in lock.get("extras", {}).get(extra, ())}
     for package in lock.get("package", ()):
         groups = wanted & {*package.get("groups", [package.get("category", "main")])}
         marker = package.get("markers", "")
         marker = (
-            " or ".join(f"({marker[g]})" for g in sorted(groups))
+            " or ".join(f"({marker[group]})" for group in sorted(groups))
             if isinstance(marker, dict) and groups <= {*marker}
             else marker
         )
@@ -130,11 +142,11 @@ def _poetry_lock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator
         if groups and not is_optional:
             index = poetry_address(source) if source.get("type") == "legacy" else ""
             files = package.get("files") or lock["metadata"].get("files", {}).get(package["name"], ())
-            address = "" if index else direct_address(source, folder)
+            address = "" if index else direct_address(source, path.parent)
             yield _Locked(package["name"], package["version"], address, marker, index, _digests(files))
 
 
-def _pylock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Locked]:
+def _pylock(lock: Table, path: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     selected = {*chosen, *lock.get("default-groups", ())}
     for package in lock.get("packages", ()):
         vcs = package.get("vcs")
@@ -148,7 +160,7 @@ def _pylock(lock: Table, folder: Path, chosen: Collection[str]) -> Iterator[_Loc
             lambda found: f'os_name {"!=" if found[1] in selected else "=="} ""',
             package.get("marker", ""),
         )
-        if local_path(address := direct_address(source, folder)) != folder.resolve():
+        if local_path(address := direct_address(source, path.parent)) != path.parent.resolve():
             digests = _digests([*package.get("wheels", ()), package.get("sdist", {}), package.get("archive", {})])
             yield _Locked(
                 package["name"], package.get("version", ""), address, marker, package.get("index", ""), digests
@@ -160,41 +172,41 @@ def from_pipfile_lock(path: Path, chosen: Collection[str]) -> Requirements:
     indexes = {source["name"]: os.path.expandvars(source["url"]) for source in lock["_meta"].get("sources", ())}
     packages = []
     for group in ("default", *("develop" if name == "dev" else name for name in chosen)):
-        for name, one in lock.get(group, {}).items():
-            if "index" in one and one["index"] not in (*indexes, "pypi"):
+        for name, package in lock.get(group, {}).items():
+            if "index" in package and package["index"] not in (*indexes, "pypi"):
                 raise ScenarioError(
-                    f"{path}: {name} is to come from '{one['index']}', which has no address.", "Lock it again."
+                    f"{path}: {name} is to come from '{package['index']}', which has no address.", "Lock it again."
                 )
-            if local_path(address := direct_address(one, path.parent)) != path.parent.resolve():
+            if local_path(address := direct_address(package, path.parent)) != path.parent.resolve():
                 # Pipenv takes a package that names no index from the first.
-                index = indexes.get(one.get("index") or next(iter(indexes), ""), "")
-                version, digests = one.get("version", "").lstrip("="), tuple(one.get("hashes", ()))
-                packages.append(_Locked(name, version, address, one.get("markers"), index, digests))
+                index = indexes.get(package.get("index") or next(iter(indexes), ""), "")
+                version, digests = package.get("version", "").lstrip("="), tuple(package.get("hashes", ()))
+                packages.append(_Locked(name, version, address, package.get("markers"), index, digests))
     python = minor_version(lock["_meta"].get("requires", {}).get("python_version", ""))
-    return _declared(packages, path.name, python=python)
+    return _as_requirements(packages, path.name, python=python)
 
 
 def installed_in(prefix: Path, notices: list[str]) -> Requirements:
-    """A virtual environment or a conda environment. It is only read."""
+    """Returns the packages in a virtual environment or a conda environment, without running its Python."""
     folders = [*prefix.glob("lib/python3.*/site-packages"), *prefix.glob("Lib/site-packages")]
     if not folders:
         raise ScenarioError(f"{prefix} is not a Python environment.", "Name the folder that holds its bin and lib.")
     settings = prefix / "pyvenv.cfg"
     stated = re.search(r"(?m)^version(?:_info)? *= *(\S+)", read_text(settings)) if settings.is_file() else None
     packages = []
-    for one in metadata.distributions(path=[str(folder.resolve()) for folder in folders]):
-        direct = json.loads(one.read_text("direct_url.json") or "{}")
+    for installed in metadata.distributions(path=[str(folder.resolve()) for folder in folders]):
+        direct = json.loads(installed.read_text("direct_url.json") or "{}")
         # conda builds its packages in a folder too, and those are the index's.
-        is_condas = (one.read_text("INSTALLER") or "").strip() == "conda"
+        is_condas = (installed.read_text("INSTALLER") or "").strip() == "conda"
         path = local_path(direct.get("url", ""))
         if "vcs_info" in direct:
             source = {**direct, "git": direct["url"], "rev": direct["vcs_info"]["commit_id"]}
-            packages.append(_Locked(one.name, "", direct_address(source, prefix)))
+            packages.append(_Locked(installed.name, "", direct_address(source, prefix)))
         elif "archive_info" in direct and not is_condas and (not path or path.exists()):
-            packages.append(_Locked(one.name, "", direct["url"]))
+            packages.append(_Locked(installed.name, "", direct["url"]))
         elif direct and not is_condas:
-            notices.append(f"{prefix}: left out {one.name}, which was installed from a folder.")
-        elif "Name" in one.metadata and one.name != "pip":
-            packages.append(_Locked(one.name, one.version))
+            notices.append(f"{prefix}: left out {installed.name}, which was installed from a folder.")
+        elif "Name" in installed.metadata and installed.name != "pip":
+            packages.append(_Locked(installed.name, installed.version))
     python = minor_version(stated[1] if stated else max((folder.parent.name for folder in folders), key=len))
-    return _declared(sorted(packages, key=lambda one: one.pin), prefix.resolve().name, python=python)
+    return _as_requirements(sorted(packages, key=lambda package: package.pin), prefix.resolve().name, python=python)
