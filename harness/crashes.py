@@ -24,7 +24,7 @@ _WINDOWS_FAULTS = {
 
 
 def is_crash(status: int) -> bool:
-    """Not every huge status is one: on Windows, `sys.exit(-1)` gives 0xFFFFFFFF."""
+    """Whether a status means that the process died. On Windows, `sys.exit(-1)` gives 0xFFFFFFFF, which does not."""
     return status < 0 or status in _WINDOWS_FAULTS or status >> 28 == 0xC
 
 

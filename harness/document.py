@@ -10,7 +10,7 @@ from harness.text import columns, fenced, markdown, markdown_table, printable
 class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
-    # A Markdown table always has its header.
+    # Whether a terminal shows the header. Markdown always does.
     shows_header: bool = False
 
     def __bool__(self) -> bool:
@@ -42,14 +42,17 @@ Paragraph = Sequence[Part]
 
 
 def as_text(paragraphs: Iterable[Paragraph]) -> str:
-    drawn = ("\n".join(_text(part, index > 0) for index, part in enumerate(filter(None, one))) for one in paragraphs)
+    numbered = (enumerate(filter(None, paragraph)) for paragraph in paragraphs)
+    drawn = ("\n".join(_text(part, index > 0) for index, part in parts) for parts in numbered)
     return printable("\n\n".join(filter(None, drawn)))
 
 
 def _text(part: Part, follows_a_line: bool) -> str:
     match part:
         case Table():
-            return columns([part.header] * part.shows_header + list(part.rows), "  " * follows_a_line)
+            return columns(
+                [part.header, *part.rows] if part.shows_header else part.rows, "  " if follows_a_line else ""
+            )
         case Quote():
             return "\n".join(f"  {line}" for line in part.text.splitlines())
         case Command():

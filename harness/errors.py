@@ -1,12 +1,12 @@
 """Every error the harness raises on purpose. Each says what to do next."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from typing import Any
 
 
 class Error(Exception):
-    """`message` says what went wrong, and `advice` what to do next."""
+    """The base of them all. `message` says what went wrong, and `advice` what to do next."""
 
     exit_status = 3
 
@@ -52,8 +52,19 @@ class CredentialsError(BuildError):
         super().__init__(message, advice)
 
 
+class SourceBuildError(BuildError):
+    """A package has no wheel, and its source did not build."""
+
+
 class ConflictError(BuildError):
     """The requirements cannot be satisfied together with this release."""
+
+    def __init__(self, message: str, advice: str = "", names: Collection[str] = ()) -> None:
+        super().__init__(message, advice)
+        # The packages that take part in the conflict are among these.
+        self.names = names
+        # The name of a package that the index lacks altogether, and of one that it has in other versions only.
+        self.unknown_package = self.lacks_the_version = ""
 
 
 class NoDeviceError(NoAnswer):

@@ -30,7 +30,7 @@ class Output(Message):
 class ActivityStarted:
     id: int
     description: str
-    # A RunFinished follows.
+    # Whether it is a run of a target, which a RunFinished will follow.
     is_run: bool
 
     def __str__(self) -> str:
@@ -60,7 +60,7 @@ class RunFinished:
 
     def __str__(self) -> str:
         count = f"[{self.number}/{self.total}] " if self.total > 8 else ""
-        where = self.release + " (swapped)" * self.swapped + " gpu" * (self.device is Device.GPU)
+        where = self.release + (" (swapped)" if self.swapped else "") + (" gpu" if self.device is Device.GPU else "")
         return f"{count}{where:<8} {self.outcome:<11} {self.target}"
 
 
@@ -72,7 +72,7 @@ class BoundaryFound:
     kind: str
     before: str
     after: str
-    # Of a suite, the tests that change there.
+    # For a suite, the tests that change there.
     tests: tuple[str, ...] = ()
 
     def __str__(self) -> str:

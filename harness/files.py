@@ -9,13 +9,14 @@ from typing import Any
 
 from harness import system
 from harness.errors import StorageError
+from harness.log import log
 
 # A file's access time is set to this, so that any program's reading it shows.
 UNREAD = 10**9
 
 
 def bundled(folder: str) -> Path:
-    """A top-level folder of the project: inside the package in a wheel, and beside it in a checkout."""
+    """Returns a top-level folder of the project: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parent
     in_wheel = package / "bundled"
     return (in_wheel if in_wheel.is_dir() else package.parent) / folder
@@ -52,13 +53,15 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_json_rows(path: Path, rows: Iterable[object]) -> None:
-    """A line for each, so that the file is small and a diff shows which changed."""
+    """Writes a list with a line for each row, so that the file is small and a diff shows which row changed."""
     write_atomically(path, "[\n" + ",\n".join(json.dumps(row, sort_keys=True) for row in rows) + "\n]\n")
 
 
 def read_json(path: Path) -> Any:
-    """The file's value, or None if it is missing or damaged."""
+    """Returns the file's value, or None if the file is missing or damaged."""
     try:
         return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        if not isinstance(error, FileNotFoundError):
+            log.info("Could not read %s: %s", path, error)
         return None

@@ -33,7 +33,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def looks_random(word: str) -> bool:
-    """Whether it holds a long run of letters and digits that is no name, as a token does."""
+    """Whether a word holds a long run of letters and digits that is no name, as a token does."""
     if re.search(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", word):
         return True
     for run in re.findall(r"[A-Za-z0-9]{16,}", word):
@@ -44,7 +44,7 @@ def looks_random(word: str) -> bool:
 
 
 def secrets_in_address(address: str) -> Iterator[str]:
-    """Its password, its query's tokens, and a token that stands in its path."""
+    """Yields an address's password, the tokens in its query, and a token that stands in its path."""
     host, _, rest = address.partition("://")[2].partition("/")
     if "@" in host:
         user, _, password = host.rpartition("@")[0].partition(":")
@@ -59,7 +59,7 @@ def secrets_in_address(address: str) -> Iterator[str]:
 
 
 def secrets_in_words(words: Sequence[str]) -> Iterator[str]:
-    """Those in a command's arguments. An argument may itself be a command, as after `sh -c`."""
+    """Yields the secrets in a command's arguments. An argument may itself be a command, as after `sh -c`."""
     for before, word in zip(["", *words], words, strict=False):
         if before.startswith("-") and "=" not in before and is_secret_name(before) and not word.startswith("-"):
             yield from [] if os.path.exists(word) else [word]
@@ -72,7 +72,7 @@ def secrets_in_words(words: Sequence[str]) -> Iterator[str]:
 
 
 def is_secret(name: str, value: object) -> bool:
-    """Whether a variable's or a parameter's value is one, by its name or by its looks."""
+    """Whether a variable's or a parameter's value is a secret, by its name or by its looks."""
     if isinstance(value, bool | float | None) or (isinstance(value, int) and value < 10**_LEAST_WHOLE):
         return False
     text = str(value)
@@ -83,7 +83,7 @@ def is_secret(name: str, value: object) -> bool:
 
 class Secrets:
     def __init__(self, secret: Mapping[str, str], private: Mapping[str, str] | None = None) -> None:
-        """Each mapping gives, by value, the words to show in its place. `private` values only might be secrets."""
+        """Takes the words to show in place of each value. The `private` values only might be secrets."""
         self.values = [value for value in secret if len(value) >= _LEAST_WHOLE]
         self._whole = {value: shown for value, shown in (private or {}).items() if len(value) >= _LEAST_PART}
         self._whole |= {value: secret[value] for value in self.values}
@@ -135,12 +135,12 @@ def hide_in_addresses(text: str) -> str:
 
 
 def _pattern(value: str) -> str:
-    """A short value counts only as a word of its own."""
+    """Returns a pattern that finds a value. A short value counts only as a word of its own."""
     return re.escape(value) if len(value) >= _LEAST_PART else rf"(?<!\w){re.escape(value)}(?!\w)"
 
 
 def _forms(value: str) -> list[str]:
-    """As it is, as Python quotes it, as part of an address, and in Base64 wherever in a longer text it may start."""
+    """Returns a value as it is, as Python quotes it, as part of an address, and in Base64 at each offset."""
     data = value.encode(errors="surrogateescape")
     in_base64 = [base64.b64encode(data[skipped:]).decode() for skipped in range(3)]
     return [value, ascii(value)[1:-1], repr(data)[2:-1], quote(data, safe=""), *in_base64]

@@ -45,7 +45,7 @@ def cache_folder() -> Path:
 
 
 def this_platform() -> str:
-    """That of the running Python, which may be emulated."""
+    """Returns the running Python's platform, as in "linux-x86_64". It may be emulated."""
     if IS_WINDOWS:
         return f"windows-{sysconfig.get_platform().rpartition('-')[2].replace('amd64', 'x86_64')}"
     return f"{sys.platform.replace('darwin', 'macos')}-{platform.machine().lower()}"
@@ -59,14 +59,14 @@ def vital_variables() -> dict[str, str]:
 
 
 def out_of_reach_of_ctrl_c() -> dict[str, Any]:
-    """Options for `subprocess.Popen`."""
+    """Returns the options for `subprocess.Popen` that keep Ctrl-C from reaching the child."""
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     return {"start_new_session": True}
 
 
 def portable_status(status: int, stacks: str) -> int:
-    """As `crashes` reads it. `stacks` is what faulthandler wrote."""
+    """Returns an exit status in the form that `crashes` reads. `stacks` is what faulthandler wrote."""
     if IS_WINDOWS and status == _SIGNALLED and (fatal := re.search(r"Fatal Python error: (\w+)", stacks)):
         return STATUS_OF[_FATAL_WORDS.get(fatal[1], "SIGABRT")]
     with suppress(ValueError, KeyError):
@@ -75,21 +75,23 @@ def portable_status(status: int, stacks: str) -> int:
 
 
 def ask_for_stacks(process: "psutil.Process") -> None:
-    """One that has set no handler ignores this. Windows has no way to ask."""
+    """Asks a process to print its stacks. A process without a handler ignores this, and Windows cannot ask."""
     if sys.platform != "win32":
         process.send_signal(signal.SIGURG)
 
 
 def unshared_memory(process: "psutil.Process") -> int:
-    """Only Linux divides shared pages among their users. macOS refuses even the question, of another process."""
+    """Returns a process's share of memory on Linux. Elsewhere, shared pages count in full."""
     return int(getattr(process.memory_full_info(), "pss")) if IS_LINUX else process.memory_info().rss  # noqa: B009
 
 
 def shell_command(words: Sequence[str]) -> str:
-    """For sh, or on Windows for PowerShell."""
+    """Joins words into a command for sh, or on Windows for PowerShell."""
     if not IS_WINDOWS:
         return shlex.join(words)
-    return " ".join(w if re.fullmatch(r"[\w+=:./\\-]+", w) else "'{}'".format(w.replace("'", "''")) for w in words)
+    return " ".join(
+        word if re.fullmatch(r"[\w+=:./\\-]+", word) else "'{}'".format(word.replace("'", "''")) for word in words
+    )
 
 
 # Interpreters
@@ -108,12 +110,12 @@ def python_installed_in(prefix: Path) -> Path:
 
 
 def library_folders(python: Path) -> list[Path]:
-    """For PATH: where a conda interpreter on Windows keeps the C++ runtime and OpenSSL."""
+    """Returns the folders for PATH in which a conda interpreter on Windows keeps the C++ runtime and OpenSSL."""
     return [python.parent, python.parent / "Library" / "bin"] if IS_WINDOWS else []
 
 
 def installed_pythons(minor: str) -> Iterator[Path]:
-    """pyenv's shims answer only for active versions, so its folder is searched too."""
+    """Yields the interpreters that may be of this version. pyenv's shims hide some, so its folder is searched."""
     home = Path.home()
     pyenv = Path(os.environ.get("PYENV_ROOT") or home / (".pyenv/pyenv-win" if IS_WINDOWS else ".pyenv"))
     uv = home / ("AppData/Roaming" if IS_WINDOWS else ".local/share") / "uv/python"
@@ -131,7 +133,7 @@ def installed_pythons(minor: str) -> Iterator[Path]:
 
 
 def machine_wide_settings() -> list[Path]:
-    """The folders in which pip and uv look for the settings of all users. Most specific first."""
+    """Returns the folders in which pip and uv look for the settings of all users, most specific first."""
     if IS_WINDOWS:
         return [Path(os.environ.get("PROGRAMDATA", r"C:\ProgramData"))]
     listed = map(Path, os.environ.get("XDG_CONFIG_DIRS", "/etc/xdg").split(os.pathsep))
@@ -140,14 +142,14 @@ def machine_wide_settings() -> list[Path]:
 
 
 def link(place: Path, target: Path) -> bool:
-    """False if it is refused, as Windows does outside Developer Mode."""
+    """Makes a symbolic link. Returns False if that is refused, as it is on Windows outside Developer Mode."""
     with suppress(OSError):
         place.symlink_to(target, target_is_directory=IS_WINDOWS and target.is_dir())
     return os.path.islink(place)
 
 
 def replace(source: Path, target: Path) -> None:
-    """Windows refuses for as long as another process, often a virus scanner, has either file open."""
+    """Renames a file over another. Retries on Windows, which refuses while a virus scanner has either open."""
     for pause in (0.01, 0.1, 0.5, 2) if IS_WINDOWS else ():
         with suppress(PermissionError):
             return os.replace(source, target)
@@ -156,7 +158,7 @@ def replace(source: Path, target: Path) -> None:
 
 
 def remove_tree(folder: str | Path) -> None:
-    """As much as can be removed."""
+    """Removes as much of a folder as can be removed."""
 
     def make_writable_and_retry(function: Callable[[str], object], path: str, _: object) -> None:
         with suppress(OSError):
@@ -182,7 +184,7 @@ def bytes_on_disk(facts: os.stat_result) -> int:
 
 @cache
 def path_limit() -> int | None:
-    """The longest path that Python can open, where that is short enough to matter."""
+    """Returns the length of the longest path that Python can open, where that is short enough to matter."""
     if sys.platform == "win32":
         import winreg
 

@@ -43,12 +43,13 @@ def markdown(value: object) -> str:
 
 
 def markdown_prose(value: object) -> str:
-    """For a scenario's own sentences, where a pair of backticks marks code."""
+    """Escapes a scenario's own sentences, in which a pair of backticks marks code."""
     parts = re.split(r"(`[^`|]+`)", one_line(value))
-    return "".join(
-        part if index % 2 else " " * part.startswith(" ") + markdown(part) + " " * part[1:].endswith(" ")
-        for index, part in enumerate(parts)
-    )
+    for index in range(0, len(parts), 2):
+        # Only the words are replaced, since `markdown` would drop the spaces around them.
+        words = parts[index].strip()
+        parts[index] = parts[index].replace(words, markdown(words))
+    return "".join(parts)
 
 
 def fenced(text: str, language: str = "text") -> str:
@@ -62,7 +63,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> s
 
 
 def columns(rows: Iterable[Sequence[object]], indent: str = "") -> str:
-    """A plain table. The last column is not padded, so it may be long."""
+    """Draws a plain table. The last column is not padded, so it may be long."""
     cells = [list(map(one_line, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(

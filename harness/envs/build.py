@@ -1,5 +1,6 @@
 """Builds environments in the cache, and lends them out."""
 
+import os
 import threading
 import time
 import uuid
@@ -11,11 +12,11 @@ from pathlib import Path
 from harness import system
 from harness.envs import bytecode, conda, interpreters, no_installer, provenance, seal
 from harness.envs.cache import STAMP, Cache
-from harness.envs.installed import departures
-from harness.envs.records import hashes_in
+from harness.envs.installed import departures, hashes_in
 from harness.envs.uv import Uv, listing, requirement_files, without_sources_for
 from harness.errors import BuildError, ConflictError
 from harness.files import read_json, write_json, writing
+from harness.log import log
 from harness.model import GB, PackageSet
 from harness.progress import Progress
 from harness.releases.index_settings import LIKE_PIP, IndexSettings, index_settings
@@ -45,24 +46,28 @@ class Environment:
         return system.site_packages_in(self.folder, self.packages.python)
 
     @property
+    def stamp(self) -> dict[str, str]:
+        """What was noted when the environment was built. Empty while it is not built."""
+        return read_json(self.folder / STAMP) or {}
+
+    @property
     def search_path(self) -> list[Path]:
-        """For the front of PATH."""
-        made_from = (read_json(self.folder / STAMP) or {}).get("interpreter")
+        """The folders for the front of a run's PATH."""
+        made_from = self.stamp.get("interpreter")
         return [self.python.parent, *(system.library_folders(Path(made_from)) if made_from else ())]
 
     @property
     def build(self) -> str:
-        """Tells one building of this environment from the next. Empty while there is none."""
-        return str((read_json(self.folder / STAMP) or {}).get("build", ""))
+        """An id that tells one build of this environment from the next. Empty while it is not built."""
+        return self.stamp.get("build", "")
 
     def is_as_built(self, build: str) -> bool:
-        """Whether it is still that build, with no installed file changed."""
-        stamp = read_json(self.folder / STAMP) or {}
-        return stamp.get("build") == build and stamp.get("files") == seal.fingerprint(self.folder)
+        """Whether the environment is still that build, with no installed file changed."""
+        return self.build == build and self.stamp.get("files") == seal.fingerprint(self.folder)
 
 
 def room_in(cache: Cache) -> int:
-    """How many environments fit under the cap."""
+    """Returns how many environments fit under the cache's cap."""
     return max(1, cache.cap // ROOM_FOR_ONE)
 
 
@@ -90,15 +95,16 @@ class Builder:
 
     def is_built(self, packages: PackageSet) -> bool:
         environment = Environment(packages, self.cache.root / entry_name(packages))
-        stamp = read_json(environment.folder / STAMP)
+        stamp = environment.stamp
         # A moved cache has stale script paths.
-        is_whole = bool(stamp) and stamp.get("folder") == str(environment.folder) and environment.python.exists()
+        is_whole = stamp.get("folder") == str(environment.folder) and environment.python.exists()
         # On Windows an environment's Python is no link, and outlives the interpreter that it starts.
-        is_whole = is_whole and Path(stamp.get("interpreter", environment.python)).exists()
+        is_whole = is_whole and os.path.exists(stamp.get("interpreter", ""))
         return is_whole and not departures(environment.site_packages, packages)
 
     @contextmanager
     def use(self, packages: PackageSet) -> Iterator[Environment]:
+        """Lends an environment that is ready to run, with its bytecode."""
         with self.installed(packages) as environment:
             # Not sooner: by now the run before has ended, and has left its bytecode to be borrowed.
             with self.cache.lock(entry_name(packages), self._uv.cancel):
@@ -110,7 +116,7 @@ class Builder:
 
     @contextmanager
     def installed(self, packages: PackageSet) -> Iterator[Environment]:
-        """As `use`, for an environment that may never be run."""
+        """Lends an environment without preparing its bytecode, since it may never be run."""
         name = entry_name(packages)
         with ExitStack() as leases:
             folder = leases.enter_context(self.cache.lease(name))
@@ -125,7 +131,7 @@ class Builder:
             yield environment
 
     def make_ready(self, environment: Environment) -> None:
-        """Builds it, unless it is there and as it was built. The caller holds its lease."""
+        """Builds the environment, unless it is there and unchanged. The caller holds its lease."""
         packages = environment.packages
         with self.cache.lock(entry_name(packages), self._uv.cancel):
             if self.is_built(packages):
@@ -144,6 +150,7 @@ class Builder:
             ):
                 self._install(environment, python)
                 if edited := seal.edited_wheels(environment.site_packages):
+                    log.info("Fetching these wheels again, since their cached files were edited: %s", listed(edited))
                     self.cache.forget_wheels(edited, self._uv.cancel)
                     self._install(environment, python)
                 if wrong := departures(environment.site_packages, packages):
@@ -160,7 +167,7 @@ class Builder:
             raise
         self.cache.rebuilt(entry_name(packages))
         # Written last: an environment without its stamp is never used.
-        stamp = {"folder": str(environment.folder), "python": packages.python, "interpreter": str(python)}
+        stamp = {"folder": str(environment.folder), "interpreter": str(python)}
         stamp |= {"build": uuid.uuid4().hex, "files": seal.fingerprint(environment.folder)}
         write_json(environment.folder / STAMP, stamp)
 
@@ -179,13 +186,13 @@ class Builder:
             bytecode.compile_ahead(environment.python, likely, scratch, self._jobs, self._uv.cancel)
 
     def _install(self, environment: Environment, python: Path) -> None:
-        """uv checks each file against the index's hash, and against the user's where they give one."""
+        """Installs the pins. uv checks each file against the index's hash, and against the user's if there is one."""
         packages, settings = environment.packages, _settings(environment.packages)
         (environment.folder / STAMP).unlink(missing_ok=True)
         system.remove_tree(environment.folder)
         with self.cache.scratch() as scratch:
             self._uv(scratch, IndexSettings(), "venv", "--python", python, "--no-project", "-q", environment.folder)
-            hashes = (" --hash=".join([one.pin, *one.digests]) for one in packages.hashes)
+            hashes = (" --hash=".join([hashed.pin, *hashed.digests]) for hashed in packages.hashes)
             install = [
                 *("pip", "install", "--no-deps", "--python", str(environment.python), *settings.build_options),
                 *(f"--requirements={name}" for name in requirement_files(scratch, settings, packages.pins)),
@@ -198,7 +205,8 @@ class Builder:
             except ConflictError as error:
                 # The pins were already resolved, so it is this index that lacks one of them.
                 raise BuildError(error.message, "Use an index that mirrors these packages.") from None
-            except BuildError:
+            except BuildError as error:
+                log.info("Installing %s once more, after a %s", packages.release, type(error).__name__)
                 time.sleep(_RETRY_PAUSE_SECONDS)
                 self._uv(scratch, settings, *install)
 
@@ -210,7 +218,7 @@ def _settings(packages: PackageSet) -> IndexSettings:
 
 
 def _refuse_long_paths(site_packages: Path) -> None:
-    """uv can install a module that Python then fails to find, which would look like a missing API."""
+    """Raises if a module's path is too long for Python to open, which would look like a missing API."""
     if limit := system.path_limit():
         longest = max((len(str(site_packages / name)) for name in hashes_in(site_packages, ".py")), default=0)
         if longest > limit:

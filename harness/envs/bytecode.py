@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from harness.envs.records import hashes_in
+from harness.envs.installed import hashes_in
 from harness.envs.uv import listing
+from harness.log import tolerating
 from harness.processes import WORKER, run_quietly
 
 # Fewer modules than this are left for the import to compile.
@@ -39,7 +40,7 @@ def borrow(site_packages: Path, python: str, neighbours: Sequence[Path]) -> list
 
 
 def compile_ahead(python: Path, sources: Sequence[Path], scratch: Path, jobs: int, cancel: threading.Event) -> None:
-    """On several cores, where an import would use one. A module that fails here is left to the import."""
+    """Compiles modules on several cores, where an import would use one. A failure is left to the import."""
     processes = min(jobs, len(sources) // _WORTH_A_PROCESS)
     by_size = sorted(sources, key=lambda source: source.stat().st_size if source.exists() else 0)
 
@@ -58,7 +59,7 @@ def adopt(handed_over: Path, environment: Path) -> None:
         for folder, _, files in os.walk(handed_over / name):
             place = top / os.path.relpath(folder, handed_over / name)
             # Our own folder may be read-only, and a killed run may have left half a file under another name.
-            with suppress(OSError):
+            with tolerating("keep a run's bytecode", OSError):
                 for file in (file for file in files if file.endswith(".pyc") and place.name == "__pycache__"):
                     place.mkdir(exist_ok=True)
                     # Another run may be reading there, and a move between disks is not instant.

@@ -19,6 +19,7 @@ from harness import system
 from harness.envs.usage import INSTALLED_METADATA, UNPACKED_WHEELS, Usage, is_unlinked
 from harness.errors import CancelledError, InputError
 from harness.files import read_json, write_json, writing
+from harness.log import log
 from harness.model import GB
 
 DEFAULT_CAP_GB = 25.0
@@ -36,14 +37,6 @@ _FORMAT = 2
 _LOW_DISK = 2 * GB
 
 
-def cache_cap() -> int:
-    text = os.environ.get("TENSORBISECT_CACHE_GB") or str(DEFAULT_CAP_GB)
-    with suppress(ValueError, OverflowError):
-        if (cap := int(float(text) * GB)) > 0:
-            return cap
-    raise InputError(f"TENSORBISECT_CACHE_GB is '{text}'.", "Set it to a positive number of gigabytes, such as 25.")
-
-
 def _remove_scratch(note: Path) -> None:
     folder = read_json(note)
     if isinstance(folder, str) and Path(folder).name == note.name:
@@ -55,7 +48,7 @@ def _remove_scratch(note: Path) -> None:
 
 
 def _remove_lock(path: Path) -> None:
-    """Windows refuses while another command is looking at it."""
+    """Deletes a lock's file if it can. Windows refuses while another command is looking at it."""
     with suppress(FileNotFoundError, PermissionError):
         path.unlink()
 
@@ -68,7 +61,7 @@ class Cache:
         self._claim_folder()
 
     def _claim_folder(self) -> None:
-        """Eviction deletes folders with ordinary names, so never adopt somebody's own."""
+        """Marks the folder as a cache. Refuses one that holds somebody's own files, which eviction could delete."""
         tag = self.root / "tensorbisect-cache.json"
         if read_json(tag) == {"format": _FORMAT}:
             return
@@ -78,6 +71,7 @@ class Cache:
                 "Set TENSORBISECT_CACHE to a new or empty folder.",
             )
         if read_json(tag) == {"format": 1}:
+            log.info("Deleting the environments of an older cache, whose files were never checked")
             self._remove_all(name for name in self.entries() if name.startswith("envs/"))
         write_json(tag, {"format": _FORMAT})
 
@@ -89,7 +83,7 @@ class Cache:
 
     @contextmanager
     def lock(self, name: str, cancel: threading.Event) -> Iterator[None]:
-        """A lock that may be held for minutes, so waiting for it must yield to Ctrl-C."""
+        """Holds a lock among all commands. It may be held for minutes, so waiting for it yields to Ctrl-C."""
         lock = self.file_lock(name)
         while not lock.is_locked:
             if cancel.is_set():
@@ -103,7 +97,7 @@ class Cache:
 
     @contextmanager
     def machine_shared(self, cancel: threading.Event) -> Iterator[None]:
-        """Held by every install and ordinary run of every command on this cache."""
+        """Keeps timings from starting. Every install and ordinary run of every command on this cache holds this."""
         with ExitStack() as stack:
             # The thread that takes the timings may install something between two of them.
             with nullcontext() if self._timing_thread == threading.get_ident() else self.lock("timing", cancel):
@@ -112,11 +106,9 @@ class Cache:
 
     @contextmanager
     def machine_alone(self, cancel: threading.Event) -> Iterator[None]:
-        """Held by timings: waits for those installs and runs to end, and lets no new one start."""
+        """Has the machine to itself, for timings: waits for installs and runs to end, and lets no new one start."""
         with self.lock("timing", cancel):
-            while self._in_use(_BUSY):
-                if cancel.wait(0.2):
-                    raise CancelledError
+            self._wait_until_unused(_BUSY, cancel)
             self._timing_thread = threading.get_ident()
             try:
                 yield
@@ -139,7 +131,7 @@ class Cache:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A temporary folder, with a note in the cache by which a later command removes it if this one is killed.
+        """Lends a temporary folder. A note in the cache lets a later command remove it if this one is killed.
 
         The folder itself is not in the cache, because a socket's path must be short.
         """
@@ -156,7 +148,7 @@ class Cache:
 
     @contextmanager
     def installing(self, cancel: threading.Event) -> Iterator[None]:
-        """Held while uv runs. Its wheels are not linked yet, so an eviction waits for it, and it for an eviction."""
+        """Keeps evictions away while uv runs, since its new wheels are not linked yet and would look unused."""
         with ExitStack() as stack:
             with self.lock(_EVICTING, cancel):
                 stack.enter_context(self.lease(UV))
@@ -164,12 +156,17 @@ class Cache:
 
     @contextmanager
     def room_for(self, size: int, cancel: threading.Event) -> Iterator[None]:
-        """Held by a build. Makes room for it, and as much for each other build that is under way."""
+        """Makes room for a build, and as much for each other build that is under way."""
         with self.lease(_BUILDING):
             with self.file_lock("cache"):
                 builds = self._users_of(_BUILDING)
             self.trim(size * builds, cancel)
             yield
+
+    def _wait_until_unused(self, name: str, cancel: threading.Event) -> None:
+        while self._in_use(name):
+            if cancel.wait(0.1):
+                raise CancelledError
 
     def _in_use(self, name: str) -> bool:
         return self._users_of(name) > 0
@@ -186,7 +183,7 @@ class Cache:
         return users
 
     def entries(self) -> list[str]:
-        """Least recently used first."""
+        """Returns the names of what can be evicted, least recently used first."""
         used = {}
         for path in (path for kind in EVICTABLE for path in self.root.glob(f"{kind}/*")):
             with suppress(OSError):
@@ -198,15 +195,16 @@ class Cache:
             return Usage(self.root).total(self.entries())
 
     def rebuilt(self, name: str) -> None:
-        """Its size may have been taken while it was half built."""
+        """Forgets an entry's size, which may have been taken while it was half built."""
         with self.file_lock("cache"):
             Usage(self.root).forget(name)
 
     def sweep(self) -> None:
-        """Remove the scratch folders of commands that were killed."""
+        """Removes the scratch folders of commands that were killed."""
         with self.file_lock("cache"):
             for note in self.root.glob("scratch/tensorbisect-*"):
                 if not self._in_use(f"scratch/{note.name}"):
+                    log.info("Removing %s, which an earlier command left behind", note.name)
                     _remove_scratch(note)
 
     def trim(self, room: int = 0, cancel: threading.Event | None = None) -> None:
@@ -230,14 +228,15 @@ class Cache:
         with self.file_lock("cache"):
             for name in names:
                 if (self.root / name).exists() and not self._in_use(name):
-                    # By these links a wheel is known to be in use.
+                    log.info("Discarding %s, which turned out not to be needed", name)
+                    # A wheel counts as in use for as long as its METADATA has another link.
                     for metadata in self._to_trash(self.root / name).glob(INSTALLED_METADATA):
                         metadata.unlink()
             if not self._in_use(UV):
                 self._trash_wheels(list(filter(is_unlinked, self.root.glob(UNPACKED_WHEELS))))
 
     def empty_trash(self) -> None:
-        """This takes seconds for an environment, and needs no lock."""
+        """Deletes what is in the trash. This takes seconds for an environment, and needs no lock."""
         for folder in self.root.glob(f"{_TRASH}/*"):
             system.remove_tree(folder)
 
@@ -246,7 +245,7 @@ class Cache:
         return folder.rename(self.root / _TRASH / uuid.uuid4().hex)
 
     def forget_wheels(self, dist_infos: Iterable[str], cancel: threading.Event) -> None:
-        """Has uv fetch these wheels again."""
+        """Deletes these wheels from uv's cache, so that uv fetches them again."""
         with self._without_installs(cancel):
             found = (path for name in dist_infos for path in self.root.glob(f"{UNPACKED_WHEELS}/{name}"))
             self._trash_wheels([path.parent for path in found])
@@ -256,9 +255,7 @@ class Cache:
     def _without_installs(self, cancel: threading.Event) -> Iterator[None]:
         """Locks the cache once no install is running. It waits unlocked, since an install may need the lock to end."""
         with self.lock(_EVICTING, cancel):
-            while self._in_use(UV):
-                if cancel.wait(0.1):
-                    raise CancelledError
+            self._wait_until_unused(UV, cancel)
             with self.file_lock("cache"):
                 yield
 
@@ -268,6 +265,7 @@ class Cache:
             if not is_full():
                 return
             if self._remove(name):
+                log.info("Evicted %s to make room", name)
                 self._remove_unlinked_wheels()
         # What is left of uv's cache is listings and build trees, which it can make again.
         for folder in self.root.glob(f"{UV}/*") if is_full() else ():
@@ -286,7 +284,7 @@ class Cache:
         self.empty_trash()
 
     def _trash_wheels(self, wheels: list[Path]) -> None:
-        """With them goes what a stopped install left. uv trusts a wheel's folder, so it must never see half of one."""
+        """Moves wheels, and what a stopped install left, to the trash. uv must never see half of a wheel's folder."""
         for folder in (*wheels, *self.root.glob(f"{UV}/.tmp*")):
             self._to_trash(folder)
         # For a wheel from a local index, uv believes its own note of the folder without looking.
@@ -297,7 +295,7 @@ class Cache:
                 note.unlink()
 
     def clear(self) -> None:
-        """Remove everything that no running command is using."""
+        """Removes everything that no running command is using."""
         self.sweep()
         self._remove_all([*self.entries(), *_LISTINGS])
 
@@ -313,4 +311,11 @@ class Cache:
 
 
 def open_cache() -> Cache:
-    return Cache(system.cache_folder(), cache_cap())
+    text = os.environ.get("TENSORBISECT_CACHE_GB") or str(DEFAULT_CAP_GB)
+    try:
+        cap = int(float(text) * GB)
+    except (ValueError, OverflowError):
+        cap = 0
+    if cap <= 0:
+        raise InputError(f"TENSORBISECT_CACHE_GB is '{text}'.", "Set it to a positive number of gigabytes, such as 25.")
+    return Cache(system.cache_folder(), cap)

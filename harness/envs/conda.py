@@ -21,7 +21,7 @@ def entry_name(specs: Sequence[str]) -> str:
 
 
 def ensure(cache: Cache, specs: Sequence[str], cancel: threading.Event) -> Path:
-    """The prefix that holds `specs`. The caller leases `entry_name(specs)` for as long as it needs it."""
+    """Returns the prefix that holds `specs`, and installs it if need be. The caller leases `entry_name(specs)`."""
     name = entry_name(specs)
     prefix = cache.root / name
     with cache.lease(name), cache.lock(name, cancel):

@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import system
 from harness.envs import conda
 from harness.envs.cache import STAMP, Cache
+from harness.log import log
 from harness.progress import Progress
 
 # Source builds often lack these modules, and TensorFlow or its neighbours import them.
@@ -39,7 +40,8 @@ def on_this_machine(minor: str) -> Path | None:
             done = subprocess.run(
                 [candidate, "-I", "-S", "-X", "utf8", "-c", _FITNESS], capture_output=True, timeout=30, check=True
             )
-        except (OSError, subprocess.SubprocessError):
+        except (OSError, subprocess.SubprocessError) as error:
+            log.info("Passed over %s, which does not start or lacks a module: %s", candidate, type(error).__name__)
             continue
         kind, _, executable = os.fsdecode(done.stdout).strip().partition(os.linesep)
         # A Mac may hold Intel interpreters beside its own, and the locks' wheels would not fit them.

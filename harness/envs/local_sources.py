@@ -12,6 +12,7 @@ from pathlib import Path
 from harness import system
 from harness.envs.cache import Cache
 from harness.files import writing
+from harness.log import tolerating
 from harness.model import Requirements, digest
 from harness.releases.index_settings import local_path
 from harness.targets.named_files import files_below, fingerprints
@@ -23,15 +24,18 @@ _DRIVE = "_drive"
 
 
 def with_copies(declared: Requirements, cache: Cache) -> Requirements:
+    """Returns the requirements with each local path replaced by that of a copy."""
+
     def copied(text: str) -> str:
         return _LOCAL.sub(lambda found: _copy(local_path(found[0]) or Path(), cache).as_uri(), text)
 
     lines = tuple(replace(line, requirement=copied(line.requirement)) for line in declared.lines)
-    hashes = tuple(replace(one, pin=copied(one.pin)) for one in declared.hashes)
+    hashes = tuple(replace(hashed, pin=copied(hashed.pin)) for hashed in declared.hashes)
     return replace(declared, lines=lines, hashes=hashes, addresses=tuple(map(copied, declared.addresses)))
 
 
 def with_original(pin: str) -> str:
+    """Returns the pin with the user's own path in place of the copy's."""
     copied = rf"file://\S*/{_COPIES}/[0-9a-f]+(?:(/[A-Za-z]){_DRIVE}(?=/))?"
     return re.sub(copied, lambda found: f"file://{found[1]}:" if found[1] else "file://", pin)
 
@@ -54,10 +58,7 @@ def _copy(original: Path, cache: Cache) -> Path:
 
 
 def _share_history(original: Path, copy: Path) -> None:
-    for command in (
-        ["clone", "--shared", "--bare", original, copy / ".git"],
-        ["config", "core.bare", "false"],
-        ["reset"],
-    ):
-        if subprocess.run(["git", "-C", copy, *map(str, command)], capture_output=True, check=False).returncode:
-            return
+    clone = ["clone", "--shared", "--bare", str(original), str(copy / ".git")]
+    with tolerating("give the copy its git history", subprocess.CalledProcessError):
+        for command in (clone, ["config", "core.bare", "false"], ["reset"]):
+            subprocess.run(["git", "-C", copy, *command], capture_output=True, check=True)

@@ -10,7 +10,7 @@ _PROGRAMS = ("pip", "pip3", *(f"pip3.{minor}" for minor in range(6, 20)), "pipx"
 
 
 def put_into(site_packages: Path, python: Path) -> None:
-    """Leaves a real pip alone, where the project asks for one. That installs into this environment, and no other."""
+    """Adds the refusing programs, but leaves a real pip that the project asks for. That writes nowhere else."""
     from installer.scripts import Script
     from installer.utils import get_launcher_kind
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -22,7 +23,7 @@ _LISTERS = 8
 
 
 @dataclass(frozen=True)
-class Settled:
+class ResolverInput:
     """What to ask the resolver for."""
 
     requirements: Sequence[str] = ()
@@ -53,43 +54,49 @@ def moved_pins(declared: Requirements, packages: PackageSet, reasons: Mapping[st
     )
 
 
-def settle(
-    solver: Solver, lister: Lister, spec: EnvironmentSpec, lock: Sequence[str], finish: Callable[[Settled], Solution]
+def keep_pins(
+    solver: Solver,
+    lister: Lister,
+    spec: EnvironmentSpec,
+    lock: Sequence[str],
+    finish: Callable[[ResolverInput], Solution],
 ) -> tuple[Solution, dict[str, str]]:
-    """`finish` picks the versions that are left open. With the solution comes why each pin that gave way did."""
+    """Returns the solution, and the reason for each pin that moved. `finish` picks the versions that are left open."""
     if not spec.declared:
-        return finish(Settled()), {}
-    bargain = _Bargain(solver, lister, spec, lock)
+        return finish(ResolverInput()), {}
+    keeper = _PinKeeper(solver, lister, spec, lock)
     if spec.declared.are_binding:
-        return finish(bargain.settled({})), bargain.reasons
-    solution = bargain.solve(finish)
-    while bargain.mends_numpy_2(solution):
-        solution = bargain.solve(finish)
-    bargain.refuse_strangers(solution)
-    return solution, bargain.reasons
+        return finish(keeper.resolver_input({})), keeper.reasons
+    solution = keeper.solve(finish)
+    while keeper.adds_limit_for_numpy_2(solution):
+        solution = keeper.solve(finish)
+    keeper.refuse_strangers(solution)
+    return solution, keeper.reasons
 
 
-class _Bargain:
+class _PinKeeper:
     def __init__(self, solver: Solver, lister: Lister, spec: EnvironmentSpec, lock: Sequence[str]) -> None:
         self._solver = solver
         self._binding = spec.requirements
         self._lock = lock
         self._wanted = specifiers(spec.declared, solver.python)
-        self._needed = [_unbounded(w.requirement) for w in applying(spec.declared, solver.python) if w.is_needed]
+        self._needed = [
+            _unbounded(line.requirement) for line in applying(spec.declared, solver.python) if line.is_needed
+        ]
         self._needed += spec.declared.addresses
         # These follow the release, so they have no version of the project's to stay near.
         self.reasons = unstated.in_step(self._wanted, spec.declared.tensorflow, solver.release)
-        self._wanted = {name: one for name, one in self._wanted.items() if name not in self.reasons}
+        self._wanted = {name: specifier for name, specifier in self._wanted.items() if name not in self.reasons}
         self._files: dict[str, list[IndexFile]] = {}
         self._limits: dict[str, str] = {}
         self._as_wheels: frozenset[str] = frozenset()
         if not spec.declared.are_binding:
             with ThreadPoolExecutor(_LISTERS) as pool:
-                self._files = dict(zip(self._wanted, pool.map(lambda n: lister(n, solver), self._wanted), strict=True))
+                self._files = dict(zip(self._wanted, pool.map(lister, self._wanted, repeat(solver)), strict=True))
             self._rule_out({*map(name_of, spec.requirements + spec.forced)})
 
     def _rule_out(self, overruled: set[str]) -> None:
-        """For what the resolver cannot see."""
+        """Notes the pins that must move, and the limits that must hold, for reasons that the resolver cannot see."""
         python, release = self._solver.python, self._solver.release
         for name, files in self._files.items():
             if files and not unstated.is_on_the_index(self._wanted[name], files):
@@ -115,28 +122,30 @@ class _Bargain:
     def _kept(self) -> dict[str, str]:
         return {name: str(specifier) for name, specifier in self._wanted.items() if name not in self.reasons}
 
-    def settled(self, moved: Mapping[str, str]) -> Settled:
+    def resolver_input(self, moved: Mapping[str, str]) -> ResolverInput:
         bounds = {**self._kept, **moved}
         constraints = [*(name + specifier for name, specifier in bounds.items()), *self._limits]
-        return Settled(self._needed, constraints, frozenset(bounds), self._as_wheels)
+        return ResolverInput(self._needed, constraints, frozenset(bounds), self._as_wheels)
 
-    def solve(self, finish: Callable[[Settled], Solution]) -> Solution:
+    def solve(self, finish: Callable[[ResolverInput], Solution]) -> Solution:
         if not self.reasons.keys() & self._wanted.keys():
             with suppress(ConflictError):
-                return finish(self.settled({}))
+                return finish(self.resolver_input({}))
         solution = self._keep_what_can_be()
-        moving = sorted(self.reasons.keys() & self._wanted.keys() & solution.versions.keys(), key=unstated.numpy_first)
-        edges = {name: _edge(self._wanted[name], solution.versions[name]) for name in moving}
+        # Most others follow NumPy, so it comes first and moves least.
+        moving = sorted(self.reasons.keys() & self._wanted.keys() & solution.versions.keys())
+        moving.sort(key=lambda name: name != "numpy")
+        sides = {name: _side_of_pin(self._wanted[name], solution.versions[name]) for name in moving}
         moved: dict[str, str] = {}
         for operator in (">=", "<="):
-            names = [name for name in moving if edges[name].startswith(operator)]
+            names = [name for name in moving if sides[name].startswith(operator)]
             # uv takes a preferred version before the lowest or the highest, so these must have none.
-            preferred = [pin for pin in solution.pins if " @ " not in pin and name_of(pin) not in names]
+            preferred = [pin for pin in solution.exact_pins if name_of(pin) not in names]
             with suppress(ConflictError):
-                first = [name + edges[name] for name in names]
+                first = [name + sides[name] for name in names]
                 solution = self._try({**self._kept, **moved}, preferred, first, operator == ">=") if names else solution
             moved |= {name: f"=={solution.versions[name]}" for name in names if name in solution.versions}
-        return finish(self.settled(moved))
+        return finish(self.resolver_input(moved))
 
     def _try(
         self, bounds: Mapping[str, str], preferred: Iterable[str], first: Sequence[str] = (), lowest: bool = False
@@ -146,39 +155,40 @@ class _Bargain:
         return self._solver.solve(wanted, "", list(preferred), constraints, as_wheels=self._as_wheels, lowest=lowest)
 
     def _keep_what_can_be(self) -> Solution:
-        """The resolver keeps most by itself when they are only preferred. The rest are then asked for in turn."""
+        """Resolves with every pin only preferred, which keeps most. The rest are then required in turn."""
         wanted = self._kept
         preferred = {name_of(pin): pin for pin in self._lock}
         for name in wanted:
             fitting = self._wanted[name].filter(Version(file.version) for file in self._files[name] if not file.yanked)
             preferred |= {name: f"{name}=={newest}"} if (newest := max(fitting, default=None)) else {}
         solution = self._try({}, preferred.values())
-        held = {n: one for n, one in wanted.items() if SpecifierSet(one).contains(solution.versions.get(n, "0"), True)}
+        versions = solution.versions
+        held = {name: wanted[name] for name in wanted if self._wanted[name].contains(versions.get(name, "0"), True)}
         for name in sorted(wanted.keys() - held.keys(), key=lambda name: (name not in solution.versions, name)):
             try:
                 if name in solution.versions:
-                    solution = self._try({**held, name: wanted[name]}, (p for p in solution.pins if " @ " not in p))
+                    solution = self._try({**held, name: wanted[name]}, solution.exact_pins)
                 held[name] = wanted[name]
             except ConflictError as error:
                 self.reasons[name] = _who_forbids(name, error.message)
         return solution
 
     def refuse_strangers(self, solution: Solution) -> None:
-        """With several indexes, a pin may move only to a version on an index that has the pinned one too."""
+        """Raises if a pin moved to a version on an index that lacks the pinned one."""
         settings = self._solver.settings
         for name in self.reasons.keys() & self._files.keys() & solution.versions.keys() - settings.pinned.keys():
             files, landed = self._files[name], Version(solution.versions[name])
             own = {file.index for file in files if unstated.is_on_the_index(self._wanted[name], [file])}
-            if (settings.extras or settings.links) and own.isdisjoint(
-                f.index for f in files if Version(f.version) == landed
-            ):
+            offering = {file.index for file in files if Version(file.version) == landed}
+            if (settings.extras or settings.links) and own.isdisjoint(offering):
                 raise ConflictError(
                     f"{name}{self._wanted[name]} cannot stay: {self.reasons[name]}. {name} {landed} would do, "
-                    "but it is on another index, and may be a stranger's package."
+                    "but it is on another index, and may be a stranger's package.",
+                    names=[name],
                 )
 
-    def mends_numpy_2(self, solution: Solution) -> bool:
-        """Whether there is now a new limit, which keeps wheels that were built for NumPy 1 away from NumPy 2."""
+    def adds_limit_for_numpy_2(self, solution: Solution) -> bool:
+        """Adds a limit that keeps wheels built for NumPy 1 away from NumPy 2. Returns False if none is needed."""
         floors = unstated.floors_for_numpy_2(solution.versions, solution.use_numpy, self._files)
         floors = {name: floor for name, floor in floors.items() if floor not in self._limits}
         floors = {name: floor for name, floor in floors.items() if name not in map(name_of, self._binding)}
@@ -201,15 +211,15 @@ def _unbounded(text: str) -> str:
     return str(requirement)
 
 
-def _edge(specifier: SpecifierSet, landed: str) -> str:
-    """All that lies on the side of the pin where a working version was found."""
+def _side_of_pin(specifier: SpecifierSet, landed: str) -> str:
+    """Returns the range on that side of the pin where a working version was found."""
     named = sorted(Version(clause.version.removesuffix(".*")) for clause in specifier)
     below = [version for version in named if version <= Version(landed)]
     return f">={below[-1].public}" if below else f"<={named[0].public}"
 
 
 def _who_forbids(name: str, conflict: str) -> str:
-    """In the resolver's own words."""
+    """Returns the part of uv's account of a conflict that says what rules this package out."""
     named = rf"{re.escape(name)}(?:\{{.*?\}})?[<>=!~]"
     found = re.search(rf"[\w.-]+[<>=]\S+ depends on {named}\S*[\w*]|{named}\S+ depends on \S*[\w*]", conflict)
     return re.sub(r"\{.*?\}", "", found[0]) if found else shorten(conflict.partition("Because ")[2] or conflict, 200)

@@ -18,21 +18,21 @@ def _identity(pin: str) -> tuple[str, str]:
 
 
 def hashes_for(packages: PackageSet, given: Iterable[Hashes], progress: Progress) -> tuple[Hashes, ...]:
-    """The user's hashes of the versions that are to be installed. A pin that moved has none."""
+    """Returns the user's hashes of the versions that are to be installed. A pin that moved has none."""
     pins = {_identity(pin): pin for pin in packages.pins}
     digests: dict[str, set[str]] = {}
-    for one in given:
-        if not allows_python(one.pythons, packages.python):
+    for hashed in given:
+        if not allows_python(hashed.pythons, packages.python):
             progress.warn(
-                f"Your lock is for Python {one.pythons}, so on {packages.python} only the index's hashes count."
+                f"Your lock is for Python {hashed.pythons}, so on {packages.python} only the index's hashes count."
             )
-        elif pin := pins.get(_identity(one.pin)):
-            digests.setdefault(pin, set()).update(one.digests)
+        elif pin := pins.get(_identity(hashed.pin)):
+            digests.setdefault(pin, set()).update(hashed.digests)
     return tuple(Hashes(pin, tuple(sorted(found))) for pin, found in sorted(digests.items()))
 
 
 def sources_of(packages: PackageSet, settings: IndexSettings, declared: Requirements) -> tuple[str, ...]:
-    """Marks of the sources other than the machine's default index, so that no environment serves for another's."""
+    """Returns a digest of each source but the default index, so that other sources get another environment."""
     marks = [without_credentials(" ".join(pair)) for pair in (*settings.pinned.items(), *declared.index_options)]
     for _, wheel in local_wheels(packages, settings):
         marks.append(f"{wheel.name} {wheel.stat().st_size} {wheel.stat().st_mtime_ns}")
@@ -40,7 +40,7 @@ def sources_of(packages: PackageSet, settings: IndexSettings, declared: Requirem
 
 
 def local_wheels(packages: PackageSet, settings: IndexSettings) -> Iterator[tuple[str, Path]]:
-    """The packages that have a wheel in a `find-links` folder, where one may be built again under the same version."""
+    """Yields the packages with a wheel in a `find-links` folder, where it may be rebuilt under the same version."""
     for folder in filter(None, map(local_path, settings.links)):
         for wheel in folder.glob("*-*.whl"):
             name, version = wheel.name.split("-")[:2]

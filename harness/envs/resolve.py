@@ -11,12 +11,13 @@ from packaging.utils import canonicalize_name
 
 from harness.envs import provenance
 from harness.envs.local_sources import with_copies
-from harness.envs.project_pins import Settled, moved_pins, settle
+from harness.envs.project_pins import ResolverInput, keep_pins, moved_pins
 from harness.envs.solver import Solution, Solver
 from harness.envs.uv import Uv
-from harness.errors import BuildError, ConflictError, Error, InputError, NoAnswer
+from harness.errors import BuildError, ConflictError, Error, InputError, NoAnswer, SourceBuildError
 from harness.files import read_json, write_json
-from harness.model import Device, EnvironmentSpec, PackageSet, Requirements, digest, name_of
+from harness.log import log, tolerating
+from harness.model import Device, EnvironmentSpec, PackageSet, RequirementLine, Requirements, digest, name_of
 from harness.progress import Progress
 from harness.releases.catalogue import Release
 from harness.releases.index import IndexFile, list_files
@@ -32,7 +33,7 @@ _Attempt = tuple[str, list[str], list[str]]
 
 
 def cut_off(release: Release, distribution: str) -> str:
-    """The wheel's upload time plus a day, or nothing where the index gives no dates."""
+    """Returns the wheel's upload time plus a day, or "" where the index gives no dates."""
     real = behind_a_stub(release.version, release.platform)
     uploaded = max(release.uploaded.get(name, "") for name in (distribution, real))
     return (datetime.fromisoformat(uploaded) + timedelta(days=1)).isoformat() if uploaded else ""
@@ -111,30 +112,29 @@ class Resolver:
 
     def _solve(self, solver: Solver, release: Release, spec: EnvironmentSpec, lock: Sequence[str]) -> dict[str, Any]:
         day = cut_off(release, solver.distribution)
-        notice = "" if spec.as_of and not _end_of(spec.as_of) else self._about_dates(solver, spec, bool(lock), day)
+        is_for_today = spec.as_of and not _end_of(spec.as_of)
+        notice = "" if is_for_today else self._notice_about_dates(solver, spec, bool(lock), day)
 
-        def finish(settled: Settled) -> Solution:
-            wanted = [*spec.requirements, *settled.requirements]
-            limits = [*settled.constraints, *_floors(release, spec)]
-            return _first_that_resolves(solver, wanted, limits, settled, _attempts("" if notice else day, spec, lock))
+        def finish(asked: ResolverInput) -> Solution:
+            wanted = [*spec.requirements, *asked.requirements]
+            limits = [*asked.constraints, *_floors(release, spec)]
+            return _first_that_resolves(solver, wanted, limits, asked, _attempts("" if notice else day, spec, lock))
 
         try:
-            solution, reasons = settle(solver, self._files, spec, lock, finish)
+            solution, reasons = keep_pins(solver, self._files, spec, lock, finish)
         except ConflictError as error:
-            raise _explained(error.message, solver, spec) from None
+            raise _explained(error, solver, spec) from None
         return {"pins": solution.pins, "reasons": reasons, "notice": notice}
 
     def _files(self, project: str, solver: Solver) -> list[IndexFile]:
-        """None where the index cannot be listed, though uv may still reach it."""
+        """Returns a project's files, or none if the index cannot be listed. uv may still reach that index."""
         if project not in self._listings:
-            try:
+            with tolerating(f"list the files of {project}", BuildError):
                 self._listings[project] = list_files(project, solver.settings)
-            except BuildError:
-                return []
-        return self._listings[project]
+        return self._listings.get(project, [])
 
-    def _about_dates(self, solver: Solver, spec: EnvironmentSpec, has_lock: bool, day: str) -> str:
-        """What must be said where the dependencies of a day cannot be had."""
+    def _notice_about_dates(self, solver: Solver, spec: EnvironmentSpec, has_lock: bool, day: str) -> str:
+        """Returns a notice if the dependencies of the release's day cannot be had, and otherwise ""."""
         files = self._files(solver.distribution, solver)
         has_dates = not files or any(file.uploaded for file in files)
         if spec.as_of and not has_dates:
@@ -151,85 +151,77 @@ class Resolver:
 
 
 def _first_that_resolves(
-    solver: Solver, wanted: Sequence[str], limits: Sequence[str], settled: Settled, attempts: Iterable[_Attempt]
+    solver: Solver, wanted: Sequence[str], limits: Sequence[str], asked: ResolverInput, attempts: Iterable[_Attempt]
 ) -> Solution:
     failures: list[BuildError] = []
     for before, preferred, constraints in attempts:
-        held = [pin for pin in constraints if name_of(pin) not in settled.bounded]
+        held = [pin for pin in constraints if name_of(pin) not in asked.bounded]
         try:
             return solver.solve(
-                wanted, before, preferred, [*held, *limits], of_any_date=settled.bounded, as_wheels=settled.as_wheels
+                wanted, before, preferred, [*held, *limits], of_any_date=asked.bounded, as_wheels=asked.as_wheels
             )
-        except BuildError as error:
+        except (ConflictError, SourceBuildError) as error:
             # An added package of that day may need source that no longer builds, where a later one has a wheel.
-            if not (isinstance(error, ConflictError) or (wanted and "Failed to build" in error.message)):
+            if isinstance(error, SourceBuildError) and not wanted:
                 raise
+            log.info("%s did not resolve with packages from before %s", solver.release, before or "today")
             failures.append(error)
     raise next((error for error in failures if not isinstance(error, ConflictError)), failures[-1])
 
 
-def _explained(conflict: str, solver: Solver, spec: EnvironmentSpec) -> Error:
-    """The user's own lines come first, since the resolver's account is long and may be cut short."""
-    own = [(name_of(text), shown_requirement(text), "") for text in spec.requirements]
-    own += [
-        (entry.name, shown_requirement(entry.requirement), entry.origin)
-        for entry in applying(spec.declared, solver.python)
-    ]
-    unknown = re.search(r"Because (\S+) was not found in the package registry", conflict)
-    for name, _, origin in own:
-        if unknown and unknown[1] == name:
+def _explained(conflict: ConflictError, solver: Solver, spec: EnvironmentSpec) -> Error:
+    """Returns an error that names the user's own lines first, since the resolver's account is long."""
+    own = [*map(RequirementLine, spec.requirements), *applying(spec.declared, solver.python)]
+    for line in own:
+        if line.name == conflict.unknown_package:
             return InputError(
-                f"{origin + ': ' if origin else ''}The package index has no package named '{name}'.",
+                f"{line.origin + ': ' if line.origin else ''}The package index has no package named '{line.name}'.",
                 "Check the requirement's name. If it is a private package, name its index in your uv or pip settings.",
             )
-    absent = re.search(r"Because there is no version of ([\w.-]+)", conflict)
-    for name, text, origin in own:
-        if absent and absent[1] == name and origin:
+    for line in own:
+        if line.name == conflict.lacks_the_version and line.origin:
             return InputError(
-                f"{origin}: The package index has '{name}', but not {text}. It may be a stranger's package.",
+                f"{line.origin}: The package index has '{line.name}', but not {shown_requirement(line.requirement)}. "
+                "It may be a stranger's package.",
                 "If yours is private, name its index in your uv or pip settings. Otherwise correct the version.",
             )
-    blamed = [
-        (text, origin) for name, text, origin in own if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", conflict)
-    ]
+    blamed = [(shown_requirement(line.requirement), line.origin) for line in own if line.name in conflict.names]
     lines = listed(f"{text} ({origin})" if origin else text for text, origin in blamed[:4])
     is_pinned = spec.declared.are_binding and any(origin for _, origin in blamed)
     step = "Leave out --keep-pins" if is_pinned else "Loosen or remove that, or choose another --python"
     advice = f" See {lines}. {step}." if blamed else ""
     return ConflictError(
-        f"The requirements conflict on TensorFlow {solver.release}, Python {solver.python}.{advice} {conflict}"
+        f"The requirements conflict on TensorFlow {solver.release}, Python {solver.python}.{advice} {conflict.message}"
     )
 
 
 def _follows_a_branch(spec: EnvironmentSpec) -> bool:
     """Whether a package comes from a repository, by a name that may stand for another commit tomorrow."""
-    lines = (*spec.requirements, *spec.declared.addresses, *(entry.requirement for entry in spec.declared.lines))
-    return any("git+" in line and not re.search(r"@[0-9a-f]{40}\b", line) for line in lines)
+    texts = (*spec.requirements, *spec.declared.addresses, *(line.requirement for line in spec.declared.lines))
+    return any("git+" in text and not re.search(r"@[0-9a-f]{40}\b", text) for text in texts)
 
 
 def _newest_allowed(users_limit: str, release_day: str) -> str:
-    """A release that the user asks for brings the packages of its own day, whatever date their settings give."""
+    """Returns the user's limit on dates, moved up to the release's day: a release needs its own packages."""
     return max(users_limit, release_day) if re.match(r"\d{4}-", users_limit) else users_limit
 
 
 def _end_of(day: str) -> str:
-    """Empty for today, which needs no cut-off."""
+    """Returns the day's last second, or "" for today, which needs no cut-off."""
     is_today = date.fromisoformat(day) >= datetime.now(UTC).date()
     return "" if is_today else datetime.combine(date.fromisoformat(day), time.max, UTC).isoformat(timespec="seconds")
 
 
 def _floors(release: Release, spec: EnvironmentSpec) -> list[str]:
-    """An exact pin or a date asks for what pip would install, whether it works or not."""
-    binding = tuple(
-        entry.requirement for entry in spec.declared.lines if spec.declared.are_binding and not spec.declared.tensorflow
-    )
-    asked = map(Requirement, spec.requirements + spec.forced + binding)
-    pinned = {canonicalize_name(one.name) for one in asked if one.url or "==" in str(one.specifier)}
+    """Returns the lowest versions that work with the release. An exact pin or a date overrules them."""
+    binding = spec.declared.lines if spec.declared.are_binding and not spec.declared.tensorflow else ()
+    asked = map(Requirement, (*spec.requirements, *spec.forced, *(line.requirement for line in binding)))
+    pinned = {canonicalize_name(wanted.name) for wanted in asked if wanted.url or "==" in str(wanted.specifier)}
     return [] if spec.as_of else [floor for floor in floors(release.version) if name_of(floor) not in pinned]
 
 
 def _attempts(release_day: str, spec: EnvironmentSpec, lock: Sequence[str]) -> Iterator[_Attempt]:
-    """Staying as close to the release's day as will resolve."""
+    """Yields the ways to resolve, beginning with the one that stays closest to the release's day."""
     if spec.as_of:
         yield _end_of(spec.as_of), [], []
         return

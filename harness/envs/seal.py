@@ -11,8 +11,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from harness.envs.records import SHARED_TIME, hashes_in, hashes_of
+from harness.envs.installed import hashes_in, hashes_of
 
+# Python trusts bytecode whose source has the same size and time, so equal sources are given one time.
+SHARED_TIME = 1_600_000_000
 # TensorFlow's C++ headers are half of an environment's files, and Python never reads them.
 _HEADERS = "tensorflow/include"
 
@@ -31,7 +33,7 @@ def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
 
 
 def fingerprint(environment: Path) -> str:
-    """Changes when a file is written, added or removed."""
+    """Returns a text that changes when a file is written, added or removed."""
     with suppress(OSError):
         stats = [entry.stat(follow_symlinks=False) for entry in _files(environment)]
         return f"{len(stats)} {sum(stat.st_size for stat in stats)} {sum(stat.st_mtime_ns for stat in stats)}"
@@ -39,7 +41,7 @@ def fingerprint(environment: Path) -> str:
 
 
 def edited_wheels(site_packages: Path) -> list[str]:
-    """The dist-info folders of newly installed wheels that were sealed once, in uv's cache, and have changed since."""
+    """Returns the dist-info names of the wheels that were once sealed in uv's cache, and have changed since."""
     edited = []
     for info in site_packages.glob("*.dist-info"):
         if _is_sealed(info / "METADATA"):
@@ -53,7 +55,7 @@ def edited_wheels(site_packages: Path) -> list[str]:
 
 
 def seal(site_packages: Path) -> None:
-    """Each wheel's METADATA comes last, since it says that the rest is sealed."""
+    """Gives every file the fixed time. Each wheel's METADATA comes last, since it says that the rest is sealed."""
     own = (entry for entry in os.scandir(site_packages) if entry.is_file(follow_symlinks=False))
     for entry in sorted((*own, *_files(site_packages)), key=lambda entry: entry.name == "METADATA"):
         if not entry.is_symlink():

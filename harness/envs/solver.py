@@ -22,8 +22,12 @@ class Solution:
     use_numpy: frozenset[str]
 
     @property
+    def exact_pins(self) -> list[str]:
+        return [pin for pin in self.pins if " @ " not in pin]
+
+    @property
     def versions(self) -> dict[str, str]:
-        return dict(pin.split("==") for pin in self.pins if " @ " not in pin)
+        return dict(pin.split("==") for pin in self.exact_pins)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ class Solver:
         as_wheels: Collection[str] = (),
         lowest: bool = False,
     ) -> Solution:
-        """With `lowest`, each of `wanted` that has no preferred version gets the lowest that will do."""
+        """Runs uv's resolver. With `lowest`, each of `wanted` that has no preferred version gets its lowest."""
         wanted = [*self.roots, *wanted, *self.forced]
         # `tensorflow` may be a stub that needs another distribution.
         own = {self.distribution, behind_a_stub(self.release, self.platform or system.this_platform())}
@@ -86,7 +90,7 @@ class Solver:
                 *("--no-header", "--annotation-style=line", "--quiet"),
                 *(f"--only-binary={name}" for name in as_wheels),
                 *(["--python-platform", recipes()["platforms"][self.platform]] if self.platform else ()),
-                *["--resolution=lowest-direct"] * lowest,
+                *(["--resolution=lowest-direct"] if lowest else ()),
                 *self.settings.build_options,
                 *self._limits_on_dates(before, of_any_date),
                 *without_sources_for(wanted),
@@ -107,7 +111,7 @@ class Solver:
 
 
 def _empty_wheel(folder: Path, name: str, version: str) -> Path:
-    """Lets the resolver hold packages to the `tensorflow` that they ask for, while `tensorflow-cpu` is installed."""
+    """Writes a wheel that satisfies packages which ask for `tensorflow`, while `tensorflow-cpu` is installed."""
     path = folder / f"{name}-{version}-py3-none-any.whl"
     with zipfile.ZipFile(path, "w") as wheel:
         metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"

@@ -14,17 +14,12 @@ from harness.search.tree import line_of
 _NUMPY_2_CANDIDATE, _NUMPY_2 = "2024-03-30", "2024-06-16"
 
 
-def numpy_first(name: str) -> tuple[bool, str]:
-    """Most others follow NumPy, so it is the one to move least."""
-    return name != "numpy", name
-
-
 def ceilings(release: str) -> list[str]:
     return [limit for row in recipes()["ceilings"] if in_range(release, row["releases"]) for limit in row["packages"]]
 
 
 def in_step(wanted: Mapping[str, SpecifierSet], pinned_tensorflow: str, release: str) -> dict[str, str]:
-    """The pins that bear another TensorFlow's number, each with the reason to let it go."""
+    """Returns the pins whose versions are tied to another TensorFlow release, each with the reason to let it move."""
     found = {}
     for name in wanted.keys() & {*recipes()["in_step"]}:
         exact = [clause.version.removesuffix(".*") for clause in wanted[name] if clause.operator in ("==", "~=")]
@@ -45,7 +40,7 @@ def is_on_the_index(specifier: SpecifierSet, files: Sequence[IndexFile]) -> bool
 
 
 def why_not_installable(specifier: SpecifierSet, files: Sequence[IndexFile], python: str) -> str:
-    """Source is built only for a version that has no wheel for any Python."""
+    """Returns why no version in the range can be installed, or "". Source is built only where no wheel would do."""
     matching = [file for file in files if specifier.contains(file.version, prereleases=True)]
     if not files or any(file.is_wheel_for(python) for file in matching):
         return ""
@@ -56,17 +51,15 @@ def why_not_installable(specifier: SpecifierSet, files: Sequence[IndexFile], pyt
     is_here = any({system.this_platform(), ANY} & {*file.platforms} for file in matching)
     has_other_wheels = any(file.is_wheel_for(python) for file in files)
     can_build = any(file.is_source and file.allows(python) for file in matching)
-    return (
-        ""
-        if can_build and not has_other_wheels
-        else f"it has no wheel for {f'Python {python}' if is_here else system.this_platform()}"
-    )
+    if can_build and not has_other_wheels:
+        return ""
+    return f"it has no wheel for {f'Python {python}' if is_here else system.this_platform()}"
 
 
 def floors_for_numpy_2(
     versions: Mapping[str, str], use_numpy: Collection[str], files: Mapping[str, Sequence[IndexFile]]
 ) -> dict[str, str]:
-    """For each compiled package that is too old for the NumPy beside it, a requirement that would do."""
+    """Returns a requirement that would do, for each compiled package that is too old for the NumPy beside it."""
     if Version(versions.get("numpy", "1")).major < 2:
         return {}
     known, floors = recipes()["first_for_numpy_2"], {}

@@ -62,7 +62,7 @@ def is_unlinked(wheel: Path) -> bool:
 
 
 class Usage:
-    """The caller holds the cache's lock."""
+    """The sizes of the cache's folders. The caller holds the cache's lock."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
@@ -89,7 +89,7 @@ class Usage:
         return known[1]
 
     def total(self, entries: Sequence[str], *, roughly: bool = False) -> int:
-        """Never less than the truth. `roughly` may be well over it, and walks less."""
+        """Returns the cache's size in bytes, or more. With `roughly` it walks less, and may be well over."""
         self._current = {}
         folders = [*(self._root / name for name in entries), *self._root.glob(UNPACKED_WHEELS)]
         rest = (_walk(self._root / name, skip="archive-v") for name in ("uv", "resolutions", "index"))

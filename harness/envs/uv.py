@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.envs.cache import UV, Cache
-from harness.errors import BuildError, ConflictError, CredentialsError
+from harness.errors import BuildError, ConflictError, CredentialsError, SourceBuildError
 from harness.model import name_of
 from harness.processes import run_quietly
 from harness.releases import index
@@ -33,7 +33,7 @@ class Uv:
         self.cancel = cancel
 
     def __call__(self, folder: Path, settings: IndexSettings, *arguments: str | Path) -> str:
-        """It runs in `folder`, where no project of the user's can be found."""
+        """Runs uv and returns its output. It runs in `folder`, where uv can find no project of the user's."""
         from uv import find_uv_bin
 
         with self.cache.machine_shared(self.cancel), self.cache.installing(self.cancel):
@@ -41,14 +41,7 @@ class Uv:
             done = run_quietly(argv, self.cancel, self._environment(settings))
         if done.returncode == 0:
             return done.stdout
-        said = _explanation(done.stderr.splitlines())
-        if _REFUSED.search(done.stderr) or _is_refused(said, settings):
-            raise CredentialsError
-        if "Hash mismatch" in said:
-            raise BuildError(f"A package is not the file that its hash names, so it was not installed. {said}", _HASHES)
-        if "No solution found" in said and not any(hint in said for hint in _NOT_A_CONFLICT):
-            raise ConflictError(said)
-        raise BuildError(f"uv {' '.join(map(str, arguments[:2]))} failed: {said}", _ADVICE)
+        raise _error_for(done.stderr, " ".join(map(str, arguments[:2])), settings)
 
     def _environment(self, settings: IndexSettings) -> dict[str, str]:
         env = {name: value for name, value in os.environ.items() if not _IGNORED.fullmatch(name)}
@@ -56,20 +49,33 @@ class Uv:
         return {**env, **settings.for_uv(), "UV_PYTHON_DOWNLOADS": "never"}
 
 
-def _is_refused(said: str, settings: IndexSettings) -> bool:
-    """uv can take a refusal for a package that is not there, so the index is asked once more."""
-    absent = re.search(r"Because (\S+) was not found in the package registry", said)
-    return bool(absent and index.is_refused(absent[1], settings))
+def _error_for(stderr: str, command: str, settings: IndexSettings) -> BuildError:
+    """Returns the kind of error that uv's words describe. uv tells its failures apart in no other way."""
+    said = _explanation(stderr.splitlines())
+    unknown = re.search(r"Because (\S+) was not found in the package registry", said)
+    # uv can take a refusal for a package that is not there, so the index is asked once more.
+    if _REFUSED.search(stderr) or (unknown and index.is_refused(unknown[1], settings)):
+        return CredentialsError()
+    if "Hash mismatch" in said:
+        return BuildError(f"A package is not the file that its hash names, so it was not installed. {said}", _HASHES)
+    if "No solution found" not in said or any(hint in said for hint in _NOT_A_CONFLICT):
+        kind = SourceBuildError if "Failed to build" in said else BuildError
+        return kind(f"uv {command} failed: {said}", _ADVICE)
+    conflict = ConflictError(said, names=re.findall(r"[\w-]+", said))
+    conflict.unknown_package = unknown[1] if unknown else ""
+    if absent := re.search(r"Because there is no version of ([\w.-]+)", said):
+        conflict.lacks_the_version = absent[1]
+    return conflict
 
 
 def listing(folder: Path, name: str, lines: Iterable[str]) -> str:
+    """Writes the lines to a file, and returns its bare name: some of uv's options split a path at spaces."""
     (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    # Some of uv's options split a path at spaces, so files are named from inside the folder.
     return name
 
 
 def requirement_files(folder: Path, settings: IndexSettings, lines: Sequence[str]) -> list[str]:
-    """Only a project's file can hold a package to one index, so such packages go into one."""
+    """Writes the lines for uv. Those held to one index go into a pyproject.toml, since only that can say so."""
     held = {line: name for line in lines if ":" not in line and (name := name_of(line)) in settings.pinned}
     files = [listing(folder, "wanted.in", (line for line in lines if line not in held))]
     if held:
@@ -84,7 +90,7 @@ def requirement_files(folder: Path, settings: IndexSettings, lines: Sequence[str
 
 
 def without_sources_for(lines: Iterable[str]) -> list[str]:
-    """Options that let one local package need another. Each is built from a copy, whose sources lead nowhere."""
+    """Returns options that let one local package need another. The sources in their copies lead nowhere."""
     return [f"--no-sources-package={found[1]}" for line in lines if (found := re.match(r"([\w.-]+)(\[.*\])? ?@", line))]
 
 

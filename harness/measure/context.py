@@ -11,25 +11,32 @@ from harness.model import Observation
 
 
 def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Sequence[str]) -> list[TrialResult]:
-    """`releases` are all that can be installed. The newest is tried where no stored result settles the matter."""
-    cells = measurer.measure(trials)
+    """Measures the trials, and marks the releases that are too old for the target.
+
+    `releases` are all that can be installed. The newest is tried where no stored result settles the matter.
+    """
+    results = measurer.measure(trials)
     series: dict[object, list[TrialResult]] = defaultdict(list)
-    for cell in cells:
-        series[cell.trial.series].append(cell)
+    for result in results:
+        series[result.trial.series].append(result)
     readings = {
         key: _read_together(measurer, group, releases)
         for key, group in series.items()
-        if any(may_be_too_old(cell.observation) for cell in group)
+        if any(may_be_too_old(result.observation) for result in group)
     }
-    return [replace(cell, reading=readings.get(cell.trial.series, {}).get(cell.trial.release)) for cell in cells]
+    return [
+        replace(result, reading=readings.get(result.trial.series, {}).get(result.trial.release)) for result in results
+    ]
 
 
-def _read_together(measurer: Measurer, cells: Sequence[TrialResult], releases: Sequence[str]) -> dict[str, Observation]:
-    trial = replace(cells[0].trial, runs=1, show_output=False, in_place=False, swap=None)
+def _read_together(
+    measurer: Measurer, results: Sequence[TrialResult], releases: Sequence[str]
+) -> dict[str, Observation]:
+    trial = replace(results[0].trial, runs=1, show_output=False, in_place=False, swap=None)
     stored = (measurer.stored(replace(trial, release=release)) for release in releases)
-    known = {cell.trial.release: cell.observation for cell in (*filter(None, stored), *cells)}
-    # A project's whole suite is too dear to run on a release that nobody asked about.
-    is_dear = trial.case.kind == "command" and any(seen.tests for seen in known.values())
-    if not is_dear and needs_a_later_release(known) and releases[-1] not in known:
+    known = {result.trial.release: result.observation for result in (*filter(None, stored), *results)}
+    # A project's whole suite takes too long to run on a release that nobody asked about.
+    is_a_suite = trial.case.kind == "command" and any(seen.tests for seen in known.values())
+    if not is_a_suite and needs_a_later_release(known) and releases[-1] not in known:
         known[releases[-1]] = measurer.measure_one(replace(trial, release=releases[-1])).observation
     return excuse_too_old(known)

@@ -40,55 +40,55 @@ class Contrast(Protocol):
 
 def measure_ends(measurer: Measurer, before: Trial, after: Trial, releases: Sequence[str]) -> list[TrialResult]:
     trials = [replace(trial, fresh=True) for trial in (before, after)]
-    cells = measurer.measure(trials) if before.swap or after.swap else measure_in_context(measurer, trials, releases)
-    refuse_faulty_target(before.case.scenario, [cell.observation for cell in cells])
-    return cells
+    results = measurer.measure(trials) if before.swap or after.swap else measure_in_context(measurer, trials, releases)
+    refuse_faulty_target(before.case.scenario, [result.observation for result in results])
+    return results
 
 
 class VerdictContrast:
-    """It follows the tests that its ends are focused on."""
+    """A contrast between two outcomes. Of a suite, only the tests that its ends are focused on count."""
 
     def __init__(
         self, measurer: Measurer, criteria: Criteria, ends: Sequence[TrialResult], names: Sequence[str] = ()
     ) -> None:
         self._measurer = measurer
-        self._criteria = criteria.knowing(run for cell in ends for run in cell.runs)
+        self._criteria = criteria.knowing(run for result in ends for run in result.runs)
         self._focus = ends[0].focus
-        self._labels = [cell.label(self._criteria) for cell in ends]
-        for cell, label, name in zip(ends, self._labels, names or [end.trial.release for end in ends], strict=True):
+        self._labels = [result.label(self._criteria) for result in ends]
+        for result, label, name in zip(ends, self._labels, names or [end.trial.release for end in ends], strict=True):
             if not label.is_verdict:
                 raise NoAnswer(
-                    f"{cell.trial.case.label} has no verdict on {name}, so there is nothing to compare "
-                    f"with. {cell.observation.in_words}",
+                    f"{result.trial.case.label} has no verdict on {name}, so there is nothing to compare "
+                    f"with. {result.observation.in_words}",
                     "Choose another starting point.",
                 )
-        reasons = (cell.outcome is Outcome.ERROR and reason(cell.observation) for cell in ends)
+        reasons = (result.outcome is Outcome.ERROR and reason(result.observation) for result in ends)
         self._likenesses = list(zip(self._labels, reasons, strict=True))
         self.differs = self._labels[0] != self._labels[1]
         self.ends = (ends[0].observation.in_words, ends[1].observation.in_words)
         self.worse_side: Side = "after" if self._labels[1] != GOOD else "before"
 
     def _measure(self, trials: Sequence[Trial], runs: int) -> list[TrialResult]:
-        cells = self._measurer.measure([replace(trial, fresh=True, runs=runs) for trial in trials])
-        return [cell.only(*self._focus) for cell in cells]
+        results = self._measurer.measure([replace(trial, fresh=True, runs=runs) for trial in trials])
+        return [result.only(*self._focus) for result in results]
 
     def likeness(self, trial: Trial) -> Likeness:
-        (cell,) = self._measure([trial], 1)
-        label = cell.label(self._criteria)
-        return Likeness("before" if label == self._labels[0] else "after" if label == self._labels[1] else None, cell)
+        (result,) = self._measure([trial], 1)
+        label = result.label(self._criteria)
+        return Likeness("before" if label == self._labels[0] else "after" if label == self._labels[1] else None, result)
 
     def side_of(self, run: Observation) -> Side:
-        """Stricter than a label: an error must also say the same."""
+        """Returns the end that a run behaves like. This is stricter than a label: an error's reason must match too."""
         seen = of_tests(run, self._focus)
         likeness = (self._criteria.label(seen), seen.outcome is Outcome.ERROR and reason(seen))
         return "before" if likeness == self._likenesses[0] else "after" if likeness == self._likenesses[1] else None
 
     def confirm(self, before: Trial, after: Trial) -> None:
-        for cell in self._measure([before, after], CONFIRMING_RUNS):
-            if all(self._criteria.tally(cell.runs)):
+        for result in self._measure([before, after], CONFIRMING_RUNS):
+            if all(self._criteria.tally(result.runs)):
                 raise NoAnswer(
-                    f"{cell.trial.case.label} is flaky on {cell.trial.release}, so this boundary cannot be trusted. "
-                    f"{cell.observation.detail}",
+                    f"{result.trial.case.label} is flaky on {result.trial.release}, so this boundary cannot be "
+                    f"trusted. {result.observation.detail}",
                     "Make the target repeat its test in a loop, or use `bisect --flaky`.",
                 )
 
@@ -97,11 +97,11 @@ class VerdictContrast:
 
 
 def differing_tests(criteria: Criteria, ends: Sequence[TrialResult]) -> list[str]:
-    """Of a suite of several. Those that broke come first, and among them those that share the commonest reason."""
+    """Returns a suite's tests that differ between the ends: those that broke first, by the commonest reason."""
     kinds: dict[tuple[bool, bool, str], list[str]] = {}
     tests = tests_in(ends)
     for test in tests if len(tests) > 1 else ():
-        sides = [cell.only(test) for cell in ends]
+        sides = [result.only(test) for result in ends]
         old, new = labels_of(criteria, sides)
         if old != new and old.is_verdict and new.is_verdict:
             kinds.setdefault((old != GOOD, new != GOOD, reason(sides[new != GOOD].observation)), []).append(test)
@@ -109,13 +109,15 @@ def differing_tests(criteria: Criteria, ends: Sequence[TrialResult]) -> list[str
 
 
 class MetricContrast:
+    """A contrast between two times, or two amounts of memory."""
+
     def __init__(self, measurer: Measurer, gauge: Gauge, before: Trial, after: Trial) -> None:
         self._measurer = measurer
         self._gauge = gauge
         self._before = before
-        step, cells = compare_pair(measurer, before, after, gauge)
+        step, results = compare_pair(measurer, before, after, gauge)
         if step is None:
-            failed = next((cell for cell in cells if cell.outcome != "pass"), cells[0])
+            failed = next((result for result in results if result.outcome is not Outcome.PASS), results[0])
             raise NoAnswer(
                 f"{before.case.label} cannot be measured on {failed.trial.release}. {failed.observation.in_words}",
                 "Both sides must pass before their speed is compared.",
@@ -132,13 +134,13 @@ class MetricContrast:
         self.worse_side: Side = "after" if step.is_worse else "before"
 
     def likeness(self, trial: Trial) -> Likeness:
-        """Nearer to which end, with the whole interval on that side of half way."""
+        """Returns the end that the trial is nearer to, if its whole interval lies on that side of half way."""
         half = math.sqrt(self._step.ratio)
         decisive = replace(self._gauge, min_effect=max(half, 1 / half) - 1)
-        found, cells = compare_pair(self._measurer, self._before, trial, decisive)
+        found, results = compare_pair(self._measurer, self._before, trial, decisive)
         if found is None or found.verdict == "unknown":
-            return Likeness(None, cells[1])
-        return Likeness("after" if found.verdict == self._step.verdict else "before", cells[1])
+            return Likeness(None, results[1])
+        return Likeness("after" if found.verdict == self._step.verdict else "before", results[1])
 
     def confirm(self, before: Trial, after: Trial) -> None:
         found, _ = compare_pair(self._measurer, before, after, self._gauge)

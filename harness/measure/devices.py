@@ -14,7 +14,7 @@ class Devices:
         self._machines = {device: executor.machines(device) for device in Device}
 
     def machines(self, device: Device) -> list[Machine]:
-        """Every kind that has the device, the usual one first."""
+        """Returns every kind of machine that has the device, the usual one first."""
         return self._machines[device]
 
     def in_words(self, device: Device) -> str:
@@ -30,7 +30,7 @@ class Devices:
         return tuple(device for device in dict.fromkeys(wanted) if not self._machines[device])
 
     def one(self, scenario: Scenario) -> Device:
-        """For a search, which follows one device: the one that the claim is about, if it is here."""
+        """Returns the device that a search follows: the one that the claim is about, if it is here."""
         present = self.present(scenario.primary)
         if not present:
             raise NoDeviceError(

@@ -15,6 +15,7 @@ from harness.errors import BuildError, ConflictError, NoAnswer
 from harness.events import RunFinished
 from harness.execute.run import Executor, Finished, RunRequest
 from harness.execute.scrub import Scrubber
+from harness.log import log
 from harness.measure.packages import PackageChooser
 from harness.measure.prerequisites import Prerequisites
 from harness.measure.trial import Trial, TrialResult
@@ -22,7 +23,7 @@ from harness.model import NO_GPU, Device, Machine, MovedPin, Observation, Outcom
 from harness.progress import Progress
 from harness.store.record import Key, Record, standing
 from harness.store.results import Store
-from harness.targets.case import Case, Scenario
+from harness.targets.case import Scenario
 from harness.targets.description import description
 from harness.targets.inputs import Inputs
 
@@ -30,7 +31,7 @@ _RESOLVERS = 4
 
 
 class Measurer:
-    """Serves one question."""
+    """Measures trials for one question, and remembers which results its answer rests on."""
 
     def __init__(
         self,
@@ -65,19 +66,19 @@ class Measurer:
         return {release: tuple(self._moved[release]) for release in sorted(self._moved, key=Version)}
 
     def cannot_install(self, trial: Trial) -> bool:
-        """Found by resolving alone."""
-        return not isinstance(self._setting(trial), PackageSet)
+        """Whether the trial cannot be run here, as far as resolving its packages can tell."""
+        return not isinstance(self._packages_or_refusal(trial), PackageSet)
 
     def describe(self, *scenarios: Scenario) -> None:
-        """Their runs then show in reports."""
+        """Stores the scenarios' descriptions, so that their runs show in reports."""
         for scenario in scenarios:
             self._store.describe(description(scenario))
 
     def built_releases(self) -> frozenset[str]:
         return self._executor.built_releases()
 
-    def _setting(self, trial: Trial) -> PackageSet | Observation:
-        """The packages to run with, or why there will be no run."""
+    def _packages_or_refusal(self, trial: Trial) -> PackageSet | Observation:
+        """Returns the packages to run with, or an observation that says why there will be no run."""
         if not trial.case.applies_to(trial.release):
             return Observation(Outcome.UNSUPPORTED, f"the scenario applies to releases {trial.case.releases}")
         if self._executor.machine(trial.device) is None:
@@ -94,56 +95,53 @@ class Measurer:
         assert machine
         return machine
 
-    def _key(self, trial: Trial, setting: PackageSet | Observation) -> Key:
-        machine = self._machine(trial)
-        environment = setting.id if isinstance(setting, PackageSet) else ""
-        return Key(
-            trial.case.hash,
-            trial.release,
-            trial.device,
-            environment,
-            machine.id,
-            worker.VERSION,
-            swapped=trial.swap is not None,
-            group=trial.group,
-        )
+    def _key(self, trial: Trial, packages: PackageSet | Observation) -> Key:
+        environment = packages.id if isinstance(packages, PackageSet) else ""
+        where = (trial.release, trial.device, environment, self._machine(trial).id)
+        return Key(trial.case.hash, *where, worker.VERSION, swapped=trial.swap is not None, group=trial.group)
 
     def _records(self, trial: Trial, key: Key) -> list[Record]:
-        def counts(record: Record) -> bool:
-            if record.id in self._used["measured"]:
-                return True
-            seen = record.observation
-            # An environment or a network that failed is tried again by every command.
-            obstacles = {one.outcome for one in (seen, *seen.tests.values())} & {Outcome.BROKEN, Outcome.UNAVAILABLE}
-            # A command in the user's own folder is run for the files that it writes, too.
-            may_reuse = not (self._rerun or trial.in_place or obstacles)
-            return may_reuse and self._inputs_of(trial.case).are_unchanged(seen.inputs)
+        """Returns the records that count as runs of this trial."""
+        return [record for record in self._standing(trial, key) if not self._why_not_reused(trial, record)]
 
-        return list(filter(counts, self._standing(trial, key)))
+    def _why_not_reused(self, trial: Trial, record: Record) -> str:
+        seen = record.observation
+        if record.id in self._used["measured"]:
+            return ""
+        # A command in the user's own folder is run for the files that it writes, too.
+        if self._rerun or trial.in_place:
+            return "a new run was asked for"
+        if any(part.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE) for part in (seen, *seen.tests.values())):
+            return "its environment or the network failed"
+        inputs = self._inputs.setdefault((trial.case.folder, trial.case.hash), Inputs(trial.case))
+        return "" if inputs.are_unchanged(seen.inputs) else "something that it used has changed"
 
     def _standing(self, trial: Trial, key: Key) -> list[Record]:
-        return standing(
-            record for record in self._store.records(trial.case.scenario, trial.release) if record.key == key
-        )
+        records = self._store.records(trial.case.scenario, trial.release)
+        return standing(record for record in records if record.key == key)
 
-    def _inputs_of(self, case: Case) -> Inputs:
-        return self._inputs.setdefault((case.folder, case.hash), Inputs(case))
-
-    def _shortfall(self, trial: Trial, records: Sequence[Record]) -> int:
-        return trial.runs - sum(not (trial.fresh and record.observation.forked) for record in records)
+    def _runs_missing(self, trial: Trial, key: Key) -> int:
+        """Returns how many more runs the trial needs, and logs which stored ones it can use."""
+        where, usable = f"{trial.case.label} on {trial.release}", []
+        for record in self._standing(trial, key):
+            if reason := self._why_not_reused(trial, record):
+                log.info("%s: result %s is not reused, since %s", where, record.id, reason)
+            elif not (trial.fresh and record.observation.forked):
+                usable.append(record.id)
+        log.debug("%s: wants %d run(s), and reuses %s", where, trial.runs, " ".join(usable[-5:]) or "none")
+        return trial.runs - len(usable)
 
     def stored(self, trial: Trial) -> TrialResult | None:
-        """What is already known, with nothing run."""
-        if not any(
-            record.key.case == trial.case.hash for record in self._store.records(trial.case.scenario, trial.release)
-        ):
+        """Returns the trial's stored result, if it has one. Runs nothing."""
+        records = self._store.records(trial.case.scenario, trial.release)
+        if not any(record.key.case == trial.case.hash for record in records):
             return None
-        setting = self._setting(trial)
-        return self._cell(trial, setting) if self._records(trial, self._key(trial, setting)) else None
+        packages = self._packages_or_refusal(trial)
+        return self._result_of(trial, packages) if self._records(trial, self._key(trial, packages)) else None
 
     def prefetch(self, trials: Sequence[Trial]) -> None:
-        settings = [self._setting(trial) for trial in trials]
-        self._executor.prefetch([setting for setting in settings if isinstance(setting, PackageSet)])
+        chosen = [self._packages_or_refusal(trial) for trial in trials]
+        self._executor.prefetch([packages for packages in chosen if isinstance(packages, PackageSet)])
 
     def measure_one(self, trial: Trial) -> TrialResult:
         return self.measure([trial])[0]
@@ -151,23 +149,23 @@ class Measurer:
     def measure(self, trials: Sequence[Trial]) -> list[TrialResult]:
         with ThreadPoolExecutor(_RESOLVERS) as pool:
             try:
-                settings = list(pool.map(self._setting, trials))
+                chosen = list(pool.map(self._packages_or_refusal, trials))
             except BaseException:
                 self._executor.close()
                 raise
         pending: list[tuple[Trial, RunRequest]] = []
-        pairs = zip(trials, settings, strict=True)
-        for trial, setting in {(pair[0].case.scenario, self._key(*pair)): pair for pair in pairs}.values():
-            missing = self._shortfall(trial, self._records(trial, self._key(trial, setting)))
+        pairs = zip(trials, chosen, strict=True)
+        for trial, packages in {(pair[0].case.scenario, self._key(*pair)): pair for pair in pairs}.values():
+            missing = self._runs_missing(trial, self._key(trial, packages))
             if missing <= 0:
                 continue
             self._store.prepare()
-            run = self._run_for(trial, setting) if isinstance(setting, PackageSet) else setting
+            run = self._run_for(trial, packages) if isinstance(packages, PackageSet) else packages
             for _ in range(missing):
                 if isinstance(run, RunRequest):
                     pending.append((trial, run))
                 else:
-                    self._record(trial, setting, run)
+                    self._record(trial, packages, run)
         finished = 0
 
         def on_result(index: int, result: Finished) -> None:
@@ -181,14 +179,14 @@ class Measurer:
 
         if pending:
             self._executor.run([run for _, run in pending], on_result)
-        return [self._cell(trial, setting) for trial, setting in zip(trials, settings, strict=True)]
+        return [self._result_of(trial, packages) for trial, packages in zip(trials, chosen, strict=True)]
 
     def probe(
         self,
         probes: Sequence[tuple[Trial, Mapping[str, object], Mapping[str, bytes]]],
         packages_of: Trial | None = None,
     ) -> list[Finished]:
-        """Runs with instruments, and with files for them. These say nothing of a release, so none is stored."""
+        """Runs trials with instruments and their files. Such runs say nothing of a release, so none is stored."""
         runs = []
         for trial, probe, given in probes:
             run = self._run_for(replace(trial, fresh=True), self._packages(packages_of or trial))
@@ -197,9 +195,8 @@ class Measurer:
             runs.append(replace(run, probe=probe, artifacts={**run.artifacts, **given}))
         results: dict[int, Finished] = {}
         self._executor.run(runs, results.__setitem__)
-        return [
-            replace(results[n], observation=self._prerequisites.judged(run, results[n])) for n, run in enumerate(runs)
-        ]
+        in_order = ((run, results[index]) for index, run in enumerate(runs))
+        return [replace(result, observation=self._prerequisites.judged(run, result)) for run, result in in_order]
 
     def _run_for(self, trial: Trial, packages: PackageSet) -> RunRequest | Observation:
         run = RunRequest(
@@ -223,19 +220,18 @@ class Measurer:
         if observation.outcome is Outcome.TIMEOUT:
             self._progress.warn(f"Each hang costs {trial.case.timeout:g} s. --timeout sets the limit.")
 
-    def _record(self, trial: Trial, setting: PackageSet | Observation, observation: Observation) -> None:
-        key, case = self._key(trial, setting), trial.case
+    def _record(self, trial: Trial, packages: PackageSet | Observation, observation: Observation) -> None:
+        key, case = self._key(trial, packages), trial.case
         if not observation.outcome.is_verdict and not observation.facts:
             # An installer's message has not been through a worker's scrubbing, and may name the user's folders.
-            observation = replace(
-                observation, detail=Scrubber({self._cache_folder: "<cache>/"}, case.secrets)(observation.detail)
-            )
+            scrub = Scrubber({self._cache_folder: "<cache>/"}, case.secrets)
+            observation = replace(observation, detail=scrub(observation.detail))
         if (machine := self._machine(trial)) not in self._described:
             self._store.add_machine(machine)
             self._described.add(machine)
-        if isinstance(setting, PackageSet) and setting not in self._described:
-            self._store.add_environment(setting)
-            self._described.add(setting)
+        if isinstance(packages, PackageSet) and packages not in self._described:
+            self._store.add_environment(packages)
+            self._described.add(packages)
         earlier, counting = (
             any(record.observation.outcome.is_verdict for record in records)
             for records in (self._standing(trial, key), self._records(trial, key))
@@ -252,18 +248,20 @@ class Measurer:
             # A failed install must not retire the verdicts that it was meant to replace.
             restart=earlier and not counting and observation.outcome.is_verdict,
         )
+        if record.restart:
+            log.info("%s on %s: result %s retires the earlier ones", case.label, trial.release, record.id)
         self._used["measured"].add(record.id)
         self._store.add(record)
 
-    def _cell(self, trial: Trial, setting: PackageSet | Observation) -> TrialResult:
-        records = self._records(trial, self._key(trial, setting))
+    def _result_of(self, trial: Trial, packages: PackageSet | Observation) -> TrialResult:
+        records = self._records(trial, self._key(trial, packages))
         sources = set()
         for record in records:
             is_new = record.id in self._used["measured"]
             source = "measured" if is_new else "published" if self._store.is_published(record) else "stored"
             self._used[source].add(record.id)
             sources.add(source)
-        packages = setting if isinstance(setting, PackageSet) else None
-        if packages and packages.moved and not trial.swap:
-            self._moved.setdefault(trial.release, {}).update(dict.fromkeys(packages.moved))
-        return TrialResult(trial, packages, tuple(records), next(name for name in self._used if name in sources))
+        installed = packages if isinstance(packages, PackageSet) else None
+        if installed and installed.moved and not trial.swap:
+            self._moved.setdefault(trial.release, {}).update(dict.fromkeys(installed.moved))
+        return TrialResult(trial, installed, tuple(records), next(name for name in self._used if name in sources))

@@ -13,7 +13,7 @@ class PackageChooser:
         self._resolver = resolver
 
     def __call__(self, trial: Trial) -> PackageSet:
-        """Raises ConflictError if there are none that go together, and BuildError if that could not be found out."""
+        """Returns the trial's packages. Raises ConflictError if none go together, and BuildError if uv cannot tell."""
         spec = trial.swap or spec_on(trial.case, trial.release)
         return self._resolver.resolve(self._catalogue[trial.release], trial.device, spec)
 

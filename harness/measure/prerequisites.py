@@ -8,6 +8,7 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness import system, worker
@@ -17,6 +18,7 @@ from harness.execute.run import Executor, Finished, RunRequest
 from harness.execute.scrub import Scrubber
 from harness.files import read_json, write_atomically, write_json
 from harness.judge import verdict
+from harness.log import log
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
 from harness.model import Device, Observation, Outcome, digest
@@ -27,17 +29,10 @@ from harness.targets.inputs import Inputs
 if TYPE_CHECKING:
     from harness.judge.reference import ComputedValues, Reference
 
-Artifacts = Mapping[str, bytes]
-
 
 class Prerequisites:
     def __init__(
-        self,
-        cache: Cache,
-        executor: Executor,
-        progress: Progress,
-        packages: PackageChooser,
-        rerun: bool,
+        self, cache: Cache, executor: Executor, progress: Progress, packages: PackageChooser, rerun: bool
     ) -> None:
         self._cache = cache
         self._executor = executor
@@ -48,7 +43,7 @@ class Prerequisites:
         self._written: dict[tuple[str, Device], Finished] = {}
 
     def prepared(self, run: RunRequest) -> RunRequest | Observation:
-        """The run with what it needs from other releases, or why it cannot happen."""
+        """Returns the run with what it needs from other releases, or an observation that says why it cannot happen."""
         case = run.case
         if case.same_as:
             self._reference(case, run.device)
@@ -62,6 +57,7 @@ class Prerequisites:
         return replace(run, phase="read", artifacts=written.artifacts)
 
     def judged(self, run: RunRequest, result: Finished) -> Observation:
+        """Returns the run's observation, made wrong if its numbers differ from the reference's."""
         observation, same_as = result.observation, run.case.same_as
         if not same_as or observation.outcome is not Outcome.PASS:
             return observation
@@ -74,7 +70,7 @@ class Prerequisites:
         return verdict.judged(replace(observation, facts={**observation.facts, "differs": differs}))
 
     def _plain_run(self, case: Case, release: str, device: Device) -> RunRequest:
-        """A reference or writer release may be too old for the Python that was asked for."""
+        """Returns a run on the reference or writer release, on its usual Python if it lacks the one asked for."""
         case = case.baseline or case
         if not self._packages.has_wheel(Trial(case, release, device)):
             self._progress.warn(f"{release} has no wheel for Python {case.spec.python}, so it runs on its usual one.")
@@ -84,7 +80,7 @@ class Prerequisites:
     def _write(self, case: Case, device: Device) -> Finished:
         if (case.hash, device) not in self._written:
             run = replace(self._plain_run(case, case.writer, device), phase="write")
-            self._written[case.hash, device] = self._kept([run])[0]
+            self._written[case.hash, device] = self._run_or_reuse([run])[0]
         return self._written[case.hash, device]
 
     def _reference(self, case: Case, device: Device) -> "Reference":
@@ -94,7 +90,7 @@ class Prerequisites:
         if (case.hash, device) in self._references:
             return self._references[case.hash, device]
         release = case.same_as.release
-        results = self._kept([replace(self._plain_run(case, release, device), keep_values=True)] * 2)
+        results = self._run_or_reuse([replace(self._plain_run(case, release, device), keep_values=True)] * 2)
         for result in results:
             if (failure := result.observation).outcome is not Outcome.PASS:
                 raise NoAnswer(
@@ -113,7 +109,7 @@ class Prerequisites:
         self._references[case.hash, device] = reference
         return reference
 
-    def _kept(self, runs: Sequence[RunRequest]) -> list[Finished]:
+    def _run_or_reuse(self, runs: Sequence[RunRequest]) -> list[Finished]:
         run, machine = runs[0], self._executor.machine(runs[0].device)
         name = digest([run.case.hash, run.packages.id, run.device, run.phase, machine and machine.id, worker.VERSION])
         with self._cache.lease(f"artifacts/{name}") as folder:
@@ -121,13 +117,14 @@ class Prerequisites:
             used = read_json(folder / "inputs.json")
             is_current = used is not None and Inputs(run.case).are_unchanged(used)
             if not self._rerun and is_current and all(map(zipfile.is_zipfile, paths)):
-                return [Finished(Observation(Outcome.PASS), _unzipped(path.read_bytes())) for path in paths]
+                log.debug("%s on %s: reuses the files of an earlier run", run.case.label, run.packages.release)
+                return [Finished(Observation(Outcome.PASS), _load(path)) for path in paths]
             system.remove_tree(folder)
             results: dict[int, Finished] = {}
             self._executor.run(runs, results.__setitem__)
             if all(result.observation.outcome is Outcome.PASS for result in results.values()):
                 for index, path in enumerate(paths):
-                    write_atomically(path, _zipped(results[index].artifacts))
+                    _save(path, results[index].artifacts)
                 write_json(folder / "inputs.json", results[0].observation.inputs)
             return [results[index] for index in range(len(runs))]
 
@@ -143,14 +140,13 @@ def output_of(case: Case, result: Finished) -> "ComputedValues":
     return ComputedValues(printed, returned, arrays.numbers_in(json.loads(result.artifacts["computed.json"])))
 
 
-def _zipped(artifacts: Artifacts) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+def _save(path: Path, artifacts: Mapping[str, bytes]) -> None:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in artifacts.items():
             archive.writestr(name, content)
-    return buffer.getvalue()
+    write_atomically(path, buffer.getvalue())
 
 
-def _unzipped(data: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+def _load(path: Path) -> dict[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

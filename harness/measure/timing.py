@@ -30,9 +30,9 @@ class Gauge:
         return replace(self, metric=Metric.of(case.benchmark, self.metric))
 
 
-def usable_samples(cell: TrialResult) -> list[Metrics]:
-    """None from a release that fails: a fast wrong result is not a speed-up."""
-    return [run.metrics for run in cell.runs if run.metrics] if cell.outcome is Outcome.PASS else []
+def usable_samples(result: TrialResult) -> list[Metrics]:
+    """Returns each run's metrics, or none if the release fails: a fast wrong result is not a speed-up."""
+    return [run.metrics for run in result.runs if run.metrics] if result.outcome is Outcome.PASS else []
 
 
 class _Sampling:
@@ -47,31 +47,31 @@ class _Sampling:
             for index, trial in enumerate(trials)
         }
         self._gauge, self._settle = gauge, settle
-        self._cells: dict[str, TrialResult] = {}
+        self._results: dict[str, TrialResult] = {}
         self._is_stuck = False
 
     def next_round(self) -> dict[str, Trial]:
-        samples = {key: usable_samples(cell) for key, cell in self._cells.items()}
+        samples = {key: usable_samples(result) for key, result in self._results.items()}
         wanted = steps.next_round(self._gauge.metric, list(self._trials), samples, self._gauge.min_effect, self._settle)
         return {
-            key: replace(self._trials[key], runs=len(self._cells[key].runs) + 1 if key in self._cells else 1)
+            key: replace(self._trials[key], runs=len(self._results[key].runs) + 1 if key in self._results else 1)
             for key in ([] if self._is_stuck else wanted)
         }
 
-    def take(self, cells: dict[str, TrialResult]) -> None:
-        known = {key: usable_samples(cell) for key, cell in self._cells.items()}
-        self._is_stuck = all(known.get(key) == usable_samples(cell) for key, cell in cells.items())
-        self._cells |= cells
+    def take(self, results: dict[str, TrialResult]) -> None:
+        known = {key: usable_samples(result) for key, result in self._results.items()}
+        self._is_stuck = all(known.get(key) == usable_samples(result) for key, result in results.items())
+        self._results |= results
 
     @property
-    def cells(self) -> list[TrialResult]:
-        return [self._cells[key] for key in self._trials]
+    def results(self) -> list[TrialResult]:
+        return [self._results[key] for key in self._trials]
 
 
 def _interleave(measurer: Measurer, samplings: Sequence[_Sampling]) -> None:
-    """Several cases go in step, release by release, so that they can share each round's imports."""
+    """Takes rounds of samples. Several cases go in step, release by release, to share each round's imports."""
     forward = True
-    while wanted := [(one, key, trial) for one in samplings for key, trial in one.next_round().items()]:
+    while wanted := [(owner, key, trial) for owner in samplings for key, trial in owner.next_round().items()]:
         if len(samplings) > 1:
             wanted.sort(key=lambda item: Version(item[2].release))
         # Alternating the order cancels a steady drift in the machine.
@@ -79,7 +79,7 @@ def _interleave(measurer: Measurer, samplings: Sequence[_Sampling]) -> None:
         forward = not forward
         measured = list(zip(wanted, measurer.measure([trial for _, _, trial in wanted]), strict=True))
         for sampling in samplings:
-            sampling.take({key: cell for (one, key, _), cell in measured if one is sampling})
+            sampling.take({key: result for (owner, key, _), result in measured if owner is sampling})
 
 
 def compare_pair(
@@ -88,22 +88,22 @@ def compare_pair(
     gauge = gauge.for_case(before.case)
     sampling = _Sampling([before, after], gauge, settle=True)
     _interleave(measurer, [sampling])
-    cells = sampling.cells
-    return compare(gauge.metric, usable_samples(cells[0]), usable_samples(cells[1]), gauge.min_effect), cells
+    results = sampling.results
+    return compare(gauge.metric, usable_samples(results[0]), usable_samples(results[1]), gauge.min_effect), results
 
 
 Scan = tuple[dict[tuple[str, str], SampleComparison], dict[str, TrialResult]]
 
 
 def scan(measurer: Measurer, trials: Sequence[Trial], gauge: Gauge, room: int) -> Scan:
-    """Every pair of neighbours along a path of releases."""
+    """Compares every pair of neighbours along a path of releases."""
     return scan_together(measurer, [(trials, gauge)], room, fork=False)[0]
 
 
 def scan_together(
     measurer: Measurer, paths: Sequence[tuple[Sequence[Trial], Gauge]], room: int, *, fork: bool
 ) -> list[Scan]:
-    """In overlapping windows that fit the cache's `room` for environments. Each path is in version order."""
+    """Scans several paths, each in version order, in overlapping windows of at most `room` environments."""
     width = max(2, min(MAX_INTERLEAVED, room))
     scans: list[Scan] = [({}, {}) for _ in paths]
     carried: list[list[Trial]] = [[] for _ in paths]
@@ -118,11 +118,11 @@ def scan_together(
         }
         _interleave(measurer, list(samplings.values()))
         for index, sampling in samplings.items():
-            (trials, gauge), (compared, cells) = paths[index], scans[index]
-            sampled = {cell.trial.release: cell for cell in sampling.cells}
-            samples = {release: usable_samples(cell) for release, cell in sampled.items()}
+            (trials, gauge), (compared, results) = paths[index], scans[index]
+            sampled = {result.trial.release: result for result in sampling.results}
+            samples = {release: usable_samples(result) for release, result in sampled.items()}
             compared |= steps.compare_adjacent(gauge.metric, list(sampled), samples, gauge.min_effect)
-            cells |= sampled
+            results |= sampled
             goes_on = trials[-1].release in remaining
             carried[index] = [trial for trial in trials if goes_on and samples.get(trial.release)][-1:]
     return scans

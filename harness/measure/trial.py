@@ -18,7 +18,7 @@ class Trial:
     release: str
     device: Device = Device.CPU
     runs: int = 1
-    # Forked runs neither happen nor count.
+    # Each run gets a new process, and stored runs that were forked do not count.
     fresh: bool = False
     # Takes the place of the packages that the case would get.
     swap: EnvironmentSpec | None = None
@@ -42,9 +42,9 @@ class TrialResult:
     records: tuple[Record, ...]
     # "measured" by this command, "stored" by an earlier one, or "published" from elsewhere.
     source: str
-    # What other releases show this one's runs to mean, where that differs.
+    # Takes the place of the runs' own observation, where other releases show that this one is too old.
     reading: Observation | None = None
-    # Of a suite, only these count. With none, all do.
+    # The tests of a suite that count. Empty for all of them.
     focus: tuple[str, ...] = ()
 
     @cached_property
@@ -73,12 +73,12 @@ class TrialResult:
         return criteria.overall(self.runs if self.outcome.is_verdict else [self.observation])
 
 
-def tests_in(cells: Iterable[TrialResult]) -> list[str]:
-    return suites.ids_in(run for cell in cells for run in cell.runs)
+def tests_in(results: Iterable[TrialResult]) -> list[str]:
+    return suites.ids_in(run for result in results for run in result.runs)
 
 
-def labels_of(criteria: Criteria, cells: Iterable[TrialResult]) -> list[Label]:
-    """Each in the light of the others, which may show how far a run must get to have passed the bug."""
-    cells = list(cells)
-    knowing = criteria.knowing(run for cell in cells for run in cell.runs)
-    return [cell.label(knowing) for cell in cells]
+def labels_of(criteria: Criteria, results: Iterable[TrialResult]) -> list[Label]:
+    """Labels each result in the light of the others, which may show how far a run must get to pass the bug."""
+    results = list(results)
+    knowing = criteria.knowing(run for result in results for run in result.runs)
+    return [result.label(knowing) for result in results]

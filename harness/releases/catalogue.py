@@ -10,14 +10,15 @@ from packaging.version import Version
 from harness import system
 from harness.errors import BuildError
 from harness.files import read_json, write_json_rows
-from harness.model import BEHIND_A_STUB, Device, digest
+from harness.log import log
+from harness.model import Device, digest
 from harness.releases import index
 from harness.releases.index_settings import index_settings
-from harness.releases.recipes import DATA, behind_a_stub, gpu_recipe, preferred_python, recipes
+from harness.releases.recipes import DATA, STABLE_DISTRIBUTIONS, behind_a_stub, gpu_recipe, preferred_python, recipes
 from harness.search.tree import in_words
 
 SHIPPED = DATA / "catalogue.json"
-STABLE_PROJECTS = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", *BEHIND_A_STUB)
+STABLE_PROJECTS = STABLE_DISTRIBUTIONS
 OLDEST = Version("2.0.0.dev0")
 REFRESH_SECONDS = 24 * 3600
 
@@ -40,7 +41,7 @@ class Release:
 
     @property
     def day(self) -> str:
-        """When it came out on this platform; if it never did, when it came out anywhere."""
+        """The day that it came out on this platform; if it never did, the day that it came out anywhere."""
         if real := self.uploaded.get(behind_a_stub(self.version, self.platform)):
             return real[:10]
         anywhere = (time for times in self.uploads.values() for time in times.values())
@@ -51,7 +52,7 @@ class Release:
         return [python for wheels in by_platform for python in wheels.get(distribution, "").split()]
 
     def distribution(self, device: Device = Device.CPU, python: str = "") -> str | None:
-        """The distribution to install on this platform, if there is one."""
+        """Returns the distribution to install on this platform, if there is one."""
         choices: list[str] = recipes()["distributions"][("nightly_" if Version(self.version).dev else "") + device]
         if device is Device.GPU and (special := gpu_recipe(self.version).distribution):
             choices = [special]
@@ -71,7 +72,7 @@ class Release:
 
 
 def fetch(projects: Sequence[str], wanted: Callable[[Version], bool], *, patient: bool = True) -> list[Release]:
-    """Read builds from the index, in version order."""
+    """Reads builds from the index, in version order."""
     found: dict[str, Release] = {}
     # An index need not hold nightlies.
     is_listed = "tensorflow" not in projects
@@ -98,7 +99,8 @@ def is_stable(version: Version) -> bool:
 
 
 def save(path: Path, releases: Iterable[Release]) -> None:
-    write_json_rows(path, ({"version": one.version, "uploads": one.uploads, "wheels": one.wheels} for one in releases))
+    keys = ("version", "uploads", "wheels")
+    write_json_rows(path, ({key: getattr(release, key) for key in keys} for release in releases))
 
 
 def _load(path: Path) -> list[Release]:
@@ -125,14 +127,15 @@ class Catalogue:
             self.refresh()
 
     def refresh(self) -> bool:
-        """Look for releases that the catalogue lacks. False if the index could not be reached."""
+        """Looks for releases that the catalogue lacks. Returns False if the index could not be reached."""
         if self._refreshed:
             return True
         shipped = {Version(release.version) for release in self._shipped}
         try:
             newer = fetch(STABLE_PROJECTS[:2], lambda v: is_stable(v) and v not in shipped, patient=False)
             self._refreshed = True
-        except BuildError:
+        except BuildError as error:
+            log.info("Keeping to the releases that are already known. %s", error.message)
             newer = _load(self._newer)
         save(self._newer, newer)
         self._newer.touch()
@@ -163,20 +166,20 @@ class Catalogue:
 
     @property
     def reach(self) -> str:
-        """What can be searched on this platform, and how to get at the rest."""
+        """Sentences that say what can be searched on this platform, and how to get at the rest."""
         here, elsewhere = self.installable, "The Dockerfile reaches all of them: see docs/platforms.md."
         if not here:
             return elsewhere
-        gaps = [one for one in self.without_wheels if Version(here[0]) < Version(one) < Version(here[-1])]
-        but = f", without {in_words(self.stable, gaps)}" * bool(gaps)
+        gaps = [gap for gap in self.without_wheels if Version(here[0]) < Version(gap) < Version(here[-1])]
+        but = f", without {in_words(self.stable, gaps)}" if gaps else ""
         span = f"{here[0]} to {here[-1]}{but}: {len(here)} of {len(self.stable)} releases"
         return f"What can be searched on {system.this_platform()} is {span}. {elsewhere}"
 
     def candidates(self) -> list[str]:
-        """Release candidates that the index holds now."""
+        """Returns the release candidates that the index holds now."""
         real = recipes()["behind_a_stub"].get(system.this_platform(), {}).get("name")
         return self._add(fetch([*STABLE_PROJECTS[:2], *filter(None, [real])], lambda version: version.pre is not None))
 
     def nightlies(self) -> list[str]:
-        """Nightlies that the index holds now. Old ones get deleted, so this is never cached."""
+        """Returns the nightlies that the index holds now. Old ones get deleted, so this is never cached."""
         return self._add(fetch(recipes()["distributions"]["nightly_cpu"], lambda version: version.dev is not None))

@@ -1,14 +1,13 @@
 """What the user's package indexes list."""
 
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from html import escape
 from http import HTTPStatus
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 from urllib.request import getproxies
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -18,6 +17,7 @@ from packaging.version import InvalidVersion, Version
 
 from harness import system
 from harness.errors import BuildError, CredentialsError
+from harness.log import log
 from harness.releases.index_settings import IndexSettings, index_settings, local_path, offline
 
 if TYPE_CHECKING:
@@ -54,14 +54,14 @@ class IndexFile:
 def list_files(
     project: str, settings: IndexSettings | None = None, timeout: float = 30, retries: int = 3
 ) -> list[IndexFile]:
-    """Every file of a project, from the indexes that uv would take it from; none if they do not know it."""
+    """Returns every file of a project, from the indexes that uv would take it from; none if they lack it."""
     packages = _listed(project, settings or index_settings(), timeout, retries)
     files = []
     for index, package in packages:
         uploaded = package.upload_time.strftime("%Y-%m-%dT%H:%M:%SZ") if package.upload_time else ""
         with suppress(InvalidVersion, InvalidWheelFilename):
             version, is_wheel = str(Version(package.version or "")), package.filename.endswith(".whl")
-            tags = _suits(parse_wheel_filename(package.filename)[3] if is_wheel else frozenset())
+            tags = _platforms_and_pythons(parse_wheel_filename(package.filename)[3] if is_wheel else frozenset())
             is_source = package.package_type == "sdist"
             pythons = package.requires_python or ""
             files.append(IndexFile(version, uploaded, *tags, package.is_yanked, is_source, pythons, index))
@@ -85,7 +85,7 @@ def _listed(
     if offline():
         raise BuildError(f"Cannot list the versions of {project}: UV_OFFLINE is set.", "Unset it and try again.")
     project = canonicalize_name(project)
-    indexes = [*settings.extras, settings.default or pypi_simple.PYPI_SIMPLE_ENDPOINT] * (not settings.no_index)
+    indexes = [] if settings.no_index else [*settings.extras, settings.default or pypi_simple.PYPI_SIMPLE_ENDPOINT]
     pages = [_packages(link, project, settings, timeout, retries) for link in settings.links]
     for address in [settings.pinned[project]] if project in settings.pinned else indexes:
         pages.append(_packages(f"{address.rstrip('/')}/{project}/", project, settings, timeout, retries))
@@ -96,7 +96,7 @@ def _listed(
 
 @cache
 def _session(retries: int) -> "Session":
-    """Shared, because each new connection costs a name lookup and a reading of every certificate authority."""
+    """Returns a shared session: each new connection costs a name lookup and a reading of every certificate."""
     import requests
     from urllib3.util import Retry
 
@@ -107,22 +107,21 @@ def _session(retries: int) -> "Session":
     return session
 
 
-def _connect(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Callable[..., Response]":
-    """A function that gets this address, with the user's certificates and proxies. It takes requests' keywords."""
+def _get(address: str, settings: IndexSettings, retries: int, timeout: float) -> "Response":
+    """Requests a page of the index, with the user's certificates and proxies."""
+    from pypi_simple import ACCEPT_ANY
     from urllib3.exceptions import InsecureRequestWarning
 
     warnings.simplefilter("ignore", InsecureRequestWarning)
-    proxies = {
-        scheme: proxy for scheme in ("http", "https") if (proxy := settings.connection.get(f"{scheme.upper()}_PROXY"))
-    }
-    return partial(
-        _session(retries).get,
+    proxies = {scheme: settings.connection.get(f"{scheme.upper()}_PROXY") for scheme in ("http", "https")}
+    return _session(retries).get(
         address,
+        headers={"Accept": ACCEPT_ANY},
         timeout=timeout,
         verify=not settings.trusts(address) and (settings.bundle or True),
         cert=settings.client_certificate or None,
         # Proxies from the environment are left to requests, which also honours NO_PROXY.
-        proxies={} if getproxies() else proxies,
+        proxies={} if getproxies() else {scheme: proxy for scheme, proxy in proxies.items() if proxy},
     )
 
 
@@ -134,13 +133,15 @@ def _packages(
 
     if path := local_path(address):
         page = path / "index.html" if path.is_dir() else path
-        names = (f'<a href="{quote(one.name)}">{escape(one.name)}</a>' for one in path.glob("*"))
+        names = (f'<a href="{quote(file.name)}">{escape(file.name)}</a>' for file in path.glob("*"))
         html = page.read_bytes() if page.is_file() else "".join(names)
         found = pypi_simple.ProjectPage.from_html(project, html, base_url=page.as_uri())
-        return [one for one in found.packages if canonicalize_name(one.project or "") == project]
+        return [package for package in found.packages if canonicalize_name(package.project or "") == project]
     try:
-        response = _connect(address, settings, retries, timeout)(headers={"Accept": pypi_simple.ACCEPT_ANY})
+        response = _get(address, settings, retries, timeout)
         if response.status_code == HTTPStatus.NOT_FOUND:
+            # Only the host is logged, since a path may hold a token.
+            log.debug("The index at %s does not have %s", urlsplit(address).hostname, project)
             return []
         response.raise_for_status()
         found = pypi_simple.ProjectPage.from_response(response, project)
@@ -153,39 +154,42 @@ def _packages(
             f"The package index did not list {project} ({cause}).",
             "Check the network, and the index, certificates and credentials in your uv or pip settings.",
         ) from None
-    return [one for one in found.packages if canonicalize_name(one.project or "") == project]
+    return [package for package in found.packages if canonicalize_name(package.project or "") == project]
 
 
 def installable_versions(project: str, python: str, settings: IndexSettings | None = None) -> list[str]:
-    """A project's stable versions that have a wheel for this platform and Python, or that are source only."""
-    files = [
-        file for file in list_files(project, settings) if not file.yanked and not Version(file.version).is_prerelease
-    ]
+    """Returns a project's stable versions with a wheel for this platform and Python; or all, if none has one."""
+    listed = list_files(project, settings)
+    files = [file for file in listed if not file.yanked and not Version(file.version).is_prerelease]
     fitting = {file.version for file in files if file.is_wheel_for(python)}
     return sorted(fitting or {file.version for file in files}, key=Version)
 
 
 @cache
 def _platforms() -> dict[str, list[str]]:
-    """The wheel tags of each platform, by our name for it."""
+    """Returns the wheel tags of each platform, by our name for it."""
     names = {ANY: [ANY], "windows-x86_64": ["win_amd64"]}
     for machine in ("x86_64", "aarch64"):
         libraries = ("", "1", "2010", "2014", *(f"_2_{minor}" for minor in range(5, 60)))
-        names[f"linux-{machine}"] = [f"linux_{machine}", *(f"manylinux{one}_{machine}" for one in libraries)]
+        names[f"linux-{machine}"] = [f"linux_{machine}", *(f"manylinux{library}_{machine}" for library in libraries)]
     names |= {f"macos-{machine}": list(mac_platforms((40, 0), machine)) for machine in ("arm64", "x86_64")}
     return names
 
 
 @cache
-def _fits(minor: int) -> set[tuple[str, str]]:
+def _tags_of_python(minor: int) -> set[tuple[str, str]]:
     version, abi = (3, minor), f"cp3{minor}{'m' if minor < 8 else ''}"
     tags = [*cpython_tags(version, [abi], [ANY]), *compatible_tags(version, f"cp3{minor}", [ANY])]
     return {(tag.interpreter, tag.abi) for tag in tags}
 
 
 @cache
-def _suits(tags: frozenset[Tag]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The platforms and Pythons that a wheel is for."""
-    pythons = [f"3.{n}" for n in _PYTHON_MINORS if any((tag.interpreter, tag.abi) in _fits(n) for tag in tags)]
+def _platforms_and_pythons(tags: frozenset[Tag]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Returns the platforms and the Pythons that a wheel is for."""
+    pythons = [
+        f"3.{minor}"
+        for minor in _PYTHON_MINORS
+        if any((tag.interpreter, tag.abi) in _tags_of_python(minor) for tag in tags)
+    ]
     platforms = [name for name, known in _platforms().items() if pythons and any(tag.platform in known for tag in tags)]
     return tuple(platforms), (ANY,) if len(pythons) == len(_PYTHON_MINORS) else tuple(pythons)

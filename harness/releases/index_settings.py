@@ -12,7 +12,6 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -21,8 +20,8 @@ from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 from harness import system
+from harness.log import log
 
-_TRUE = ("1", "true", "yes", "on")
 LIKE_PIP = "unsafe-best-match"
 # Among a project's index options. Its value is a package's name, a space, and an address.
 ONLY_INDEX_FOR = "--only-index-for"
@@ -30,7 +29,7 @@ ONLY_INDEX_FOR = "--only-index-for"
 
 @dataclass(frozen=True)
 class IndexSettings:
-    """Addresses hold their credentials, so none may be shown or stored as it is."""
+    """The indexes, and how to reach them. Addresses hold credentials, so none may be shown or stored as it is."""
 
     # None leaves each library its default.
     default: str | None = None
@@ -54,7 +53,7 @@ class IndexSettings:
     newest: str = ""
 
     def with_options(self, options: Iterable[tuple[str, str]]) -> "IndexSettings":
-        """With a project's own. As in pip, its --index-url takes the place of every index of the machine's."""
+        """Adds a project's own options. As in pip, its --index-url takes the place of every index of the machine's."""
         found, added = self, list[str]()
         for option, value in dict.fromkeys(options):
             if option == "--index-url":
@@ -75,9 +74,9 @@ class IndexSettings:
         return found
 
     def _signed_in(self, address: str) -> str:
-        """A lock names an index without its password, which the machine's settings may have."""
+        """Returns the address with the password that the machine's settings have for it. A lock gives none."""
         known = (self.default or "", *self.extras, *self.pinned.values())
-        return next((one for one in known if without_credentials(one).rstrip("/") == address.rstrip("/")), address)
+        return next((own for own in known if without_credentials(own).rstrip("/") == address.rstrip("/")), address)
 
     @property
     def build_options(self) -> list[str]:
@@ -85,11 +84,10 @@ class IndexSettings:
 
     @property
     def hosts(self) -> list[str]:
-        """For showing. A path may hold a token, so a server is named by its host alone."""
+        """The indexes as they may be shown. A path may hold a token, so a server is named by its host alone."""
         addresses = (self.default or "the default", *self.extras, *self.links, *self.pinned.values())
-        return list(
-            dict.fromkeys(re.sub(r"^(https?://[^/?]*).*", r"\1", without_credentials(one)) for one in addresses)
-        )
+        hosts = (re.sub(r"^(https?://[^/?]*).*", r"\1", without_credentials(address)) for address in addresses)
+        return list(dict.fromkeys(hosts))
 
     @property
     def public(self) -> list[str]:
@@ -107,7 +105,7 @@ class IndexSettings:
         return any(host in ("*", parts.hostname, f"{parts.hostname}:{parts.port}") for host in hosts)
 
     def for_uv(self) -> dict[str, str]:
-        """Variables and not arguments, which other users of the machine could read."""
+        """Returns the settings as uv's variables. Arguments could be read by other users of the machine."""
         variables = {
             "UV_NO_CONFIG": "1",
             "UV_DEFAULT_INDEX": self.default,
@@ -129,8 +127,12 @@ def without_addresses(text: str) -> str:
     return re.sub(r"\b(?:https?|file)://[^\s`)'\"]+", "<address>", text)
 
 
+def _is_true(setting: object) -> bool:
+    return str(setting).lower() in ("1", "true", "yes", "on")
+
+
 def offline() -> bool:
-    return os.environ.get("UV_OFFLINE", "").lower() in _TRUE
+    return _is_true(os.environ.get("UV_OFFLINE"))
 
 
 def local_path(address: str) -> Path | None:
@@ -142,7 +144,7 @@ def as_address(text: str, folder: Path) -> str:
 
 
 def index_settings() -> IndexSettings:
-    """uv's indexes; and pip's, unless uv has a default of its own. Certificates and trusted hosts come from both."""
+    """Returns uv's indexes; and pip's, unless uv has a default. Certificates and trusted hosts come from both."""
     tables, pip = list(_uv_tables()), _pip_settings()
 
     def setting(key: str, variable: str) -> Any:
@@ -161,19 +163,16 @@ def index_settings() -> IndexSettings:
     links = [index["url"] for index in searched if index.get("format") == "flat"]
     links += listing("find-links", "UV_FIND_LINKS", ",")
     pips = {key: [] if default else _present(pip.get(key, "")) for key in ("extra-index-url", "find-links")}
-    uses_system = (
-        str(setting("system-certs", "UV_SYSTEM_CERTS") or setting("native-tls", "UV_NATIVE_TLS")).lower() in _TRUE
-    )
+    uses_system = _is_true(setting("system-certs", "UV_SYSTEM_CERTS") or setting("native-tls", "UV_NATIVE_TLS"))
     authorities = (
         *(pip.get("cert"), os.environ.get("SSL_CERT_FILE"), os.environ.get("REQUESTS_CA_BUNDLE")),
         ssl.get_default_verify_paths().cafile if uses_system else None,
     )
     hosts = [*os.environ.get("UV_INSECURE_HOST", "").split(), *pip.get("trusted-host", "").split()]
     only_binary = [*pip.get("only-binary", "").split(","), *os.environ.get("UV_NO_BUILD_PACKAGE", "").split()]
-    only_binary += [
-        name for table, _ in tables for key in ("only-binary", "no-build-package") for name in table.get(key, ())
-    ]
-    only_binary += [":all:"] if str(setting("no-build", "UV_NO_BUILD")).lower() in _TRUE else []
+    for table, _ in tables:
+        only_binary += [*table.get("only-binary", ()), *table.get("no-build-package", ())]
+    only_binary += [":all:"] if _is_true(setting("no-build", "UV_NO_BUILD")) else []
     return IndexSettings(
         only_binary=tuple(filter(None, map(str.strip, only_binary))),
         newest=str(setting("exclude-newer", "UV_EXCLUDE_NEWER") or ""),
@@ -181,13 +180,15 @@ def index_settings() -> IndexSettings:
         extras=tuple(dict.fromkeys([*extras, *pips["extra-index-url"]])),
         pinned=dict(_pinned(tables, indexes)),
         links=(*links, *pips["find-links"]),
-        no_index=str(setting("no-index", "UV_NO_INDEX") or (not default and pip.get("no-index"))).lower() in _TRUE,
-        strategy=setting("index-strategy", "UV_INDEX_STRATEGY") or LIKE_PIP * bool(pips["extra-index-url"]),
-        authorities=tuple(dict.fromkeys(os.path.abspath(one) for one in authorities if one and os.path.isfile(one))),
+        no_index=_is_true(setting("no-index", "UV_NO_INDEX") or (not default and pip.get("no-index"))),
+        strategy=setting("index-strategy", "UV_INDEX_STRATEGY") or (LIKE_PIP if pips["extra-index-url"] else ""),
+        authorities=tuple(
+            dict.fromkeys(os.path.abspath(file) for file in authorities if file and os.path.isfile(file))
+        ),
         client_certificate=os.environ.get("SSL_CLIENT_CERT") or pip.get("client-cert", ""),
         trusted_hosts=(*hosts, *(host for table, _ in tables for host in table.get("allow-insecure-host", ()))),
         connection={
-            "UV_SYSTEM_CERTS": "1" * uses_system,
+            "UV_SYSTEM_CERTS": "1" if uses_system else "",
             "UV_KEYRING_PROVIDER": setting("keyring-provider", "UV_KEYRING_PROVIDER"),
             "HTTP_PROXY": setting("http-proxy", "HTTP_PROXY") or pip.get("proxy", ""),
             "HTTPS_PROXY": setting("https-proxy", "HTTPS_PROXY") or pip.get("proxy", ""),
@@ -197,7 +198,7 @@ def index_settings() -> IndexSettings:
 
 @cache
 def _joined(paths: tuple[str, ...]) -> str:
-    """The path of a file that lasts as long as this process. It is closed, or Windows would let nobody read it."""
+    """Joins files into one that lasts as long as this process. It is closed, or Windows would let nobody read it."""
     with tempfile.NamedTemporaryFile(suffix=".pem", delete=False) as file:
         file.write(b"\n".join(Path(path).read_bytes() for path in paths))
     atexit.register(Path(file.name).unlink, missing_ok=True)
@@ -205,13 +206,13 @@ def _joined(paths: tuple[str, ...]) -> str:
 
 
 def _present(addresses: str) -> list[str]:
-    """pip passes over a folder that is not there, where uv would stop."""
+    """Returns the addresses without folders that are not there. pip passes over those, where uv would stop."""
     named = (as_address(text, Path.cwd()) for text in addresses.split())
     return [address for address in named if (path := local_path(address)) is None or path.exists()]
 
 
 def _config_folders() -> list[Path]:
-    """Most specific first."""
+    """Returns the folders that hold settings, most specific first."""
     home = Path(os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     return [home, *system.machine_wide_settings()]
 
@@ -220,23 +221,25 @@ _Table = tuple[dict[str, Any], Path]
 
 
 def _uv_tables() -> Iterator[_Table]:
-    """Most specific first, each with the folder that its paths start from."""
+    """Yields uv's tables of settings, most specific first, each with the folder that its paths start from."""
     paths: list[Path] = []
     if named := os.environ.get("UV_CONFIG_FILE"):
         paths = [Path(named)]
-    elif os.environ.get("UV_NO_CONFIG", "").lower() not in _TRUE:
+    elif not _is_true(os.environ.get("UV_NO_CONFIG")):
         near = ([folder / "uv.toml", folder / "pyproject.toml"] for folder in (Path.cwd(), *Path.cwd().parents))
         paths = next((pair for pair in near if any(map(_uv_table, pair))), [])
         paths += [folder / "uv" / "uv.toml" for folder in _config_folders()]
     for path in paths:
         table = _uv_table(path)
-        yield from ((one, path.absolute().parent) for one in (table.get("pip", {}), table))
+        yield from ((part, path.absolute().parent) for part in (table.get("pip", {}), table))
 
 
 def _uv_table(path: Path) -> dict[str, Any]:
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        if not isinstance(error, FileNotFoundError):
+            log.info("Could not read the settings in %s: %s", path, type(error).__name__)
         return {}
     return dict(settings.get("tool", {}).get("uv", {})) if path.name == "pyproject.toml" else settings
 
@@ -254,18 +257,19 @@ def _uv_indexes(tables: Iterable[_Table]) -> Iterator[dict[str, Any]]:
 
 
 def uv_indexes_of(project: Path) -> list[dict[str, Any]]:
-    """The indexes that a project's own files give to uv."""
+    """Returns the indexes that a project's own files give to uv."""
     tables = (_uv_table(project / name) for name in ("pyproject.toml", "uv.toml"))
     return [_with_address(index, project) for table in tables for index in table.get("index", ()) if "url" in index]
 
 
 def _with_address(index: dict[str, Any], folder: Path) -> dict[str, Any]:
     prefix = "UV_INDEX_" + re.sub(r"\W", "_", index.get("name", "")).upper()
+    return {**index, "url": with_credentials(as_address(index["url"], folder), prefix)}
+
+
+def with_credentials(address: str, prefix: str) -> str:
+    """Adds the user and the password that the variables `prefix`_USERNAME and `prefix`_PASSWORD hold."""
     user, password = (os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
-    return {**index, "url": with_credentials(as_address(index["url"], folder), user, password)}
-
-
-def with_credentials(address: str, user: str, password: str) -> str:
     if not ((user or password) and address.startswith("http")):
         return address
     user = quote(user, safe="") or urlsplit(address).username or ""
@@ -292,11 +296,12 @@ def _pip_settings() -> dict[str, str]:
     settings: dict[str, str] = {}
     for path in filter(None, [] if named == os.devnull else files):
         parser = configparser.RawConfigParser()
-        with suppress(configparser.Error, ValueError):
+        try:
             parser.read(path, encoding="utf-8-sig")
+        except (configparser.Error, ValueError) as error:
+            # The error's text quotes the line, which may hold a password.
+            log.info("Could not read the settings in %s: %s", path, type(error).__name__)
         for section in filter(parser.has_section, ("global", "install")):
             settings |= {key.replace("_", "-"): value for key, value in parser.items(section)}
-    variables = {
-        key[4:].lower().replace("_", "-"): value for key, value in os.environ.items() if key.startswith("PIP_")
-    }
-    return settings | {key: value for key, value in variables.items() if value}
+    variables = ((key[4:], value) for key, value in os.environ.items() if key.startswith("PIP_") and value)
+    return settings | {key.lower().replace("_", "-"): value for key, value in variables}

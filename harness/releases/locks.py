@@ -31,7 +31,7 @@ def _differences(platform: str) -> dict[str, dict[str, str]]:
 
 
 def lock_for(version: str, platform: str) -> Lock:
-    """Empty if none is shipped."""
+    """Returns the shipped lock of a release on a platform. It is empty if none is shipped."""
     full = _path(version).read_text("utf-8").split() if _path(version).is_file() else []
     if platform == FULL_PLATFORM:
         return Lock(tuple(full))
@@ -43,12 +43,12 @@ def lock_for(version: str, platform: str) -> Lock:
 
 
 def shipped_lock(version: str) -> tuple[str, ...]:
-    """The packages that the atlas was measured with."""
+    """Returns the packages that the atlas was measured with."""
     return lock_for(version, FULL_PLATFORM).pins
 
 
 def save(platform: str, locks: Mapping[str, Lock]) -> None:
-    """All of a platform's locks, after those of the full platform."""
+    """Writes all of a platform's locks. Those of the full platform must be written first."""
     if platform == FULL_PLATFORM:
         for version, lock in locks.items():
             write_atomically(_path(version), "\n".join(lock.pins) + "\n")

@@ -12,15 +12,8 @@ from packaging.version import Version
 from harness.model import BEHIND_A_STUB
 
 DATA = Path(__file__).parent / "data"
-TENSORFLOW_DISTRIBUTIONS = (
-    "tensorflow",
-    "tensorflow-cpu",
-    "tensorflow-gpu",
-    *BEHIND_A_STUB,
-    "tf-nightly",
-    "tf-nightly-cpu",
-    "tf-nightly-gpu",
-)
+STABLE_DISTRIBUTIONS = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", *BEHIND_A_STUB)
+TENSORFLOW_DISTRIBUTIONS = (*STABLE_DISTRIBUTIONS, "tf-nightly", "tf-nightly-cpu", "tf-nightly-gpu")
 
 
 @dataclass(frozen=True)
@@ -36,10 +29,7 @@ class GpuRecipe:
 
 @cache
 def recipes() -> dict[str, Any]:
-    loaded: dict[str, Any] = yaml.load(
-        (DATA / "recipes.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    )
-    return loaded
+    return dict(yaml.load((DATA / "recipes.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
 
 
 def in_range(version: str, releases: str) -> bool:
@@ -67,6 +57,6 @@ def floors(version: str) -> list[str]:
 
 
 def behind_a_stub(version: str, platform: str) -> str:
-    """The distribution that holds the release where `tensorflow` does not; otherwise empty."""
+    """Returns the distribution that holds the release where `tensorflow` is only a stub, and otherwise ""."""
     row = recipes()["behind_a_stub"].get(platform)
     return str(row["name"]) if row and in_range(version, row["releases"]) else ""

@@ -18,7 +18,7 @@ def last_patches(versions: Sequence[str]) -> list[str]:
 
 
 def find_version(text: str, versions: Sequence[str]) -> str | None:
-    """The version that `text` names. Two numbers name that line's last patch."""
+    """Returns the version that `text` names. Two numbers name that line's last patch."""
     text = text.strip()
     if text.lower() == "latest":
         return versions[-1] if versions else None

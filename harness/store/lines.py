@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from harness.log import log
 from harness.model import parsed_version
 from harness.store.record import Record
 
@@ -13,7 +14,7 @@ PACKED = "packed.jsonl"
 
 
 def parse(path: Path, warn: Callable[[str], None]) -> list[tuple[Record, bytes]]:
-    """Each record with its line. Damage is reported and skipped."""
+    """Returns each record with its line. A damaged line is reported and skipped."""
     try:
         lines = path.read_bytes().splitlines()
     except (FileNotFoundError, NotADirectoryError):
@@ -33,6 +34,7 @@ def parse(path: Path, warn: Callable[[str], None]) -> list[tuple[Record, bytes]]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             damaged.append(f"{path}:{number} ({type(error).__name__}: {error})")
     if damaged:
+        log.info("Skipped damaged results: %s", ", ".join(damaged[:20]))
         warn(f"Skipped {len(damaged)} damaged result(s) and kept the rest. The first: {damaged[0]}.")
     return list(records.values())
 

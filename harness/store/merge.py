@@ -8,7 +8,7 @@ from harness.store.results import Store
 
 
 def merge(store: Store, other: Store) -> int:
-    """Copy in every record that `store` lacks, and return how many there were."""
+    """Copies in every record that `store` lacks, and returns how many there were."""
     added = 0
     for record in other.everything():
         if all(record.id != known.id for known in store.records(record.scenario, record.key.release)):
@@ -26,7 +26,7 @@ def merge(store: Store, other: Store) -> int:
 
 
 def _is_newest(store: Store, about: Mapping[str, Any]) -> bool:
-    """Where two folders hold different texts of a scenario, the one measured last is shown."""
+    """Whether this text of a scenario was measured last, and so is the one to show."""
     name = about["name"]
     records = [record for release in store.releases(name) for record in store.records(name, release)]
 

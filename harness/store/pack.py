@@ -13,7 +13,7 @@ from harness.store.results import Store
 
 
 def pack(store: Store, prune: bool) -> tuple[int, int]:
-    """Move each scenario's runs into one file. Returns how many were kept, and how many dropped."""
+    """Moves each scenario's runs into one file. Returns how many were kept, and how many dropped."""
     store.prepare()
     with writing(store.root), store.file_lock():
         counts = [_pack_folder(store, folder, prune) for folder in sorted(store.root.glob("runs/*/"))]
@@ -44,12 +44,16 @@ def _pack_folder(store: Store, folder: Path, prune: bool) -> tuple[int, int]:
 
 
 def _current(records: list[Record], cases: set[str]) -> list[Record]:
-    def cell(record: Record) -> Key:
+    """Returns the records of these cases, without retired ones and without failed installs that later worked."""
+
+    def without_environment(record: Record) -> Key:
         return replace(record.key, environment="")
 
-    ran = {cell(record) for record in records if record.observation.outcome is not Outcome.BROKEN}
+    ran = {without_environment(record) for record in records if record.observation.outcome is not Outcome.BROKEN}
     by_key: dict[Key, list[Record]] = {}
     for record in records:
-        if record.key.case in cases and not (record.observation.outcome is Outcome.BROKEN and cell(record) in ran):
+        if record.key.case in cases and not (
+            record.observation.outcome is Outcome.BROKEN and without_environment(record) in ran
+        ):
             by_key.setdefault(record.key, []).append(record)
     return [record for same in by_key.values() for record in standing(same)]

@@ -15,7 +15,7 @@ _OBSERVATION_TYPES: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Key:
-    """A stored result answers a question only if all of this matches."""
+    """What a stored result must match in full to answer a question."""
 
     case: str
     release: str
@@ -43,11 +43,8 @@ class Record:
     restart: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        observed = {
-            name: value
-            for name, value in vars(self.observation).items()
-            if name in _OBSERVATION_FIELDS and value != _DEFAULTS[name]
-        }
+        values = vars(self.observation)
+        observed = {name: values[name] for name in _OBSERVATION_FIELDS if values[name] != _DEFAULTS[name]}
         optional = {"params": self.params, "context": self.context, "restart": self.restart}
         return {
             "format": FORMAT,
@@ -62,14 +59,13 @@ class Record:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Record":
-        """Raises ValueError, LookupError or TypeError for a damaged record. Keys from later versions are ignored."""
+        """Reads a record, ignoring unknown keys. Raises ValueError, LookupError or TypeError if it is damaged."""
         if data["format"] != FORMAT:
             raise ValueError(f"format {data['format']} needs a newer tensorbisect")
         texts = [data[name] for name in ("id", "time", "scenario", "variant", "case", "release", "machine")]
         observed = {name: data[name] for name in _OBSERVATION_FIELDS if name in data}
-        if not all(isinstance(text, str) for text in texts) or not all(
-            isinstance(value, _OBSERVATION_TYPES[name]) for name, value in observed.items()
-        ):
+        has_right_types = all(isinstance(value, _OBSERVATION_TYPES[name]) for name, value in observed.items())
+        if not (has_right_types and all(isinstance(text, str) for text in texts)):
             raise TypeError("a field has the wrong type")
         key = Key(
             data["case"],
@@ -101,7 +97,7 @@ _OBSERVATION_FIELDS = [item.name for item in fields(Observation) if item.name no
 
 
 def standing(records: Iterable[Record]) -> list[Record]:
-    """Of one key's records, those since the last --rerun, oldest first."""
+    """Returns those of one key's records that no later run has retired, oldest first."""
     ordered = sorted(records, key=lambda record: (record.time, record.id))
     start = max((index for index, record in enumerate(ordered) if record.restart), default=0)
     return ordered[start:]

@@ -24,7 +24,7 @@ _ABOUT, _ABOUT_A_NAMESAKE = "about.json", "about-namesake.json"
 
 
 def slug(name: str) -> str:
-    """A file name that stays inside its folder, and that no other name shares."""
+    """Returns a file name that stays inside its folder, and that no other name shares."""
     safe = re.sub(r"[^\w-]+", "_", name).encode()[:100].decode(errors="ignore")
     return name if safe == name and name else f"{safe}-{digest(name)[:6]}"
 
@@ -33,7 +33,7 @@ class Store:
     def __init__(
         self, root: Path, warn: Callable[[str], None] = lambda message: None, beneath: Path | None = None
     ) -> None:
-        """`beneath` is another results folder, which is read as well and never written."""
+        """Opens the results in `root`. `beneath` is another results folder, which is read too and never written."""
         self.root = root
         self.roots = [root, beneath] if beneath else [root]
         self.warn = warn
@@ -67,7 +67,7 @@ class Store:
         return set(ledger.read_text(errors="replace").split()) if ledger.is_file() else set()
 
     def is_published(self, record: Record) -> bool:
-        """True for a record that came from elsewhere. Git ignores the ledger, so a clone starts without one."""
+        """Whether a record came from elsewhere. Git ignores the list of local ones, so a clone starts without it."""
         return record.id not in self._written_here
 
     def add(self, record: Record, *, measured_here: bool = True) -> None:
@@ -86,19 +86,21 @@ class Store:
             # In this order, a record that is being packed is seen twice, and never missed.
             names = (self._path(scenario, release).name, lines.PACKED)
             paths = (root / "runs" / slug(scenario) / name for root in self.roots for name in names)
-            return list({r.id: r for path in paths for r in self._read(path).get(release, ())}.values())
+            return list({record.id: record for path in paths for record in self._read(path).get(release, ())}.values())
 
     def releases(self, scenario: str) -> list[str]:
         with self._lock:
-            return list({one for path in self._glob(f"runs/{slug(scenario)}/*.jsonl") for one in self._read(path)})
+            return list(
+                {release for path in self._glob(f"runs/{slug(scenario)}/*.jsonl") for release in self._read(path)}
+            )
 
     def everything(self) -> Iterator[Record]:
         by_scenario = sorted(self._glob("runs/*/*.jsonl"), key=lambda path: path.parent.name)
         for _, paths in groupby(by_scenario, lambda path: path.parent.name):
-            yield from {r.id: r for path in paths for r, _ in lines.parse(path, self.warn)}.values()
+            yield from {record.id: record for path in paths for record, _ in lines.parse(path, self.warn)}.values()
 
     def _read(self, path: Path) -> dict[str, list[Record]]:
-        """By release."""
+        """Returns a file's records by release."""
         if path not in self._files:
             self._files[path] = {}
             for record, _ in lines.parse(path, self.warn):
@@ -116,7 +118,7 @@ class Store:
         return self.read_object(self.root / "environments" / f"{slug(identifier)}.json")
 
     def machine(self, identifier: str) -> str:
-        """In words."""
+        """Describes a machine in words."""
         stored = self._stored_machine(identifier)
         try:
             return str(Machine(**{key: stored[key] for key in Machine.__dataclass_fields__}))
@@ -127,17 +129,15 @@ class Store:
         return str(self._stored_machine(machine).get("system", ""))
 
     def machines(self, identifiers: Iterable[str]) -> dict[str, str]:
-        """In words that tell them apart: cloud machines of different generations often give their CPU one name."""
+        """Describes machines in words that differ: cloud machines of two generations often give their CPU one name."""
         words = {identifier: self.machine(identifier) for identifier in identifiers}
         named = dict(words)
-        for description in set(words.values()):
-            if len(alike := [one for one in words if words[one] == description]) == 1:
-                continue
-            features = {one: self._stored_machine(one)["features"] for one in alike}
-            for one in alike:
-                newest = "".join(map(str, features[one][-1:]))
-                tells = newest and sum(newest in other[-1:] for other in features.values()) == 1
-                named[one] += f", up to {newest}" if tells else f", kind {one}"
+        for identifier, description in words.items():
+            if len(alike := [other for other in words if words[other] == description]) > 1:
+                last_features = {other: self._stored_machine(other)["features"][-1:] for other in alike}
+                newest = "".join(map(str, last_features[identifier]))
+                is_its_own = newest and sum(newest in feature for feature in last_features.values()) == 1
+                named[identifier] += f", up to {newest}" if is_its_own else f", kind {identifier}"
         return named
 
     def _stored_machine(self, identifier: str) -> dict[str, Any]:
@@ -155,16 +155,16 @@ class Store:
         return self.read_object(self._folder(scenario) / _ABOUT)
 
     def abouts(self, scenario: str) -> list[dict[str, Any]]:
-        """The scenario's description, then that of a namesake."""
+        """Returns the scenario's description, then that of a script with the same name."""
         return [self.read_object(self._folder(scenario) / name) for name in (_ABOUT, _ABOUT_A_NAMESAKE)]
 
     def about_path(self, about: Mapping[str, Any]) -> Path:
-        """A script of the same name must not push a published scenario out of the reports."""
+        """Returns where a description goes. A script must not push a scenario of its name out of the reports."""
         is_namesake = self.about(about["name"]).get("area") and not about.get("area")
         return self._folder(about["name"]) / (_ABOUT_A_NAMESAKE if is_namesake else _ABOUT)
 
     def describe(self, about: Mapping[str, Any]) -> None:
-        """Keep what reports need to know of a scenario. Cases of its earlier texts stop being shown."""
+        """Stores what reports need to know of a scenario. Cases of its earlier texts stop being shown."""
         self.prepare()
         with self._lock, writing(self.root), self.file_lock():
             path = self.about_path(about)
@@ -174,7 +174,7 @@ class Store:
             write_json(path, {**about, "format": FORMAT, "cases": {**earlier, **about["cases"]}})
 
     def add_cause(self, scenario: str, question: object, cause: Mapping[str, Any], kind: str = "cause") -> None:
-        """An answer from `blame` or `why`. It replaces an earlier answer to the same question."""
+        """Stores an answer from `blame` or `why`, in place of an earlier answer to the same question."""
         write_json(self._folder(scenario) / f"{kind}-{digest(question)}.json", {"format": FORMAT, **cause})
 
     def causes(self, scenario: str, kind: str = "cause") -> list[dict[str, Any]]:

@@ -36,9 +36,7 @@ class Adjustments:
     shared: tuple[Path, ...] = ()
 
     def context(self) -> list[str]:
-        shown = [
-            shown_requirement(text) for text in (*(w.requirement for w in self.declared.lines), *self.requirements)
-        ]
+        shown = list(map(shown_requirement, (*(line.requirement for line in self.declared.lines), *self.requirements)))
         same_as = self.same_as
         usual_tolerance = same_as is None or same_as == SameAs(same_as.release)
         described = [
@@ -89,21 +87,17 @@ def adjust(scenario: Scenario, change: Adjustments) -> Scenario:
         raise InputError(f"{scenario.name} writes nothing, so --writer does not apply.", "It needs a 'write' key.")
     for path in filter(scenario.primary.folder.resolve().is_relative_to, change.shared):
         raise InputError(f"--share {path} holds the target itself.", "Name the files or folders in it that runs need.")
-    cases = []
+    cases, known = [], {name for case in scenario.cases for name in case.params}
     for case in scenario.cases:
         # A variant that lacks a parameter is left alone, unless no variant has it.
-        params = {
-            name: value
-            for name, value in change.params.items()
-            if name in case.params or not any(name in other.params for other in scenario.cases)
-        }
+        params = {name: value for name, value in change.params.items() if name in case.params or name not in known}
         cases.append(adjust_case(case, replace(change, params=params)))
-    return replace(
-        scenario, cases=tuple({case.hash: case for case in cases}.values()), whole=scenario.whole or scenario
-    )
+    distinct = {case.hash: case for case in cases}
+    return replace(scenario, cases=tuple(distinct.values()), whole=scenario.whole or scenario)
 
 
 def for_timing(scenario: Scenario) -> Scenario:
+    """Marks each script that only defines `work()`, so that the function is called and timed."""
     cases = (
         replace(case, uncalled="", to_be_timed=True) if case.uncalled == "work()" else case for case in scenario.cases
     )
@@ -111,28 +105,28 @@ def for_timing(scenario: Scenario) -> Scenario:
 
 
 def overlay(requirements: Iterable[str], winners: Iterable[str]) -> tuple[str, ...]:
-    """`winners` replace the requirements that name the same package."""
+    """Returns both sets of requirements. Where they name the same package, that of `winners` is kept."""
     winners = tuple(winners)
     named = {name_of(text) for text in winners}
     return (*(text for text in requirements if name_of(text) not in named), *winners)
 
 
 def spec_on(case: Case, release: str) -> EnvironmentSpec:
-    """With the requirements that the target itself has on that release."""
+    """Returns the case's environment, with the requirements that the target itself has on that release."""
     given = {line.name for line in case.spec.declared.lines if line.is_needed}
     own = (text for text in case.requirements_on(release) if name_of(text) not in given)
     return replace(case.spec, requirements=overlay(own, case.spec.requirements))
 
 
 def parameters(case: Case) -> dict[str, Any]:
-    """A scenario's parameters; for a script, the constants that it assigns at top level."""
+    """Returns a scenario's parameters; for a script, the constants that it assigns at top level."""
     if case.kind != "script":
         return dict(case.params)
     found: dict[str, Any] = {}
     for node in tree_of(case.sources[0].text).body:
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value is not None:
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            if isinstance(target, ast.Name) and not any(isinstance(n, ast.Call) for n in ast.walk(node.value)):
+            if isinstance(target, ast.Name) and not any(isinstance(part, ast.Call) for part in ast.walk(node.value)):
                 found.setdefault(target.id, getattr(node.value, "value", None))
     return found
 

@@ -33,7 +33,7 @@ def parse(source: Source, shown_as: object) -> ast.Module:
 
 
 def tree_of(text: str) -> ast.Module:
-    """The syntax tree, or an empty one for code that this Python cannot read."""
+    """Returns the syntax tree, or an empty one for code that this Python cannot read."""
     try:
         return _parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -41,18 +41,18 @@ def tree_of(text: str) -> ast.Module:
 
 
 def imports(tree: ast.AST) -> Iterator[str]:
-    """Dotted names that the code may import. Relative ones start with dots."""
+    """Yields the dotted names that the code may import. Relative ones start with dots."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             module = "." * node.level + (node.module or "")
             yield module
-            yield from (f"{module}{'.' * bool(node.module)}{alias.name}" for alias in node.names)
+            yield from (f"{module}{'.' if node.module else ''}{alias.name}" for alias in node.names)
 
 
 def words(tree: ast.AST) -> set[str]:
-    """Every name, attribute, keyword argument and part of an import."""
+    """Returns every name, attribute, keyword argument and part of an import in the code."""
     found = {part for name in imports(tree) for part in name.split(".")}
     for node in ast.walk(tree):
         if isinstance(node, ast.Name | ast.Attribute | ast.keyword):
@@ -61,7 +61,7 @@ def words(tree: ast.AST) -> set[str]:
 
 
 def bound_names(tree: ast.AST) -> set[str]:
-    """Names bound anywhere, in any scope. Holds "*" where the code can bind names unseen."""
+    """Returns the names that are bound in any scope, and "*" if the code can bind names unseen."""
     found = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
@@ -91,13 +91,13 @@ def can_fail_by_itself(tree: ast.AST) -> bool:
 
 
 def statement_start(text: str, line: int) -> int:
-    """The first line of the statement that holds `line`. Pythons disagree on which of its lines a traceback names."""
+    """Returns the first line of the statement that holds `line`. Pythons differ in which a traceback names."""
     statements = [node for node in ast.walk(tree_of(text)) if isinstance(node, ast.stmt)]
     return max((node.lineno for node in statements if node.lineno <= line <= (node.end_lineno or 0)), default=line)
 
 
 def case_trees(case: Case) -> list[ast.Module]:
-    """The case's own code, and that of the modules beside it."""
+    """Returns the syntax trees of the case's own code, and of the modules beside it."""
     texts = [source.text for source in case.sources]
     texts += [file.path.read_text("utf-8", "replace") for name, file in case.files.items() if name.endswith(".py")]
     return [tree_of(text) for text in texts]

@@ -39,7 +39,7 @@ class Extra:
 
 @dataclass(frozen=True)
 class SameAs:
-    """Another release's numbers are the reference."""
+    """The release whose numbers are the reference, and the tolerances for comparing with them."""
 
     release: str
     rtol: float = 1e-4
@@ -101,21 +101,11 @@ class Case:
 
     @cached_property
     def hash(self) -> str:
-        """Covers all that can change an outcome, and no prose."""
-        plain: tuple[str, ...] = (
-            "kind",
-            "variant",
-            "params",
-            "context",
-            "command",
-            "checks",
-            "write",
-            "writer",
-            "benchmark",
-        )
-        plain += ("releases", "env", "after_import", "timeout", "memory_gb", "keeps_values", "to_be_timed", "prelude")
+        """A digest of all that can change an outcome, and of no prose. Stored results are keyed by it."""
+        what = ("kind", "variant", "params", "context", "command", "checks", "write", "writer", "benchmark", "releases")
+        how = ("env", "after_import", "timeout", "memory_gb", "keeps_values", "to_be_timed", "prelude", "bad_output")
         parts = {
-            **{name: getattr(self, name) for name in (*plain, "bad_output")},
+            **{name: getattr(self, name) for name in (*what, *how)},
             **self.spec.identity,
             "seed": self.seed is not None and [self.seed],
             "code": [source.text for source in self.sources],
@@ -165,7 +155,7 @@ def params_label(params: Mapping[str, Any]) -> str:
 
 @dataclass(frozen=True)
 class Claim:
-    """What the source says, which may be false."""
+    """What the bug's report says, which may be false."""
 
     text: str = ""
     # Releases said to have the bug, and said not to have it.

@@ -22,7 +22,7 @@ def is_public(variable: str, value: str = "") -> bool:
 
 
 def own_secrets() -> dict[str, str]:
-    """By value: those among the user's variables. A run is not given them, but may find them in a file."""
+    """Returns the secrets among the user's variables, each with its stand-in. A run may find one in a file."""
     named = ((name, value) for name, value in os.environ.items() if is_secret_name(name) and len(value) >= 8)
     return {value: f"<{name}>" for name, value in named if is_secret(name, value)}
 
@@ -48,7 +48,7 @@ def shown_params(params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def shown_words(words: Sequence[str]) -> list[str]:
-    """A command's words without its secrets."""
+    """Returns a command's words without their secrets."""
     found = list(secrets_in_words(words))
     secrets = Secrets(own_secrets() | dict.fromkeys(found, HIDDEN))
     return [HIDDEN if word in found else secrets.hide_whole(word, least=1) for word in words]

@@ -48,12 +48,16 @@ def load_notebook(path: Path) -> Scenario:
 
 def _scenario(path: Path, text: str, notices: list[str], given: list[str] | None = None) -> Scenario:
     folder, source = path.parent.absolute(), Source(f"{path.stem}.py", text)
-    tree = _parse(source, path)
+    tree = analysis.parse(source, f"{path} (its code cells, joined)" if path.suffix.lower() == ".ipynb" else path)
+    if not tree.body:
+        raise ScenarioError(f"{path} holds no code.", "Save the reproduction into it.")
     install = requirements.from_script(source.text, path, notices)
     if assumed := pasted.assumed_imports(tree):
         notices.append(f"{path.name}: assumed {listed(f'`{line}`' for line in assumed)}.")
     shape = shape_of(tree)
     is_tests = shape.only_defines_tests
+    if is_tests or "pytest" in analysis.imports(tree):
+        install.append("pytest")
     files = used_files([source.text], folder, ["conftest.py"] if is_tests else [])
     files.pop(path.name, None)
     case = Case(
@@ -67,18 +71,10 @@ def _scenario(path: Path, text: str, notices: list[str], given: list[str] | None
         prelude="\n".join([*assumed, *(given or ())]),
         # With no GPU, TensorFlow would run such a script on the CPU without a word.
         devices=(Device.GPU, Device.CPU) if _names_a_gpu(tree) else (Device.CPU,),
-        extras=(Extra((*install, *["pytest"] * (is_tests or "pytest" in analysis.imports(tree)))),),
+        extras=(Extra(tuple(install)),),
     )
     origin = re.search(r"(?m)^#\s*Source:[\s#]*(https?://\S+)", source.text)
     return Scenario(path.stem, (case,), title=path.name, sources=(origin[1],) if origin else (), notices=tuple(notices))
-
-
-def _parse(source: Source, path: Path) -> ast.Module:
-    shown_as = f"{path} (its code cells, joined)" if path.suffix.lower() == ".ipynb" else path
-    tree = analysis.parse(source, shown_as)
-    if not tree.body:
-        raise ScenarioError(f"{path} holds no code.", "Save the reproduction into it.")
-    return tree
 
 
 def _names_a_gpu(tree: ast.Module) -> bool:

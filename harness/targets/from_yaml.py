@@ -1,9 +1,9 @@
-"""A YAML file to a Scenario, with every mistake reported by file and line."""
+"""Reads a YAML file into a Scenario, and reports every mistake by file and line."""
 
 import ast
 import math
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from harness.errors import ScenarioError, did_you_mean
 from harness.model import Device
 from harness.targets import analysis, schema
 from harness.targets.case import DEFAULT_TIMEOUT, DEFAULT_VARIANT, Case, Claim, Extra, SameAs, Scenario, Source
-from harness.targets.fields import UnknownKeyError
 from harness.targets.named_files import used_files
 from harness.targets.text import read_text
 from harness.targets.yamltree import Document, Location
@@ -42,6 +41,7 @@ def load_yaml(path: Path) -> Scenario:
     for name in sorted(variants, key=lambda name: name != primary):
         cases += _Variant(document, file, name, variants[name]).cases(room=MAX_CASES - len(cases))
     claim = file.claim
+    releases = {key: tuple(getattr(claim, key)) for key in ("bad", "good", "introduced", "fixed", "related")}
     return Scenario(
         name=path.stem,
         cases=tuple(cases),
@@ -53,16 +53,7 @@ def load_yaml(path: Path) -> Scenario:
         tags=tuple(file.tags),
         apis=tuple(file.apis),
         symptom=file.symptom or "",
-        claim=Claim(
-            claim.text.strip(),
-            bad=tuple(claim.bad),
-            good=tuple(claim.good),
-            introduced=tuple(claim.introduced),
-            fixed=tuple(claim.fixed),
-            related=tuple(claim.related),
-            device=claim.device,
-            hardware=claim.hardware.strip(),
-        ),
+        claim=Claim(claim.text.strip(), **releases, device=claim.device, hardware=claim.hardware.strip()),
         cause=file.cause.strip(),
         workaround=file.workaround.strip(),
     )
@@ -76,7 +67,7 @@ def _explain(document: Document, error: ErrorDetails) -> str:
     location = tuple(part for part in error["loc"] if part != "[key]")
     cause = error.get("ctx", {}).get("error")
     keys = [part for part in location if isinstance(part, str)]
-    if isinstance(cause, UnknownKeyError):
+    if isinstance(cause, schema.UnknownKeyError):
         return document.error((*location, cause.key), str(cause)).message
     if error["type"] == "missing":
         return document.error(location, f"'{keys[-1]}' is missing. Add it.").message
@@ -104,53 +95,48 @@ class _Variant:
         self.layers: list[tuple[Location, schema.CommonKeys]] = [((), file), (("variants", name), own)]
         self.params = {**file.params, **own.params}
 
-    def _last(self, key: str) -> tuple[Location, Any]:
-        """The variant's value where it sets one, else the file's."""
-        location, layer = self.layers[key in self.own.model_fields_set]
+    def _setting(self, key: str) -> tuple[Location, Any]:
+        """Returns a key's location and value: the variant's if it sets one, and otherwise the file's."""
+        location, layer = self.layers[1] if key in self.own.model_fields_set else self.layers[0]
         return (*location, key), getattr(layer, key)
 
     def cases(self, room: int) -> list[Case]:
         choices = {name: value if isinstance(value, list) else [value] for name, value in self.params.items()}
         if math.prod(map(len, choices.values())) > room:
             raise self.document.error(
-                self._last("params")[0], f"more than {MAX_CASES:,} combinations of parameters.", "List fewer values."
+                self._setting("params")[0], f"more than {MAX_CASES:,} combinations of parameters.", "List fewer values."
             )
         sources = tuple(self._sources())
-        checks = tuple(check.model_dump(exclude_none=True, by_alias=True) for check in self._last("checks")[1] or ())
-        benchmark = self._last("benchmark")[1]
+        checks = tuple(check.model_dump(exclude_none=True, by_alias=True) for check in self._setting("checks")[1] or ())
+        benchmark = self._setting("benchmark")[1]
         self._check_names(sources, checks)
         layers = [layer for _, layer in self.layers]
-        expressions = [text for check in checks for _, text in _expressions(check, ())]
-        named = [
-            value for values in choices.values() for value in values if isinstance(value, str) and value.strip("./*?")
-        ]
+        code = [source.text for source in sources] + [text for _, text in _expressions(list(checks), ())]
+        named = [value for value in chain(*choices.values()) if isinstance(value, str) and value.strip("./*?")]
+        sections = [section for layer in layers for section in layer.requirements]
         shared: dict[str, Any] = {
             "variant": self.name,
             "role": _role(self.name, self.own),
             "description": self.own.description.strip(),
             "varied": tuple(name for name, values in choices.items() if len(values) > 1),
             "sources": sources,
-            "files": used_files([*(s.text for s in sources), *expressions], self.folder, [*self._files(), *named]),
+            "files": used_files(code, self.folder, [*self._files(), *named]),
             "checks": checks,
-            "write": self._last("write")[1] or "",
+            "write": self._setting("write")[1] or "",
             "writer": self._writer(),
             "benchmark": benchmark and benchmark.model_dump(),
             "same_as": self._same_as(checks),
-            "devices": tuple(dict.fromkeys(self._last("devices")[1] or [Device.CPU])),
+            "devices": tuple(dict.fromkeys(self._setting("devices")[1] or [Device.CPU])),
             "releases": ",".join(layer.releases for layer in layers if layer.releases),
-            "extras": tuple(Extra(tuple(e.install), e.releases) for layer in layers for e in layer.requirements),
+            "extras": tuple(Extra(tuple(section.install), section.releases) for section in sections),
             "env": {**layers[0].env, **layers[1].env},
-            "seed": self._last("seed")[1],
-            "timeout": self._last("timeout")[1] or DEFAULT_TIMEOUT,
-            "memory_gb": self._last("memory_gb")[1],
-            "bad_output": self._last("bad_output")[1] or "",
+            "seed": self._setting("seed")[1],
+            "timeout": self._setting("timeout")[1] or DEFAULT_TIMEOUT,
+            "memory_gb": self._setting("memory_gb")[1],
+            "bad_output": self._setting("bad_output")[1] or "",
         }
-        return [
-            Case(
-                self.document.path.stem, "checks", self.folder, params=dict(zip(choices, values, strict=True)), **shared
-            )
-            for values in product(*choices.values())
-        ]
+        grid = (dict(zip(choices, values, strict=True)) for values in product(*choices.values()))
+        return [Case(self.document.path.stem, "checks", self.folder, params=params, **shared) for params in grid]
 
     def _sources(self) -> Iterator[Source]:
         for location, layer in self.layers:
@@ -173,19 +159,18 @@ class _Variant:
                 yield pattern
 
     def _writer(self) -> str:
-        location, writer = self._last("writer")
-        if writer and not self._last("write")[1]:
+        location, writer = self._setting("writer")
+        if writer and not self._setting("write")[1]:
             message = f"variant '{self.name}' has a writer, but writes nothing."
             raise self.document.error(location, message, "Add 'write', an expression that saves into `folder`.")
         return writer or ""
 
     def _same_as(self, checks: tuple[dict[str, Any], ...]) -> SameAs | None:
-        found = {
-            SameAs(spec["release"], spec["rtol"], spec["atol"]) for check in checks if (spec := check.get("same_as"))
-        }
+        given = (check["same_as"] for check in checks if "same_as" in check)
+        found = {SameAs(spec["release"], spec["rtol"], spec["atol"]) for spec in given}
         if len(found) > 1:
             message = "the same_as checks of one variant must share their release and tolerances."
-            raise self.document.error(self._last("checks")[0], message, "Move the others to a variant of their own.")
+            raise self.document.error(self._setting("checks")[0], message, "Move the others to a variant of their own.")
         return next(iter(found), None)
 
     def _check_names(self, sources: tuple[Source, ...], checks: tuple[dict[str, Any], ...]) -> None:
@@ -197,8 +182,8 @@ class _Variant:
                 where = f"{self.document.path.parent / source.name}:{source.first_line + node.lineno - 1}"
                 raise ScenarioError(f"{where}: '{node.id}' is not defined.", advice or "Define it, or import it.")
 
-        (write_at, write), (benchmark_at, benchmark) = self._last("write"), self._last("benchmark")
-        checks_at = self._last("checks")[0]
+        (write_at, write), (benchmark_at, benchmark) = self._setting("write"), self._setting("benchmark")
+        checks_at = self._setting("checks")[0]
         if not (checks or benchmark or any(map(analysis.can_fail_by_itself, trees.values()))):
             message = f"variant '{self.name}' has no check, so it could never be wrong."
             raise self.document.error(checks_at, message, "Add one under 'checks', such as '- assert: total == 3'.")

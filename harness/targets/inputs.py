@@ -31,7 +31,7 @@ _MAX_KEYS = 200
 
 
 class Inputs:
-    """Each state is looked at once, so that a file which changes during a search cannot undo its earlier steps."""
+    """The states of a case's inputs. Each is read once, so a file that changes cannot undo a search's steps."""
 
     def __init__(self, case: Case, around: Nearby | None = None) -> None:
         self._case = case
@@ -63,7 +63,7 @@ class Inputs:
             files = (*self._nearby.files, *self._nearby.left_out)
             names = (path for path in files if path.suffix not in (*SOURCES, ".log", ".pyc"))
             folders = (path for path in self._nearby.folders if any(map(path.is_relative_to, self._nearby.tops)))
-            ours = (path for path in (*names, *folders) if not _is_in_a_repository(path))
+            ours = (path for path in (*names, *folders) if ".git" not in path.parts)
             return digest(sorted(key_of(path, self._folder) for path in ours))
         if key == UNTRACKED:
             return _sizes_and_times(untracked(self._case, self._nearby, in_full=True), self._folder)
@@ -76,20 +76,16 @@ class Inputs:
 
 
 def untracked(case: Case, around: Nearby, in_full: bool = False) -> list[Path]:
-    """The data near the target that is too large to watch. With `in_full`, folders give way to their files."""
+    """Returns the data near the target that is too large to watch. With `in_full`, folders give way to files."""
     hashed = {file.path for file in case.files.values()}
     paths: Iterator[Path] = iter(sorted({*around.large_files, *around.left_out}))
     if in_full:
         paths = islice((file for path in paths for file in files_below(path)), MAX_FILES)
-    return [one for one in paths if one.suffix not in SOURCES and one not in hashed and not _is_in_a_repository(one)]
-
-
-def _is_in_a_repository(path: Path) -> bool:
-    return ".git" in path.parts
+    return [path for path in paths if path.suffix not in SOURCES and path not in hashed and ".git" not in path.parts]
 
 
 def key_of(path: Path, folder: Path) -> str:
-    """Never through the home folder's own name, which is the user's."""
+    """Returns the key for a path. It never holds the home folder's own name, which is the user's."""
     # Two Windows drives have nothing in common.
     home, shared = Path.home(), Path(os.path.commonpath([path, folder]) if path.drive == folder.drive else path.anchor)
     if path.is_relative_to(home) and not shared.is_relative_to(home):

@@ -24,7 +24,7 @@ def _yaml_files(folder: Path) -> list[Path]:
 
 
 def known_scenarios() -> dict[str, Path]:
-    """By name. One in ./scenarios takes the place of a bundled one."""
+    """Returns each scenario's file by its name. One in ./scenarios takes the place of a bundled one."""
     known = {}
     for folder in (bundled("scenarios"), Path("scenarios")):
         paths = _yaml_files(folder)
@@ -59,7 +59,7 @@ def load_file(path: Path) -> Scenario:
 
 
 def expand_folder(text: str) -> list[Path]:
-    """The targets in a folder. Anything else stands for itself."""
+    """Returns the targets in a folder. Anything else stands for itself."""
     folder = Path(text)
     if not folder.is_dir() or is_model(folder):
         return [folder]
@@ -70,10 +70,6 @@ def expand_folder(text: str) -> list[Path]:
     if not paths:
         raise InputError(f"{folder} holds no scenario or script.", _FORMS)
     return paths
-
-
-def _load_folder(folder: Path) -> list[Scenario]:
-    return [load_file(path) for path in expand_folder(str(folder))]
 
 
 def _only_variant(scenario: Scenario, variant: str, typed: str) -> Scenario:
@@ -91,13 +87,13 @@ def load_target(text: str) -> list[Scenario]:
     if text in known and not (path.is_file() or is_model(path)):
         return [replace(load_file(known[text]), reference=(text,))]
     if text and path.exists():
-        return _load_folder(path) if path.is_dir() and not is_model(path) else [load_file(path)]
+        return list(map(load_file, expand_folder(str(path))))
     name, colon, variant = text.rpartition(":")
     if colon and (name in known or Path(name).is_file()):
         return [_only_variant(load_target(name)[0], variant, text)]
     areas = {file.parent.name: file.parent for file in known.values()}
     if text in areas:
-        return [replace(scenario, reference=(scenario.name,)) for scenario in _load_folder(areas[text])]
+        return [replace(load_file(file), reference=(file.stem,)) for file in expand_folder(str(areas[text]))]
     beside = [str(path.parent / other.name) for other in path.parent.glob("*")] if path.suffix else []
     advice = did_you_mean(name or text, [*known, *areas, *beside]) or f"{_FORMS} `tensorbisect list` shows the names."
     raise InputError(f"There is no scenario or file '{name or text}'.", advice)
@@ -106,7 +102,7 @@ def load_target(text: str) -> list[Scenario]:
 def load_targets(
     texts: Sequence[str], command: Sequence[str] = (), choice: ProjectChoice | None = None
 ) -> list[Scenario]:
-    """With nothing named, every known scenario."""
+    """Loads the named targets and the command; or every known scenario, if nothing is named."""
     scenarios = [scenario for text in dict.fromkeys(texts) for scenario in load_target(text)]
     if command:
         scenarios.append(load_command(command, Path.cwd(), choice or ProjectChoice()))

@@ -20,6 +20,7 @@ MAX_FILES = 50_000
 # Larger files are known by size and time, and are linked instead of copied.
 LARGE_BYTES = 256 * 2**20
 _LISTS_FOLDERS = {"listdir", "scandir", "iterdir", "walk"}
+_GLOBS = {"glob", "rglob", "list_files"}
 _NAMES_OTHER_FILES = (".json", ".yaml", ".yml", ".toml", ".cfg", ".ini", ".txt")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[\d.]*[sd]")
 _NOT_INPUT = ("__pycache__", "node_modules")
@@ -37,7 +38,7 @@ def fingerprint(path: Path) -> UsedFile:
 
 
 def files_below(path: Path) -> Iterator[Path]:
-    """Leaves out hidden folders, virtual environments, and the results and reports that tensorbisect wrote."""
+    """Yields a tree's files, without hidden folders, virtual environments, or our own results and reports."""
     if path.is_file():
         yield path
     for folder, children, names in os.walk(path):
@@ -67,7 +68,7 @@ def used_files(texts: Iterable[str], folder: Path, patterns: Iterable[str] = ())
     seen_names = set()
 
     def add(path: Path) -> None:
-        """A file is read for what it uses in turn. A folder is taken as it is."""
+        """Adds a folder as it is, or a file with whatever that file names in turn."""
         if path not in found and path.is_file() and path.stat().st_size < 2**20:
             if path.suffix == ".py":
                 pending.append((path.read_text("utf-8", "replace"), path.parent))
@@ -107,27 +108,20 @@ def _module_files(module: str, folder: Path, package: Path) -> Iterator[Path]:
 
 
 def _texts(tree: ast.AST, folder: Path) -> list[str]:
-    """Every string in the code, with the blanks of templates as wildcards."""
+    """Returns every string in the code, with the blanks of templates as wildcards."""
     found = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             found += [node.value, _PLACEHOLDER.sub("*", node.value)] if node.value.strip("*") else []
         elif isinstance(node, ast.JoinedStr):
             found.append("".join(str(part.value) if isinstance(part, ast.Constant) else "*" for part in node.values))
-    wants_everything = words(tree) & _LISTS_FOLDERS or any(
-        getattr(node, "value", "") == "*" for node in _glob_arguments(tree)
-    )
+    globs = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and words(node.func) & _GLOBS)
+    patterns = (getattr(part, "value", "") for call in globs for argument in call.args for part in ast.walk(argument))
     # "{}" and the like would match everything.
     found = [text for text in found if len(text) < 256 and re.search(r"\w", text)]
-    if wants_everything:
+    if words(tree) & _LISTS_FOLDERS or "*" in patterns:
         found += [path.name for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
     return found
-
-
-def _glob_arguments(tree: ast.AST) -> Iterator[ast.AST]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and words(node.func) & {"glob", "rglob", "list_files"}:
-            yield from (part for argument in node.args for part in ast.walk(argument))
 
 
 def _named(name: str, folder: Path) -> Iterator[Path]:

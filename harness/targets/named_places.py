@@ -14,7 +14,7 @@ _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/bin", "/usr/lib", "/usr/local/
 
 
 def named_places(case: Case, in_home_too: bool = True) -> list[Path]:
-    """Each that exists, or else its folder if that does. `in_home_too` adds those that are written with ~."""
+    """Returns each named path that exists, or else its folder. `in_home_too` adds those written with ~."""
     constants = (node.value for tree in case_trees(case) for node in ast.walk(tree) if isinstance(node, ast.Constant))
     arguments = [part.strip("'\"") for word in case.command[1:] for part in (word, *re.split(r"[\s=<>;]+", word))]
     # Arguments that lead into the project are pointed at its copy.

@@ -25,7 +25,7 @@ _MARKS_A_PROJECT = (".git", "pyproject.toml", "setup.py")
 
 @dataclass
 class Nearby:
-    """Every path here is real: it passes through no link."""
+    """The files and folders around a target. Every path here is real: it passes through no link."""
 
     # The top of each tree that was looked through.
     tops: set[Path] = field(default_factory=set)
@@ -101,7 +101,7 @@ class Nearby:
 
 
 def entries_of(folder: Path) -> list[os.DirEntry[str]]:
-    """A folder's entries in order, without Python's bytecode. None if it cannot be listed."""
+    """Returns a folder's entries in order, without Python's bytecode; none if it cannot be listed."""
     with suppress(OSError), os.scandir(folder) as entries:
         wanted = (entry for entry in entries if entry.name != "__pycache__")
         return sorted(wanted, key=lambda entry: entry.name)
@@ -109,7 +109,7 @@ def entries_of(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def is_a_tools_folder(path: Path) -> bool:
-    """Whether it belongs to git, a virtual environment, tensorbisect or the like, and so is no input."""
+    """Whether a folder belongs to git, a virtual environment, tensorbisect or the like, and so is no input."""
     return path.name in _TOOLS_FOLDERS or any(os.path.exists(path / mark) for mark in _MARKS_A_TOOLS_FOLDER)
 
 
@@ -118,16 +118,14 @@ def is_an_environment(path: Path) -> bool:
 
 
 def is_everyones(folder: Path) -> bool:
-    """Whether it is the home or the temporary folder, or above one, and so has little to do with any one project."""
-    return any(Path(os.path.realpath(one)).is_relative_to(folder) for one in (Path.home(), tempfile.gettempdir()))
+    """Whether a folder is the home or the temporary folder, or above one, and so belongs to no one project."""
+    return any(Path(os.path.realpath(top)).is_relative_to(folder) for top in (Path.home(), tempfile.gettempdir()))
 
 
 def nearby(case: Case) -> Nearby:
     found, folder = Nearby(), case.folder.resolve()
     found.add_folder(folder)
-    named = (
-        [] if case.kind == "command" else [file.path for name, file in case.files.items() if not os.path.isabs(name)]
-    )
+    named = [file.path for name, file in case.files.items() if case.kind != "command" and not os.path.isabs(name)]
     for path in (*named, *(folder / source.name for source in case.sources)):
         found.add_folder(path.parent.resolve())
         if path.is_file() and path.stat().st_size <= LARGE_BYTES:
@@ -137,8 +135,8 @@ def nearby(case: Case) -> Nearby:
         found.add_tree(folder, *_AROUND)
         return found
     found.add_tree(folder, *_COMMANDS if case.kind == "command" else _OWN)
-    above = [one for one in folder.parents[:4] if not is_everyones(one)]
-    projects = [one for one in (folder, *above) if any((one / name).exists() for name in _MARKS_A_PROJECT)]
+    above = [parent for parent in folder.parents[:4] if not is_everyones(parent)]
+    projects = [parent for parent in (folder, *above) if any((parent / name).exists() for name in _MARKS_A_PROJECT)]
     for top in sorted({*above[:1], *projects[:1]} - {folder}, reverse=True):
         found.add_tree(top, *_AROUND)
     return found

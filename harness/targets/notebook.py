@@ -42,7 +42,7 @@ _AUTOMAGIC = re.compile(r"(cd|ls|ll|pwd|pip|conda|env|mkdir|cp|mv|rm|cat|run|mat
 
 
 def code_cells(path: Path) -> dict[int, str]:
-    """By their place among all the cells, counted from 1."""
+    """Returns the text of each code cell, by its place among all the cells, counted from 1."""
     try:
         cells = enumerate(json.loads(read_text(path, MAX_BYTES))["cells"], 1)
         return {number: "".join(cell["source"]) for number, cell in cells if cell["cell_type"] == "code"}
@@ -52,13 +52,14 @@ def code_cells(path: Path) -> dict[int, str]:
 
 def script_of(path: Path, left_out: list[str]) -> str:
     script = "".join(_with_awaits(python_of(text, left_out)) for text in code_cells(path).values())
-    # In a notebook it may stand in any cell, and in a file it must come first.
-    futures = [n for n in analysis.tree_of(script).body if isinstance(n, ast.ImportFrom) and n.module == "__future__"]
+    # A __future__ import may stand in any cell, but in a file it must come first.
+    body = analysis.tree_of(script).body
+    futures = [node for node in body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
     return "".join(f"{ast.unparse(node)}\n" for node in futures) + _replaced(script, dict.fromkeys(futures, "pass"))
 
 
 def _with_awaits(cell: str) -> str:
-    """A cell may await at its top level. A script may not, so such a cell becomes a coroutine that sets globals."""
+    """Turns a cell that awaits at its top level, as a script may not, into a coroutine that sets globals."""
     tree = analysis.tree_of(cell)
     if not re.search(r"\b(await|async)\b", cell) or not _awaits(tree):
         return cell
@@ -99,10 +100,10 @@ def python_of(cell: str, left_out: list[str]) -> str:
 
 
 def _magic(call: ast.expr) -> tuple[str, str, str] | None:
-    """(name, rest of the line, rest of the cell)"""
+    """Returns a magic's name, the rest of its line and the rest of its cell; or None for any other expression."""
     if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)):
         return None
-    texts = [one.value for one in call.args if isinstance(one, ast.Constant) and isinstance(one.value, str)]
+    texts = [arg.value for arg in call.args if isinstance(arg, ast.Constant) and isinstance(arg.value, str)]
     if ast.unparse(call.func.value) != "get_ipython()" or not texts:
         return None
     if call.func.attr in ("system", "getoutput"):
@@ -112,7 +113,7 @@ def _magic(call: ast.expr) -> tuple[str, str, str] | None:
 
 
 def _plain(name: str, line: str, cell: str, left_out: list[str]) -> str | None:
-    """None for a magic that has no bearing on the result, or that would install or run programs other than Python."""
+    """Returns Python for a magic; or None if it has no bearing on the result, or runs a program other than Python."""
     if name in _TRANSPARENT:
         # Under %%timeit, the rest of the first line sets up the cell.
         statement = re.sub(r"^(-[nrp] ?\d+\s*|-[tcqo]\b\s*)+", "", line)
@@ -120,12 +121,8 @@ def _plain(name: str, line: str, cell: str, left_out: list[str]) -> str | None:
         return python_of(setup + cell if cell else statement, left_out).strip()
     filled = f"_filled_in({line!r}, globals())"
     if name.startswith("!") or name in ("bash", "sh"):
-        commands = line if name.startswith("!") else cell
-        return (
-            _in_a_shell(commands, filled if name.startswith("!") else repr(cell))
-            if _RUNS_PYTHON.search(commands)
-            else None
-        )
+        commands, expression = (line, filled) if name.startswith("!") else (cell, repr(cell))
+        return _in_a_shell(commands, expression) if _RUNS_PYTHON.search(commands) else None
     if name in ("env", "set_env") and (setting := re.fullmatch(r"(\w+)\s*[= ]\s*(.*)", line.strip())):
         return f"__import__('os').environ[{setting[1]!r}] = _filled_in({setting[2]!r}, globals())"
     try:
@@ -149,17 +146,16 @@ def _plain(name: str, line: str, cell: str, left_out: list[str]) -> str | None:
 
 
 def _in_a_shell(commands: str, expression: str) -> str:
-    """Code that runs the commands, and fails if they do. IPython would only show the failure."""
+    """Returns code that runs the commands, and fails if they do. IPython would only show the failure."""
     call = f"__import__('subprocess').run({expression}, shell=True, check=True)"
     return f"import pytest; {call}" if re.search(r"\bpytest\b", commands) else call
 
 
 def _replaced(text: str, statements: Mapping[Any, str]) -> str:
-    """A magic has its line to itself."""
+    """Replaces statements with other code. Each must end its last line, as a magic does."""
     rows = text.split("\n")
     for node in sorted(statements, key=lambda node: -node.lineno):
         before = rows[node.lineno - 1].encode()[: node.col_offset].decode()
-        rows[node.lineno - 1 : node.end_lineno] = [
-            before + textwrap.indent(statements[node], " " * len(before)).lstrip()
-        ]
+        code = textwrap.indent(statements[node], " " * len(before)).lstrip()
+        rows[node.lineno - 1 : node.end_lineno] = [before + code]
     return "\n".join(rows)

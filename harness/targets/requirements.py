@@ -22,7 +22,7 @@ from harness.secrecy import hide_in_addresses
 _INLINE_BLOCK = re.compile(r"(?m)^# /// script[ \t]*\n((?:#(?: .*)?\n)+?)# ///[ \t]*$")
 # A freeze lists these only because its TensorFlow, or its kind of machine, needed them.
 INCIDENTAL = re.compile(r"tensorflow-(estimator|io-gcs-filesystem)|tensorboard-(data-server|plugin-wit)")
-OTHER_PLATFORM = re.compile("tensorflow-metal|appnope|pkg-resources" + "|pywin.*" * (not system.IS_WINDOWS))
+OTHER_PLATFORM = re.compile("tensorflow-metal|appnope|pkg-resources" + ("" if system.IS_WINDOWS else "|pywin.*"))
 CUDA = re.compile(r"nvidia-.*-cu\d+|tensorrt.*")
 
 
@@ -31,7 +31,7 @@ def is_tensorflow(requirement: str) -> bool:
 
 
 def parsed(text: str) -> str:
-    """A requirement in normal form, so that it can never be read as an installer's option."""
+    """Returns a requirement in normal form, so that it can never be read as an installer's option."""
     try:
         if not text.isprintable():
             raise InvalidRequirement
@@ -49,14 +49,14 @@ def checked_requirement(text: str) -> str:
 
 
 def applying(declared: Requirements, python: str) -> list[RequirementLine]:
-    """Those whose markers hold on this platform with that Python."""
+    """Returns the lines whose markers hold on this platform with that Python."""
     environment = {"python_version": python, "python_full_version": f"{python}.99", "extra": ""}
-    markers = ((entry, Requirement(entry.requirement).marker) for entry in declared.lines)
-    return [entry for entry, marker in markers if not marker or marker.evaluate(environment)]
+    markers = ((line, Requirement(line.requirement).marker) for line in declared.lines)
+    return [line for line, marker in markers if not marker or marker.evaluate(environment)]
 
 
 def users_python() -> str:
-    """The active virtual environment's, since tensorbisect may itself be installed under another."""
+    """Returns the active virtual environment's Python version. tensorbisect may be installed under another."""
     with suppress(KeyError, OSError):
         settings = (Path(os.environ["VIRTUAL_ENV"]) / "pyvenv.cfg").read_text("utf-8", "replace")
         if found := re.search(r"(?m)^version(?:_info)? *= *(3\.\d+)", settings):
@@ -70,7 +70,7 @@ def allows_python(specifier: str, python: str) -> bool:
 
 
 def projects_python(declared: Requirements) -> str:
-    """The one that its files name; else the user's, or the nearest to that which the project allows."""
+    """Returns the Python that a project's files name; else the user's, or the nearest that the project allows."""
     own, required = users_python(), declared.required_python
     nearest = sorted(range(6, 20), key=lambda minor: abs(minor - int(own.partition(".")[2])))
     allowed = str(Requirement(required.requirement).specifier) if required else ""
@@ -83,7 +83,7 @@ def minor_version(text: str) -> str:
 
 
 def origin_of(path: Path, root: Path) -> str:
-    """A file's name as it is shown: by its path in the project, if it lies there."""
+    """Returns a file's name as it is shown: by its path in the project, if it lies there."""
     for inside, top in ((Path(os.path.abspath(path)), root.absolute()), (path.resolve(), root.resolve())):
         if inside.is_relative_to(top):
             return inside.relative_to(top).as_posix()
@@ -92,33 +92,28 @@ def origin_of(path: Path, root: Path) -> str:
 
 def exact_version(requirement: str) -> str:
     clauses = Requirement(requirement).specifier
-    return next((one.version for one in clauses if one.operator in ("==", "===") and "*" not in one.version), "")
+    return next(
+        (clause.version for clause in clauses if clause.operator in ("==", "===") and "*" not in clause.version), ""
+    )
 
 
 def without_tensorflow(declared: Requirements, notices: list[str]) -> Requirements:
-    """The release under test takes the place of the project's own, and of what came only with that."""
-    kept, pinned, in_force = [], "", applying(declared, projects_python(declared))
-    for entry in declared.lines:
-        if is_tensorflow(entry.requirement):
-            if entry not in in_force:
-                continue
-            clauses = Requirement(entry.requirement).specifier
-            pinned = next((c.version.removesuffix(".*") for c in clauses if c.operator in ("==", "~=")), pinned)
-            if clauses and entry.is_needed and entry.name not in BEHIND_A_STUB:
-                notices.append(
-                    f"{entry.origin} asks for {entry.name}{clauses}; the release under test takes its place."
-                )
-        elif not OTHER_PLATFORM.fullmatch(entry.name):
-            kept.append(entry)
-
-    def is_incidental(entry: RequirementLine) -> bool:
-        return bool(pinned and (INCIDENTAL.fullmatch(entry.name) or CUDA.fullmatch(entry.name)))
-
-    return replace(declared, lines=tuple(entry for entry in kept if not is_incidental(entry)), tensorflow=pinned)
+    """Drops the project's own TensorFlow, and what came only with it. The release under test takes its place."""
+    pinned = ""
+    for line in applying(declared, projects_python(declared)):
+        if is_tensorflow(line.requirement):
+            clauses = Requirement(line.requirement).specifier
+            exact = (clause.version.removesuffix(".*") for clause in clauses if clause.operator in ("==", "~="))
+            pinned = next(exact, pinned)
+            if clauses and line.is_needed and line.name not in BEHIND_A_STUB:
+                notices.append(f"{line.origin} asks for {line.name}{clauses}; the release under test takes its place.")
+    unwanted = (OTHER_PLATFORM, INCIDENTAL, CUDA) if pinned else (OTHER_PLATFORM,)
+    dropped = {line.name for line in declared.lines if any(pattern.fullmatch(line.name) for pattern in unwanted)}
+    return replace(declared.without({*dropped, *TENSORFLOW_DISTRIBUTIONS}), tensorflow=pinned)
 
 
 def from_script(text: str, path: Path, notices: list[str]) -> list[str]:
-    """A reproduction's own versions are binding, except those that are in step with the TensorFlow that it names."""
+    """Returns a script's inline requirements. Versions that are tied to the TensorFlow it names are dropped."""
     block = _INLINE_BLOCK.search(text)
     if not block:
         return []
@@ -126,14 +121,11 @@ def from_script(text: str, path: Path, notices: list[str]) -> list[str]:
     if "requires-python" in metadata:
         notices.append(f"{path.name}: requires-python is not applied; each release has its own Python. See --python.")
     declared = without_tensorflow(Requirements(lines_in(metadata.get("dependencies", []), path.name)), notices)
-    line = ".".join(declared.tensorflow.split(".")[:2])
-    in_step = {
-        w.name for w in declared.lines if w.name in recipes()["in_step"] and re.search(f"[=~]={line}\\b", w.requirement)
-    }
-    notices += [f"{path.name}: the versions of {', '.join(sorted(in_step))} follow the release too."] * bool(
-        line and in_step
-    )
-    return [entry.name if line and entry.name in in_step else entry.requirement for entry in declared.lines]
+    minor = ".".join(declared.tensorflow.split(".")[:2])
+    same_number = {line.name for line in declared.lines if minor and re.search(rf"[=~]={minor}\b", line.requirement)}
+    if in_step := same_number & {*recipes()["in_step"]}:
+        notices.append(f"{path.name}: the versions of {', '.join(sorted(in_step))} follow the release too.")
+    return [line.name if line.name in in_step else line.requirement for line in declared.lines]
 
 
 def toml(text: str, path: Path) -> dict[str, Any]:

@@ -24,8 +24,10 @@ def shape_of(tree: ast.Module) -> ScriptShape:
     top = [node for node in tree.body if not isinstance(node, _Definition)]
     reached, unreached = _reach(tree)
     mentioned = {word for node in reached for word in words(node)}
-    starts_a_runner = any(isinstance(n, ast.Attribute) and n.attr == "main" for node in reached for n in ast.walk(node))
-    if starts_a_runner or mentioned & _REFLECTION or any(map(can_fail_by_itself, filter(_is_run, reached))):
+    attributes = {part.attr for node in reached for part in ast.walk(node) if isinstance(part, ast.Attribute)}
+    # A decorated definition may be registered for a test's use, and its checks then belong to that test.
+    run = (node for node in reached if not (isinstance(node, _Definition) and _may_be_registered(node)))
+    if "main" in attributes or mentioned & _REFLECTION or any(map(can_fail_by_itself, run)):
         return ScriptShape()
     if any(map(_is_a_test, unreached)):
         return ScriptShape(only_defines_tests=True, has_main=any("__name__" in words(node) for node in top))
@@ -35,29 +37,24 @@ def shape_of(tree: ast.Module) -> ScriptShape:
         for node in functions
         if len(node.args.args) == len(node.args.defaults) and (node.name in _ENTRY_POINTS or _asserts(node))
     ]
-    calls = {ast.unparse(n.func) for node in top for n in ast.walk(node) if isinstance(n, ast.Call)}
+    calls = {ast.unparse(part.func) for node in top for part in ast.walk(node) if isinstance(part, ast.Call)}
     idle = entry_points or (functions if calls <= {"print"} else [])
     return ScriptShape(uncalled=f"{idle[0].name}()" if idle else "")
 
 
 def _reach(tree: ast.Module) -> tuple[list[ast.stmt], list[_Definition]]:
-    """The statements that can run, and the definitions that nothing among them names."""
+    """Returns the statements that can run, and the definitions that none of those names."""
     unreached = [node for node in tree.body if isinstance(node, _Definition) and not _may_be_registered(node)]
     reached = [node for node in tree.body if node not in unreached]
     for node in reached:
         named = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
-        reached += [one for one in unreached if one.name in named]
-        unreached = [one for one in unreached if one.name not in named]
+        reached += [definition for definition in unreached if definition.name in named]
+        unreached = [definition for definition in unreached if definition.name not in named]
     return reached, unreached
 
 
 def _may_be_registered(node: _Definition) -> bool:
-    return not _is_a_test(node) and any(not words(one) & _INERT_DECORATORS for one in node.decorator_list)
-
-
-def _is_run(node: ast.stmt) -> bool:
-    """A decorated definition may be registered for a test's use, and its checks then belong to that test."""
-    return not (isinstance(node, _Definition) and _may_be_registered(node))
+    return not _is_a_test(node) and any(not words(decorator) & _INERT_DECORATORS for decorator in node.decorator_list)
 
 
 def _is_a_test(node: _Definition) -> bool:
@@ -69,6 +66,5 @@ def _is_a_test(node: _Definition) -> bool:
 
 
 def _asserts(node: ast.AST) -> bool:
-    return any(isinstance(one, ast.Assert) for one in ast.walk(node)) or any(
-        w.startswith("assert") for w in words(node)
-    )
+    has_statement = any(isinstance(part, ast.Assert) for part in ast.walk(node))
+    return has_statement or any(word.startswith("assert") for word in words(node))

@@ -27,7 +27,7 @@ class Unquoted(str):
 
 
 def typed(value: Any) -> Any:
-    """Read unquoted scalars by the rules of YAML 1.2."""
+    """Reads unquoted scalars by the rules of YAML 1.2."""
     if isinstance(value, list):
         return [typed(item) for item in value]
     if not isinstance(value, Unquoted):
@@ -61,7 +61,7 @@ class Document:
         return self._lines.get(location, 1)
 
     def text_line(self, location: Location) -> int:
-        """Where a scalar's text begins, which for a block is the line after its key."""
+        """Returns the line where a scalar's text begins, which for a block is the line after its key."""
         return self._text_lines.get(location, self.line(location))
 
     def error(self, location: Location, message: str, advice: str = "") -> ScenarioError:
@@ -71,7 +71,7 @@ class Document:
         return ScenarioError(f"{self.path}:{line}: {message}", advice)
 
     def _check_depth(self, text: str) -> None:
-        """The composer recurses, so depth is checked on the flat stream of events first."""
+        """Refuses deep nesting, from the flat stream of events, before the composer can recurse into it."""
         depth = 0
         for event in yaml.parse(text, Loader=_Loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

@@ -19,12 +19,13 @@ from harness.releases.catalogue import Catalogue
 from harness.targets import requirements
 from harness.targets.adjust import spec_on
 from harness.targets.case import Case
+from harness.targets.project.pip_files import LineWithoutVersion
 from harness.targets.project.reading import from_path
 from harness.text import listed
 
 
 def endpoint(catalogue: Catalogue, packages: PackageChooser, progress: Progress, trial: Trial, text: str) -> Trial:
-    """The trial's release, if it has one, fixes TensorFlow for a date. Otherwise the newest of that day is taken."""
+    """Returns the trial for one side. A date keeps the trial's release, or else takes the newest of that day."""
     case, device = trial.case, trial.device
     if re.fullmatch(r"\d{4}-\d\d?-\d\d?", text):
         return _on_date(catalogue, case, device, text, trial.release)
@@ -61,7 +62,7 @@ def _frozen(
     # Most files do not say which Python they came from, so take the first that their pins allow.
     for python in [stated] if stated else _pythons(catalogue, declared, device):
         lines = requirements.applying(declared, python)
-        if not any(requirements.is_tensorflow(line.requirement) for line in lines):
+        if not _tensorflows(lines):
             continue
         release = _tensorflow_in(catalogue, lines)
         entry, spec = catalogue[release], spec_on(case, release)
@@ -69,7 +70,7 @@ def _frozen(
         swap = replace(
             spec,
             python="" if is_usual and not case.spec.python else python,
-            forced=tuple(sorted(_pins(lines, device, notices))),
+            forced=tuple(sorted(_pins(lines, device))),
             declared=spec.declared
             + Requirements(addresses=declared.addresses, index_options=declared.index_options, hashes=declared.hashes),
         )
@@ -87,19 +88,22 @@ def _frozen(
 
 
 def _pythons(catalogue: Catalogue, declared: Requirements, device: Device) -> list[str]:
-    """The usual one of each TensorFlow that is named, and then its others."""
-    versions = (
-        requirements.exact_version(w.requirement) for w in declared.lines if requirements.is_tensorflow(w.requirement)
-    )
-    entries = [catalogue[selector.one(version, catalogue)] for version in versions if version]
+    """Returns the Pythons to try: the usual one of each TensorFlow that is named, and then its others."""
+    entries = [catalogue[selector.one(version, catalogue)] for version in _tensorflows(declared.lines) if version]
     named = [(entry, entry.distribution(device) or "") for entry in entries]
     usual = (entry.default_python(name) for entry, name in named if name)
     others = (python for entry, name in named for python in entry.pythons(name))
     return list(dict.fromkeys([*usual, *others])) or ["{}.{}".format(*sys.version_info)]
 
 
+def _tensorflows(lines: Sequence[RequirementLine]) -> dict[str, RequirementLine]:
+    """Returns the lines that name TensorFlow, by their exact version or by "" if they have none."""
+    named = (line for line in lines if requirements.is_tensorflow(line.requirement))
+    return {requirements.exact_version(line.requirement): line for line in named}
+
+
 def _tensorflow_in(catalogue: Catalogue, lines: Sequence[RequirementLine]) -> str:
-    named = {requirements.exact_version(w.requirement): w for w in lines if requirements.is_tensorflow(w.requirement)}
+    named = _tensorflows(lines)
     exact = {version: line for version, line in named.items() if version}
     if not exact:
         raise InputError(
@@ -115,7 +119,7 @@ def _tensorflow_in(catalogue: Catalogue, lines: Sequence[RequirementLine]) -> st
     return selector.one(max(exact, key=len), catalogue)
 
 
-def _pins(lines: Sequence[RequirementLine], device: Device, unversioned: Sequence[str]) -> set[str]:
+def _pins(lines: Sequence[RequirementLine], device: Device) -> set[str]:
     pins = set()
     for line in lines:
         is_foreign = requirements.OTHER_PLATFORM.fullmatch(line.name) or requirements.is_tensorflow(line.requirement)
@@ -125,7 +129,7 @@ def _pins(lines: Sequence[RequirementLine], device: Device, unversioned: Sequenc
             pins.add(f"{line.name}=={version}")
         elif address := Requirement(line.requirement).url:
             pins.add(f"{line.name} @ {address}")
-        elif not any(notice.startswith(f"{line.origin}: {line.requirement} ") for notice in unversioned):
+        elif not isinstance(line, LineWithoutVersion):
             raise InputError(
                 f"{line.origin}: '{line.requirement}' has no exact version.", "Give the output of `pip freeze`."
             )

@@ -21,23 +21,20 @@ def from_conda_file(path: Path, notices: list[str], root: Path) -> Requirements:
     origin, imported = origin_of(path, root), _imported_below(path.parent)
     for entry in yaml.safe_load(read_text(path))["dependencies"]:
         if isinstance(entry, dict):
-            pips = from_text("\n".join(entry.get("pip") or ()), path, notices, root)
+            pip = from_text("\n".join(entry.get("pip") or ()), path, notices, root)
             # The numbers of these lines are not those of the file.
-            own = (
-                replace(line, origin=origin) if line.origin.startswith(f"{origin}:") else line for line in pips.lines
-            )
-            found += replace(pips, lines=tuple(own))
+            own = (replace(line, origin=origin) if line.origin.startswith(f"{origin}:") else line for line in pip.lines)
+            found += replace(pip, lines=tuple(own))
             continue
         name, version, build = _parts(str(entry))
         if name == "python":
             found += Requirements(python=minor_version(version) if version.startswith("==") else "")
             continue
         # conda also has C libraries and programs, whose names on the index are free for strangers to take.
-        is_listed = (
-            name in conda["renamed"] or re.fullmatch("|".join(conda["on_the_index"]), name) or is_tensorflow(name)
-        )
-        is_pythons = re.search(r"py|^np\d", build) if build else is_listed or canonicalize_name(name) in imported
-        if is_pythons and not re.fullmatch("|".join(conda["not_on_the_index"]), name):
+        is_listed = name in conda["renamed"] or re.fullmatch("|".join(conda["on_the_index"]), name)
+        is_known = is_listed or is_tensorflow(name) or canonicalize_name(name) in imported
+        is_python_package = re.search(r"py|^np\d", build) if build else is_known
+        if is_python_package and not re.fullmatch("|".join(conda["not_on_the_index"]), name):
             lines.append(conda["renamed"].get(name, name) + version)
         else:
             left_out.append(name)
@@ -50,7 +47,7 @@ def from_conda_file(path: Path, notices: list[str], root: Path) -> Requirements:
 
 
 def _parts(entry: str) -> tuple[str, str, str]:
-    """The name, the version as PEP 440 writes it, and the build. conda takes `a=1.2=py_0` and `a[version='>=1']`."""
+    """Returns the name, the version as PEP 440 has it, and the build, of `a=1.2=py_0` or `a[version='>=1']`."""
     plain, _, brackets = entry.rpartition("::")[2].partition("[")
     name, spec = re.findall(r"([\w.-]+)\s*(.*)", plain.strip())[0]
     pairs = re.findall(r"""(\w+)\s*=\s*(?:['"]([^'"]*)['"]|([^,\]\s]+))""", brackets)

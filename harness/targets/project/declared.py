@@ -12,12 +12,12 @@ from packaging.utils import canonicalize_name
 from harness.model import RequirementLine, Requirements
 from harness.targets.project import setuptools_files
 from harness.targets.project.setuptools_files import COMPUTED, Sections
-from harness.targets.project.sources import direct_address, settings_in, with_own_sources
+from harness.targets.project.sources import direct_address, settings_in, tool_table, with_own_sources
 from harness.targets.requirements import lines_in
 
 
 def sections_in(folder: Path, pyproject: Path | None = None) -> dict[str, tuple[str, list[Any]]]:
-    """Each extra and group, with the name of the file that holds it. As in setuptools, all three files count."""
+    """Returns each extra and group, with the name of its file. As in setuptools, all three files count."""
     found: dict[str, tuple[str, list[Any]]] = {}
     for path, reader in (
         (pyproject or folder / "pyproject.toml", _pyproject),
@@ -43,12 +43,12 @@ def declared_in(
         included = [table.get("include-group", "") for table in tables]
         if COMPUTED in entries:
             notices.append("setup.py computes some of its requirements, so those were not read. Give them with -r.")
-        lines = [one for one in entries if one not in (*tables, COMPUTED)] if isinstance(entries, list) else entries
-        for wanted_line in lines_in(lines, origin):
-            if wanted_line.name == own_name:
-                included += Requirement(wanted_line.requirement).extras
+        texts = [text for text in entries if text not in (*tables, COMPUTED)] if isinstance(entries, list) else entries
+        for line in lines_in(texts, origin):
+            if line.name == own_name:
+                included += Requirement(line.requirement).extras
             else:
-                declared.append(wanted_line)
+                declared.append(line)
         waiting += {*map(canonicalize_name, included)} - {*waiting}
     if "dependencies" in project.get("dynamic", ()) and "" not in sections:
         notices.append(
@@ -60,7 +60,7 @@ def declared_in(
 def with_required_python(declared: Requirements, folder: Path) -> Requirements:
     """Adds the Pythons that the project says it runs on."""
     settings = settings_in(folder / "pyproject.toml")
-    poetry = settings.get("tool", {}).get("poetry", {}).get("dependencies", {}).get("python", "")
+    poetry = tool_table(settings, "poetry").get("dependencies", {}).get("python", "")
     stated: list[tuple[str, str]] = [
         ("pyproject.toml", settings.get("project", {}).get("requires-python") or ",".join(poetry_range(poetry))),
         ("setup.py" if (folder / "setup.py").is_file() else "setup.cfg", setuptools_files.required_python(folder)),
@@ -71,14 +71,13 @@ def with_required_python(declared: Requirements, folder: Path) -> Requirements:
 
 def _pyproject(path: Path) -> Sections:
     settings = settings_in(path)
-    project, tools = settings.get("project", {}), settings.get("tool", {})
-    poetry = tools.get("poetry", {})
+    project, poetry = settings.get("project", {}), tool_table(settings, "poetry")
     parts: list[tuple[str, Any]] = [
         *project.get("optional-dependencies", {}).items(),
         *settings.get("dependency-groups", {}).items(),
-        ("dev", tools.get("uv", {}).get("dev-dependencies", [])),
+        ("dev", tool_table(settings, "uv").get("dev-dependencies", [])),
     ]
-    dynamic = tools.get("setuptools", {}).get("dynamic", {})
+    dynamic = tool_table(settings, "setuptools").get("dynamic", {})
     in_files = {"": dynamic.get("dependencies", {}), **dynamic.get("optional-dependencies", {})}
     for name, table in in_files.items():
         parts.append((name, setuptools_files.lines_in_files(table.get("file", ()), path.parent)))
@@ -88,7 +87,7 @@ def _pyproject(path: Path) -> Sections:
     own = poetry.get("dependencies", {})
     for extra, names in poetry.get("extras", {}).items():
         parts.append((extra, list(_poetry({name: own[name] for name in names if name in own}, path.parent))))
-    required = {name: one for name, one in own.items() if not (isinstance(one, dict) and one.get("optional"))}
+    required = {name: given for name, given in own.items() if not (isinstance(given, dict) and given.get("optional"))}
     sections: Sections = {"": project.get("dependencies") or list(_poetry(required, path.parent))}
     for name, lines in parts:
         if lines:
@@ -98,8 +97,8 @@ def _pyproject(path: Path) -> Sections:
 
 def _poetry(table: Mapping[str, Any], folder: Path) -> Iterator[str]:
     for name, given in table.items():
-        for one in [] if name == "python" else given if isinstance(given, list) else [given]:
-            details = one if isinstance(one, dict) else {"version": one}
+        for choice in [] if name == "python" else given if isinstance(given, list) else [given]:
+            details = choice if isinstance(choice, dict) else {"version": choice}
             address, pythons = direct_address(details, folder), poetry_range(details.get("python", ""))
             markers = [re.sub(r"([\d.*]+)", r'"\1"', f"python_full_version {clause}") for clause in pythons]
             markers += [f'sys_platform == "{details["platform"]}"'] if "platform" in details else []
@@ -110,7 +109,7 @@ def _poetry(table: Mapping[str, Any], folder: Path) -> Iterator[str]:
 
 
 def poetry_range(text: str) -> list[str]:
-    """As PEP 440 clauses. It has no "or", so a range with one is left open."""
+    """Returns Poetry's range as PEP 440 clauses. PEP 440 has no "or", so a range with one is left open."""
     clauses = []
     for operator, version in [] if "|" in text else re.findall(r"([<>=!~^]*)\s*(\d[\w.*+]*)", text):
         if operator in ("^", "~"):

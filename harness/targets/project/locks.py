@@ -16,9 +16,9 @@ from packaging.utils import canonicalize_name
 from harness.errors import ScenarioError
 from harness.model import Hashes, Requirements
 from harness.processes import run_quietly
-from harness.releases.index_settings import ONLY_INDEX_FOR, as_address, local_path, without_addresses
+from harness.releases.index_settings import as_address, local_path, without_addresses
 from harness.targets.project.declared import poetry_range
-from harness.targets.project.sources import direct_address, of_locked, poetry_address
+from harness.targets.project.sources import direct_address, options_for_locked, poetry_address
 from harness.targets.requirements import lines_in, minor_version, toml
 from harness.targets.text import read_text
 from harness.text import one_line, shorten
@@ -46,15 +46,11 @@ def _as_requirements(packages: Iterable[_Locked], origin: str, pythons: str = ""
     """Turns locked packages into requirements. `pythons` is the range for which the lock was made."""
     packages = list(dict.fromkeys(packages))
     lines = [f"{package.pin} ; {package.marker}" if package.marker else package.pin for package in packages]
-    options = of_locked({package.name: package.index for package in packages if package.index and not package.address})
+    options = options_for_locked(
+        {package.name: package.index for package in packages if package.index and not package.address}
+    )
     hashes = tuple(Hashes(package.pin, package.digests, pythons) for package in packages if package.digests)
     return Requirements(lines_in(lines, origin), index_options=options, hashes=hashes, python=python)
-
-
-def with_own_source(locked: Requirements) -> set[str]:
-    """Returns the names of the packages that a lock takes from an address, or from an index of their own."""
-    held = {value.partition(" ")[0] for option, value in locked.index_options if option == ONLY_INDEX_FOR}
-    return held | {line.name for line in locked.lines if " @ " in line.requirement}
 
 
 def from_toml_lock(path: Path, chosen: Collection[str]) -> Requirements:
@@ -119,22 +115,20 @@ def _uv_export(lock: Table, path: Path, chosen: Collection[str]) -> list[str]:
     return [row for row in done.stdout.replace("\\\n", "").splitlines() if row and not row.startswith("#")]
 
 
+def _with_choices(marker: str, clause: str, chosen: Collection[str]) -> str:
+    """Replaces each clause that names an extra or a group with one that always holds if it is chosen, or else never."""
+    return re.sub(clause, lambda found: 'os_name != ""' if found[1] in chosen else 'os_name == ""', marker)
+
+
 def _poetry_lock(lock: Table, path: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     wanted = {"main", *chosen}
     extras = {canonicalize_name(name.split()[0]) for extra in chosen for name in lock.get("extras", {}).get(extra, ())}
     for package in lock.get("package", ()):
         groups = wanted & {*package.get("groups", [package.get("category", "main")])}
         marker = package.get("markers", "")
-        marker = (
-            " or ".join(f"({marker[group]})" for group in sorted(groups))
-            if isinstance(marker, dict) and groups <= {*marker}
-            else marker
-        )
-        marker = marker if isinstance(marker, str) else ""
-        # A marker that asks for an extra is settled here, since the extra is this project's own.
-        marker = re.sub(
-            r"""extra == ["']([^"']+)["']""", lambda found: f'os_name {"!=" if found[1] in chosen else "=="} ""', marker
-        )
+        if isinstance(marker, dict):
+            marker = " or ".join(f"({marker[group]})" for group in sorted(groups)) if groups <= {*marker} else ""
+        marker = _with_choices(marker, r"""extra == ["']([^"']+)["']""", chosen)
         is_optional = package.get("optional") and not marker and canonicalize_name(package["name"]) not in extras
         source = package.get("source", {})
         if source.get("type") == "git":
@@ -148,23 +142,16 @@ def _poetry_lock(lock: Table, path: Path, chosen: Collection[str]) -> Iterator[_
 
 def _pylock(lock: Table, path: Path, chosen: Collection[str]) -> Iterator[_Locked]:
     selected = {*chosen, *lock.get("default-groups", ())}
+    clause = r"""["']([^"']+)["'] in (?:extras|dependency_groups)"""
     for package in lock.get("packages", ()):
-        vcs = package.get("vcs")
-        source = (
-            {**vcs, "git": vcs["url"], "rev": vcs["commit-id"]}
-            if vcs
-            else package.get("directory") or package.get("archive")
-        )
-        marker = re.sub(
-            r"""["']([^"']+)["'] in (?:extras|dependency_groups)""",
-            lambda found: f'os_name {"!=" if found[1] in selected else "=="} ""',
-            package.get("marker", ""),
-        )
+        source = package.get("directory") or package.get("archive")
+        if vcs := package.get("vcs"):
+            source = {**vcs, "git": vcs["url"], "rev": vcs["commit-id"]}
+        marker = _with_choices(package.get("marker", ""), clause, selected)
         if local_path(address := direct_address(source, path.parent)) != path.parent.resolve():
             digests = _digests([*package.get("wheels", ()), package.get("sdist", {}), package.get("archive", {})])
-            yield _Locked(
-                package["name"], package.get("version", ""), address, marker, package.get("index", ""), digests
-            )
+            index = package.get("index", "")
+            yield _Locked(package["name"], package.get("version", ""), address, marker, index, digests)
 
 
 def from_pipfile_lock(path: Path, chosen: Collection[str]) -> Requirements:

@@ -17,7 +17,7 @@ from harness.releases.index_settings import as_address, local_path
 from harness.secrecy import hide_in_addresses
 from harness.targets.project.declared import declared_in
 from harness.targets.project.sources import is_the_public_index
-from harness.targets.requirements import exact_version, lines_in, origin_of
+from harness.targets.requirements import exact_version, lines_in, origin_of, parsed
 from harness.targets.text import read_text
 
 _INDEX_OPTIONS = {
@@ -32,8 +32,12 @@ _BUILD_OPTIONS = re.compile(r"""[ \t](--config-settings|-C)[= ]("[^"]*"|'[^']*'|
 _CONDA_BUILD = re.compile(r"_\d{10,}/work|conda-bld|feedstock_root|/croot/|/tmp/build/")
 
 
+class LineWithoutVersion(RequirementLine):
+    """A line of a freeze that names the folder where conda built a package, and so gives no version."""
+
+
 def from_file(path: Path, notices: list[str], root: Path, including: tuple[Path, ...] = ()) -> Requirements:
-    """Each line's origin is its file's path below `root`."""
+    """Reads a requirements file, and those that it includes. Each line's origin is its file's path below `root`."""
     if path.resolve() in including:
         raise ScenarioError(f"{path} includes itself.", "Remove the -r line that leads back to it.")
     return from_text(read_text(path), path, notices, root, including)
@@ -46,8 +50,8 @@ def from_text(text: str, path: Path, notices: list[str], root: Path, including: 
     expanded = re.sub(r"\$\{([A-Z0-9_]+)\}", lambda found: os.environ.get(found[1]) or found[0], text)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "lines.txt").write_text(_BUILD_OPTIONS.sub("", expanded), encoding="utf-8-sig")
-        parsed = RequirementsFile.from_file(str(Path(folder, "lines.txt")))
-    for line in parsed.invalid_lines:
+        file = RequirementsFile.from_file(str(Path(folder, "lines.txt")))
+    for line in file.invalid_lines:
         as_typed = "".join(text.splitlines()[line.line_number - 1 : line.line_number]).strip()
         raise ScenarioError(
             f"{path}:{line.line_number}: {hide_in_addresses(as_typed)!r} is not a requirement.",
@@ -56,17 +60,17 @@ def from_text(text: str, path: Path, notices: list[str], root: Path, including: 
             else "Write one such as 'numpy<2' or 'keras==3.3.0'.",
         )
     found, name = Requirements(), origin_of(path, root)
-    for line in parsed.options:
+    for line in file.options:
         for option, given in line.options.items():
             for value in given if isinstance(given, list) else [given]:
                 if option in ("requirements", "constraints") and not value.startswith("http"):
                     other = path.parent / (local_path(value) or value)
                     included = from_file(other, notices, root, (*including, path.resolve()))
-                    lines = (replace(w, is_needed=w.is_needed and option == "requirements") for w in included.lines)
-                    found += replace(included, lines=tuple(lines))
+                    constraints = tuple(replace(needed, is_needed=False) for needed in included.lines)
+                    found += replace(included, lines=constraints) if option == "constraints" else included
                 else:
                     found += _option(option, value, path.parent, f"{name}:{line.line_number}", notices)
-    for line in parsed.requirements:
+    for line in file.requirements:
         found += _with_hashes(_requirement(line, path, f"{name}:{line.line_number}", notices), line.hash_options)
     return found
 
@@ -85,11 +89,11 @@ def _option(option: str, value: Any, folder: Path, origin: str, notices: list[st
 def _with_hashes(declared: Requirements, digests: list[str]) -> Requirements:
     if not digests or len(declared.lines) != 1:
         return declared
-    (entry,) = declared.lines
-    address, version = Requirement(entry.requirement).url, exact_version(entry.requirement)
+    (line,) = declared.lines
+    address, version = Requirement(line.requirement).url, exact_version(line.requirement)
     if not (address or version):
-        raise ScenarioError(f"{entry.origin}: {entry.name} has a hash and no exact version.", "Pin it with ==.")
-    pin = f"{entry.name} @ {address}" if address else f"{entry.name}=={version}"
+        raise ScenarioError(f"{line.origin}: {line.name} has a hash and no exact version.", "Pin it with ==.")
+    pin = f"{line.name} @ {address}" if address else f"{line.name}=={version}"
     return replace(declared, hashes=(Hashes(pin, tuple(digests)),))
 
 
@@ -114,15 +118,15 @@ def _requirement(line: Any, path: Path, origin: str, notices: list[str]) -> Requ
 
 def _is_installable(address: str) -> bool:
     path = local_path(address)
-    return not path or any(one.is_file() for one in (path, path / "pyproject.toml", path / "setup.py"))
+    return not path or any(file.is_file() for file in (path, path / "pyproject.toml", path / "setup.py"))
 
 
 def _from_elsewhere(line: Any, origin: str, marker: str, notices: list[str]) -> Requirements:
-    """A package whose folder is not here. Only conda's are taken from the index, since any other may be private."""
+    """Handles a package whose folder is not here. Only conda's are taken from the index: others may be private."""
     if not (line.name and line.link.url.startswith("file:") and _CONDA_BUILD.search(line.link.url)):
         notices.append(f"{origin}: left out, since there is no package at {line.link.url} on this machine.")
         return Requirements()
     with suppress(InvalidWheelFilename):
         return Requirements(lines_in([f"{line.name}=={parse_wheel_filename(line.link.filename)[1]}{marker}"], origin))
     notices.append(f"{origin}: {line.name} was installed from a folder that is not here, so its version is not known.")
-    return Requirements(lines_in([line.name + marker], origin))
+    return Requirements((LineWithoutVersion(parsed(line.name + marker), origin),))

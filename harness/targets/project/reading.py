@@ -1,4 +1,4 @@
-"""Which of a project's files to read, and how."""
+"""Chooses which of a project's files to read, and how."""
 
 import re
 from collections.abc import Collection
@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from harness.errors import ScenarioError
 from harness.model import Requirements
+from harness.releases.index_settings import ONLY_INDEX_FOR
 from harness.targets.project import locks, pip_files
 from harness.targets.project.conda_file import from_conda_file
 from harness.targets.project.declared import declared_in, sections_in, with_required_python
@@ -40,7 +41,7 @@ class ProjectChoice:
 
 
 def from_path(path: Path, chosen: Collection[str], notices: list[str], root: Path = Path()) -> Requirements:
-    """Any one file of requirements, or an installed environment. TensorFlow is still among them."""
+    """Reads one file of requirements, or an installed environment. TensorFlow is left among the lines."""
     if path.is_dir() or (path.name.startswith("python") and path.parent.name in ("bin", "Scripts")):
         return locks.installed_in(path if path.is_dir() else path.parents[1], notices)
     parts, chosen = {*re.split(r"[._-]", path.name.lower())}, list(map(canonicalize_name, chosen))
@@ -57,7 +58,7 @@ def from_path(path: Path, chosen: Collection[str], notices: list[str], root: Pat
             read_text(path)
             return declared_in(path.parent, chosen, notices, path if path.suffix == ".toml" else None)
         return pip_files.from_file(path, notices, root)
-    except (LookupError, TypeError, ValueError, AttributeError, StopIteration, yaml.YAMLError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, yaml.YAMLError) as error:
         raise ScenarioError(
             f"{path} is not in the form that its name suggests ({type(error).__name__}).",
             "Write it again with its own tool, or give the output of `pip freeze` in a .txt file.",
@@ -69,6 +70,7 @@ def from_project(folder: Path, choice: ProjectChoice, runs_tests: bool, notices:
 
 
 def as_written(folder: Path, choice: ProjectChoice, runs_tests: bool, notices: list[str]) -> Requirements:
+    """Reads a project's requirements from whichever files it has. TensorFlow is left among the lines."""
     if not choice.reads_project:
         return Requirements()
     sections = sections_in(folder)
@@ -98,7 +100,7 @@ def as_written(folder: Path, choice: ProjectChoice, runs_tests: bool, notices: l
 
 
 def _for_tests(folder: Path, sections: Collection[str]) -> tuple[list[str], Path | None]:
-    """The extras or groups, and the file, that are named for tests; or else those for developers."""
+    """Returns the extras or groups, and the file, that are named for tests; or else those for developers."""
 
     def first(patterns: tuple[str, ...]) -> Path | None:
         return min((path for pattern in patterns for path in folder.glob(pattern)), default=None)
@@ -108,12 +110,13 @@ def _for_tests(folder: Path, sections: Collection[str]) -> tuple[list[str], Path
 
 
 def _with_lock(declared: Requirements, folder: Path, chosen: Collection[str], notices: list[str]) -> Requirements:
-    """The declaration says what is needed, and the lock which versions. So an old release's own needs drop away."""
+    """Adds the lock's versions as constraints, so that what only the locked TensorFlow needed drops away."""
     path = next(filter(Path.is_file, map(folder.joinpath, _LOCKS)), None)
     if not path:
         return declared
     locked = from_path(path, chosen, notices)
     # The resolver would look for these on the usual index, unless they are asked for by name.
-    own_source = locks.with_own_source(locked)
-    pins = tuple(replace(line, is_needed=line.name in own_source) for line in locked.lines)
-    return replace(locked, lines=pins) + declared.without({w.name for w in locked.lines if " @ " in w.requirement})
+    by_address = {line.name for line in locked.lines if " @ " in line.requirement}
+    on_own_index = {value.partition(" ")[0] for option, value in locked.index_options if option == ONLY_INDEX_FOR}
+    pins = tuple(replace(line, is_needed=line.name in by_address | on_own_index) for line in locked.lines)
+    return replace(locked, lines=pins) + declared.without(by_address)

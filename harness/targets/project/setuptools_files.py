@@ -28,13 +28,13 @@ def lines_in_files(names: str | Iterable[str], folder: Path) -> list[str]:
 
 
 def _with_markers(sections: Sections) -> Sections:
-    """An extra named "tests:sys_platform == 'linux'" adds to "tests" where the marker holds."""
+    """Moves markers from extras' names to their lines, as in an extra named "tests:sys_platform == 'linux'"."""
     found: Sections = {}
     for key, lines in sections.items():
         name, _, marker = key.partition(":")
         for line in lines:
             requirement, _, own = line.partition(";")
-            markers = " and ".join(f"({one})" for one in (own, marker) if one.strip())
+            markers = " and ".join(f"({part})" for part in (own, marker) if part.strip())
             found.setdefault(name, []).append(f"{requirement} ; {markers}" if markers and line != COMPUTED else line)
     return found
 
@@ -105,7 +105,7 @@ class _SetupPy:
         return found
 
     def _value(self, node: ast.expr) -> Any:
-        """None where it cannot be told."""
+        """Returns an expression's value, or None if that cannot be told without running it."""
         match node:
             case ast.Constant(str(text)):
                 return text
@@ -134,13 +134,12 @@ def in_setup_py(path: Path) -> Sections:
     given = _SetupPy(path).arguments
     extras = given.get("extras_require")
     values = {"": given.get("install_requires", []), "tests": given.get("tests_require", [])}
-    return _with_markers(
-        {name: _as_lines(value) for name, value in (values | (extras if isinstance(extras, dict) else {})).items()}
-    )
+    values |= extras if isinstance(extras, dict) else {}
+    return _with_markers({name: _as_lines(value) for name, value in values.items()})
 
 
 def required_python(folder: Path) -> str:
-    """The project's `python_requires`, or nothing."""
+    """Returns the project's `python_requires`, or ""."""
     cfg, script = folder / "setup.cfg", folder / "setup.py"
     stated = _parser(cfg).get("options", "python_requires", fallback="") if cfg.is_file() else ""
     found = stated or (_SetupPy(script).arguments.get("python_requires") if script.is_file() else "")

@@ -3,7 +3,6 @@
 A package with a source of its own is never taken from another, where a stranger may have the same name.
 """
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -29,8 +28,12 @@ def settings_in(pyproject: Path) -> Table:
     return toml(read_text(pyproject), pyproject) if pyproject.is_file() else {}
 
 
+def tool_table(settings: Table, tool: str) -> Table:
+    return dict(settings.get("tool", {}).get(tool, {}))
+
+
 def is_the_public_index(address: str) -> bool:
-    """Files often name it outright. The machine's own index, which may be a mirror of it, is then used."""
+    """Whether an address is the public index's. The machine's own, which may mirror it, is then used instead."""
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
     return urlsplit(address).hostname == urlsplit(PYPI_SIMPLE_ENDPOINT).hostname
@@ -41,7 +44,7 @@ def only_index_for(name: str, address: str) -> IndexOptions:
 
 
 def direct_address(source: object, folder: Path) -> str:
-    """From a table that names a repository, an address or a path, as uv, Poetry and Pipenv write them."""
+    """Returns the address in a table that names a repository, a URL or a path, as uv, Poetry and Pipenv do."""
     if not isinstance(source, dict):
         return ""
     inside = f"#subdirectory={source['subdirectory']}" if source.get("subdirectory") else ""
@@ -50,15 +53,13 @@ def direct_address(source: object, folder: Path) -> str:
         # Poetry takes git@host:path, as git does.
         repository = re.sub(r"^([\w.-]+@[\w.-]+):(?!//)", r"ssh://\1/", source["git"].removeprefix("git+"))
         return f"git+{repository}{revision}{inside}"
-    place = next(
-        (source[key] for key in ("url", "path", "file", "directory", "editable") if isinstance(source.get(key), str)),
-        "",
-    )
+    places = map(source.get, ("url", "path", "file", "directory", "editable"))
+    place = next((place for place in places if isinstance(place, str)), "")
     return place and as_address(place, folder) + inside
 
 
-def of_locked(indexes: Mapping[str, str]) -> IndexOptions:
-    """From the index of each locked package. One that served most of them, TensorFlow too, is the project's default."""
+def options_for_locked(indexes: Mapping[str, str]) -> IndexOptions:
+    """Returns options for the locked packages' indexes. One that served most, TensorFlow too, is the default."""
     usual = next((address for address, _ in Counter(indexes.values()).most_common(1)), "")
     is_default = any(is_tensorflow(name) and address == usual for name, address in indexes.items())
     if not is_default or is_the_public_index(usual):
@@ -73,61 +74,64 @@ def with_own_sources(declared: Requirements, pyproject: Path) -> Requirements:
     sources = {**_poetry_sources(settings, folder), **_uv_sources(settings, folder)}
     options = [*_poetry_indexes(settings), *_uv_indexes(folder)]
     lines = []
-    waiting, asked = list(declared.lines), {entry.name for entry in declared.lines}
-    for entry in waiting:
-        if entry.name not in sources or Requirement(entry.requirement).url or is_tensorflow(entry.requirement):
-            lines.append(entry)
+    waiting, asked = list(declared.lines), {line.name for line in declared.lines}
+    for line in waiting:
+        if line.name not in sources or Requirement(line.requirement).url or is_tensorflow(line.requirement):
+            lines.append(line)
             continue
-        for source in sources[entry.name]:
+        for source in sources[line.name]:
             if "problem" in source:
-                raise ScenarioError(f"{pyproject}: {entry.name} {source['problem']}.", "Correct its source.")
+                raise ScenarioError(f"{pyproject}: {line.name} {source['problem']}.", "Correct its source.")
             if "index" in source:
-                options += only_index_for(entry.name, source["index"])
+                options += only_index_for(line.name, source["index"])
                 # uv holds a package to an index only where it is asked for by name.
-                lines.append(replace(entry, is_needed=True))
+                lines.append(replace(line, is_needed=True))
             else:
-                lines.append(_at(entry, source["address"], source.get("marker", "")))
+                lines.append(_at_address(line, source["address"], source.get("marker", "")))
                 more = [name for name in source.get("needs", ()) if name in sources and name not in asked]
                 asked.update(more)
-                waiting += [RequirementLine(name, entry.origin) for name in more]
+                waiting += [RequirementLine(name, line.origin) for name in more]
     return replace(declared, lines=tuple(dict.fromkeys(lines)), index_options=(*declared.index_options, *options))
 
 
-def _at(entry: RequirementLine, address: str, marker: str) -> RequirementLine:
-    requirement = Requirement(entry.requirement)
-    markers = " and ".join(f"({one})" for one in (requirement.marker, marker) if one)
-    line = f"{entry.name}[{','.join(sorted(requirement.extras))}] @ {address}" + (f" ; {markers}" if markers else "")
-    return replace(entry, requirement=parsed(line))
+def _at_address(line: RequirementLine, address: str, marker: str) -> RequirementLine:
+    requirement = Requirement(line.requirement)
+    markers = " and ".join(f"({part})" for part in (requirement.marker, marker) if part)
+    text = f"{line.name}[{','.join(sorted(requirement.extras))}] @ {address}" + (f" ; {markers}" if markers else "")
+    return replace(line, requirement=parsed(text))
 
 
 # uv
 
 
-def _uv(settings: Table) -> Table:
-    return dict(settings.get("tool", {}).get("uv", {}))
-
-
 def _workspace(folder: Path) -> tuple[Path, dict[str, Path]]:
-    """The root of the workspace that holds the folder, and each member's folder by its name."""
+    """Returns the root of the workspace that holds the folder, and each member's folder by its name."""
     for root in (folder, *folder.parents):
-        if "workspace" in (table := _uv(settings_in(root / "pyproject.toml"))):
-            folders = [root, *(one for pattern in table["workspace"].get("members", ()) for one in root.glob(pattern))]
-            names = {one: settings_in(one / "pyproject.toml").get("project", {}).get("name") for one in folders}
-            return root, {canonicalize_name(name): one for one, name in names.items() if name}
+        if "workspace" in (table := tool_table(settings_in(root / "pyproject.toml"), "uv")):
+            folders = [
+                root,
+                *(path for pattern in table["workspace"].get("members", ()) for path in root.glob(pattern)),
+            ]
+            names = {
+                member: settings_in(member / "pyproject.toml").get("project", {}).get("name") for member in folders
+            }
+            return root, {canonicalize_name(name): member for member, name in names.items() if name}
     return folder, {}
 
 
 def _uv_sources(settings: Table, folder: Path) -> dict[str, list[Table]]:
-    """The project's own, then those of its workspace's root and other members, whose packages it may need."""
+    """Returns each package's sources: the project's own, then those of its workspace's root and other members."""
     root, members = _workspace(folder) if settings else (folder, {})
-    indexes = {one.get("name"): one["url"] for place in (root, folder) for one in uv_indexes_of(place)}
+    indexes = {index.get("name"): index["url"] for place in (root, folder) for index in uv_indexes_of(place)}
     found: dict[str, list[Table]] = {}
     for place in dict.fromkeys([folder, root, *members.values()]):
         own = settings if place == folder else settings_in(place / "pyproject.toml")
-        for package, given in _uv(own).get("sources", {}).items():
+        for package, given in tool_table(own, "uv").get("sources", {}).items():
             name, alternatives = canonicalize_name(package), given if isinstance(given, list) else [given]
-            applying = [one for one in alternatives if "index" not in one or _holds_here(one.get("marker", ""))]
-            sources = [_uv_source(one, place, members.get(name), indexes) for one in applying]
+            applying = [
+                source for source in alternatives if "index" not in source or _holds_here(source.get("marker", ""))
+            ]
+            sources = [_uv_source(source, place, members.get(name), indexes) for source in applying]
             if sources and name not in found:
                 # Extras may choose between indexes, and there can be only one.
                 found[name] = sources[:1] if "index" in sources[0] else sources
@@ -153,7 +157,7 @@ def _uv_source(source: Table, folder: Path, member: Path | None, indexes: Mappin
 
 
 def _uv_indexes(folder: Path) -> Iterator[tuple[str, str]]:
-    """Those of a project other than the one in the current folder, whose indexes are among the machine's settings."""
+    """Yields options for a project's indexes. The current folder's are already among the machine's settings."""
     for index in uv_indexes_of(folder) if not Path.cwd().is_relative_to(folder.resolve()) else ():
         if not index.get("explicit") and not is_the_public_index(index["url"]):
             flat = index.get("format") == "flat"
@@ -163,42 +167,39 @@ def _uv_indexes(folder: Path) -> Iterator[tuple[str, str]]:
 # Poetry
 
 
-def _poetry(settings: Table) -> Table:
-    return dict(settings.get("tool", {}).get("poetry", {}))
-
-
 def poetry_address(source: Table) -> str:
-    """An index's address, with the password that Poetry would take from the environment."""
+    """Returns an index's address, with the password that Poetry would take from the environment."""
     prefix = "POETRY_HTTP_BASIC_" + re.sub(r"\W", "_", source.get("name") or source.get("reference", "")).upper()
-    return with_credentials(
-        source["url"], *(os.environ.get(f"{prefix}_{part}", "") for part in ("USERNAME", "PASSWORD"))
-    )
+    return with_credentials(source["url"], prefix)
 
 
 def _poetry_indexes(settings: Table) -> Iterator[tuple[str, str]]:
-    """A primary source takes the public index's place, unless that is named too."""
-    sources = [one for one in _poetry(settings).get("source", ()) if one.get("priority") != "explicit"]
-    has_default = any("url" not in one or is_the_public_index(one["url"]) for one in sources)
-    for source in (one for one in sources if "url" in one and not is_the_public_index(one["url"])):
+    """Yields options for Poetry's sources. A primary one replaces the public index, unless that is named too."""
+    named = tool_table(settings, "poetry").get("source", ())
+    searched = [source for source in named if source.get("priority") != "explicit"]
+    private = [source for source in searched if "url" in source and not is_the_public_index(source["url"])]
+    has_default = private != searched
+    for source in private:
         is_primary = source.get("priority", "primary") in ("primary", "default") and not source.get("secondary")
         yield "--index-url" if is_primary and not has_default else "--index", poetry_address(source)
         has_default |= is_primary
 
 
 def _poetry_sources(settings: Table, folder: Path) -> dict[str, list[Table]]:
-    poetry = _poetry(settings)
-    indexes = {one["name"].lower(): one for one in poetry.get("source", ())}
+    poetry = tool_table(settings, "poetry")
+    indexes = {index["name"].lower(): index for index in poetry.get("source", ())}
     groups = (group.get("dependencies", {}) for group in poetry.get("group", {}).values())
     found: dict[str, list[Table]] = {}
     for table in (*groups, poetry.get("dev-dependencies", {}), poetry.get("dependencies", {})):
         for package, given in table.items():
-            for one in (one for one in (given if isinstance(given, list) else [given]) if isinstance(one, dict)):
-                index = indexes.get(str(one.get("source")).lower(), {})
-                if address := direct_address(one, folder):
+            alternatives = given if isinstance(given, list) else [given]
+            for source in (choice for choice in alternatives if isinstance(choice, dict)):
+                index = indexes.get(str(source.get("source")).lower(), {})
+                if address := direct_address(source, folder):
                     found[canonicalize_name(package)] = [{"address": address}]
                 elif "url" in index:
                     found[canonicalize_name(package)] = [{"index": poetry_address(index)}]
-                elif not index and str(one.get("source", "pypi")).lower() != "pypi":
-                    problem = f"is to come from '{one['source']}', which has no address"
+                elif not index and str(source.get("source", "pypi")).lower() != "pypi":
+                    problem = f"is to come from '{source['source']}', which has no address"
                     found[canonicalize_name(package)] = [{"problem": problem}]
     return found
