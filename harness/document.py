@@ -50,9 +50,8 @@ def as_text(paragraphs: Iterable[Paragraph]) -> str:
 def _text(part: Part, follows_a_line: bool) -> str:
     match part:
         case Table():
-            return columns(
-                [part.header, *part.rows] if part.shows_header else part.rows, "  " if follows_a_line else ""
-            )
+            rows = [part.header, *part.rows] if part.shows_header else part.rows
+            return columns(rows, "  " if follows_a_line else "")
         case Quote():
             return "\n".join(f"  {line}" for line in part.text.splitlines())
         case Command():

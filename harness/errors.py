@@ -64,7 +64,7 @@ class ConflictError(BuildError):
         # The packages that take part in the conflict are among these.
         self.names = names
         # The name of a package that the index lacks altogether, and of one that it has in other versions only.
-        self.unknown_package = self.lacks_the_version = ""
+        self.unknown_package = self.package_without_version = ""
 
 
 class NoDeviceError(NoAnswer):

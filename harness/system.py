@@ -89,9 +89,8 @@ def shell_command(words: Sequence[str]) -> str:
     """Joins words into a command for sh, or on Windows for PowerShell."""
     if not IS_WINDOWS:
         return shlex.join(words)
-    return " ".join(
-        word if re.fullmatch(r"[\w+=:./\\-]+", word) else "'{}'".format(word.replace("'", "''")) for word in words
-    )
+    is_plain = re.compile(r"[\w+=:./\\-]+").fullmatch
+    return " ".join(word if is_plain(word) else "'{}'".format(word.replace("'", "''")) for word in words)
 
 
 # Interpreters

@@ -34,6 +34,7 @@ class ResolverInput:
 
 
 Lister = Callable[[str, Solver], list[IndexFile]]
+Finisher = Callable[[ResolverInput], Solution]
 
 
 def specifiers(declared: Requirements, python: str) -> dict[str, SpecifierSet]:
@@ -55,11 +56,7 @@ def moved_pins(declared: Requirements, packages: PackageSet, reasons: Mapping[st
 
 
 def keep_pins(
-    solver: Solver,
-    lister: Lister,
-    spec: EnvironmentSpec,
-    lock: Sequence[str],
-    finish: Callable[[ResolverInput], Solution],
+    solver: Solver, lister: Lister, spec: EnvironmentSpec, lock: Sequence[str], finish: Finisher
 ) -> tuple[Solution, dict[str, str]]:
     """Returns the solution, and the reason for each pin that moved. `finish` picks the versions that are left open."""
     if not spec.declared:
@@ -80,10 +77,8 @@ class _PinKeeper:
         self._binding = spec.requirements
         self._lock = lock
         self._wanted = specifiers(spec.declared, solver.python)
-        self._needed = [
-            _unbounded(line.requirement) for line in applying(spec.declared, solver.python) if line.is_needed
-        ]
-        self._needed += spec.declared.addresses
+        needed = (line.requirement for line in applying(spec.declared, solver.python) if line.is_needed)
+        self._needed = [*map(_unbounded, needed), *spec.declared.addresses]
         # These follow the release, so they have no version of the project's to stay near.
         self.reasons = unstated.in_step(self._wanted, spec.declared.tensorflow, solver.release)
         self._wanted = {name: specifier for name, specifier in self._wanted.items() if name not in self.reasons}
@@ -127,7 +122,7 @@ class _PinKeeper:
         constraints = [*(name + specifier for name, specifier in bounds.items()), *self._limits]
         return ResolverInput(self._needed, constraints, frozenset(bounds), self._as_wheels)
 
-    def solve(self, finish: Callable[[ResolverInput], Solution]) -> Solution:
+    def solve(self, finish: Finisher) -> Solution:
         if not self.reasons.keys() & self._wanted.keys():
             with suppress(ConflictError):
                 return finish(self.resolver_input({}))

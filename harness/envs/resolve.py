@@ -179,7 +179,7 @@ def _explained(conflict: ConflictError, solver: Solver, spec: EnvironmentSpec) -
                 "Check the requirement's name. If it is a private package, name its index in your uv or pip settings.",
             )
     for line in own:
-        if line.name == conflict.lacks_the_version and line.origin:
+        if line.name == conflict.package_without_version and line.origin:
             return InputError(
                 f"{line.origin}: The package index has '{line.name}', but not {shown_requirement(line.requirement)}. "
                 "It may be a stranger's package.",

@@ -61,10 +61,10 @@ def _error_for(stderr: str, command: str, settings: IndexSettings) -> BuildError
     if "No solution found" not in said or any(hint in said for hint in _NOT_A_CONFLICT):
         kind = SourceBuildError if "Failed to build" in said else BuildError
         return kind(f"uv {command} failed: {said}", _ADVICE)
+    absent = re.search(r"Because there is no version of ([\w.-]+)", said)
     conflict = ConflictError(said, names=re.findall(r"[\w-]+", said))
     conflict.unknown_package = unknown[1] if unknown else ""
-    if absent := re.search(r"Because there is no version of ([\w.-]+)", said):
-        conflict.lacks_the_version = absent[1]
+    conflict.package_without_version = absent[1] if absent else ""
     return conflict
 
 

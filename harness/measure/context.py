@@ -19,19 +19,13 @@ def measure_in_context(measurer: Measurer, trials: Sequence[Trial], releases: Se
     series: dict[object, list[TrialResult]] = defaultdict(list)
     for result in results:
         series[result.trial.series].append(result)
-    readings = {
-        key: _read_together(measurer, group, releases)
-        for key, group in series.items()
-        if any(may_be_too_old(result.observation) for result in group)
-    }
-    return [
-        replace(result, reading=readings.get(result.trial.series, {}).get(result.trial.release)) for result in results
-    ]
+    readings = {key: _read_together(measurer, group, releases) for key, group in series.items()}
+    return [replace(result, reading=readings[result.trial.series].get(result.trial.release)) for result in results]
 
 
-def _read_together(
-    measurer: Measurer, results: Sequence[TrialResult], releases: Sequence[str]
-) -> dict[str, Observation]:
+def _read_together(measurer: Measurer, results: list[TrialResult], releases: Sequence[str]) -> dict[str, Observation]:
+    if not any(may_be_too_old(result.observation) for result in results):
+        return {}
     trial = replace(results[0].trial, runs=1, show_output=False, in_place=False, swap=None)
     stored = (measurer.stored(replace(trial, release=release)) for release in releases)
     known = {result.trial.release: result.observation for result in (*filter(None, stored), *results)}

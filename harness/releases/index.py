@@ -186,10 +186,7 @@ def _tags_of_python(minor: int) -> set[tuple[str, str]]:
 @cache
 def _platforms_and_pythons(tags: frozenset[Tag]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Returns the platforms and the Pythons that a wheel is for."""
-    pythons = [
-        f"3.{minor}"
-        for minor in _PYTHON_MINORS
-        if any((tag.interpreter, tag.abi) in _tags_of_python(minor) for tag in tags)
-    ]
+    own = {(tag.interpreter, tag.abi) for tag in tags}
+    pythons = [f"3.{minor}" for minor in _PYTHON_MINORS if own & _tags_of_python(minor)]
     platforms = [name for name, known in _platforms().items() if pythons and any(tag.platform in known for tag in tags)]
     return tuple(platforms), (ANY,) if len(pythons) == len(_PYTHON_MINORS) else tuple(pythons)

@@ -182,9 +182,7 @@ def index_settings() -> IndexSettings:
         links=(*links, *pips["find-links"]),
         no_index=_is_true(setting("no-index", "UV_NO_INDEX") or (not default and pip.get("no-index"))),
         strategy=setting("index-strategy", "UV_INDEX_STRATEGY") or (LIKE_PIP if pips["extra-index-url"] else ""),
-        authorities=tuple(
-            dict.fromkeys(os.path.abspath(file) for file in authorities if file and os.path.isfile(file))
-        ),
+        authorities=tuple(dict.fromkeys(os.path.abspath(pem) for pem in authorities if pem and os.path.isfile(pem))),
         client_certificate=os.environ.get("SSL_CLIENT_CERT") or pip.get("client-cert", ""),
         trusted_hosts=(*hosts, *(host for table, _ in tables for host in table.get("allow-insecure-host", ()))),
         connection={

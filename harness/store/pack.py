@@ -45,15 +45,10 @@ def _pack_folder(store: Store, folder: Path, prune: bool) -> tuple[int, int]:
 
 def _current(records: list[Record], cases: set[str]) -> list[Record]:
     """Returns the records of these cases, without retired ones and without failed installs that later worked."""
-
-    def without_environment(record: Record) -> Key:
-        return replace(record.key, environment="")
-
-    ran = {without_environment(record) for record in records if record.observation.outcome is not Outcome.BROKEN}
+    broken = {record.id for record in records if record.observation.outcome is Outcome.BROKEN}
+    ran = {replace(record.key, environment="") for record in records if record.id not in broken}
     by_key: dict[Key, list[Record]] = {}
     for record in records:
-        if record.key.case in cases and not (
-            record.observation.outcome is Outcome.BROKEN and without_environment(record) in ran
-        ):
+        if record.key.case in cases and not (record.id in broken and replace(record.key, environment="") in ran):
             by_key.setdefault(record.key, []).append(record)
     return [record for same in by_key.values() for record in standing(same)]

@@ -90,9 +90,8 @@ class Store:
 
     def releases(self, scenario: str) -> list[str]:
         with self._lock:
-            return list(
-                {release for path in self._glob(f"runs/{slug(scenario)}/*.jsonl") for release in self._read(path)}
-            )
+            paths = self._glob(f"runs/{slug(scenario)}/*.jsonl")
+            return list({release for path in paths for release in self._read(path)})
 
     def everything(self) -> Iterator[Record]:
         by_scenario = sorted(self._glob("runs/*/*.jsonl"), key=lambda path: path.parent.name)

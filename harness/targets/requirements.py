@@ -91,10 +91,8 @@ def origin_of(path: Path, root: Path) -> str:
 
 
 def exact_version(requirement: str) -> str:
-    clauses = Requirement(requirement).specifier
-    return next(
-        (clause.version for clause in clauses if clause.operator in ("==", "===") and "*" not in clause.version), ""
-    )
+    versions = (clause.version for clause in Requirement(requirement).specifier if clause.operator in ("==", "==="))
+    return next((version for version in versions if "*" not in version), "")
 
 
 def without_tensorflow(declared: Requirements, notices: list[str]) -> Requirements:

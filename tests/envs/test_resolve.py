@@ -8,7 +8,7 @@ from harness.envs.cache import open_cache
 from harness.envs.resolve import Resolver
 from harness.envs.solver import Solver
 from harness.envs.uv import Uv
-from harness.errors import BuildError, ConflictError
+from harness.errors import ConflictError, SourceBuildError
 from harness.model import Device, EnvironmentSpec
 from harness.progress import Progress
 from harness.releases.catalogue import Catalogue
@@ -61,7 +61,7 @@ def test_an_added_package_that_no_longer_builds_gives_way_to_a_later_one(
 
     def solve(self, wanted, before, *rest, **options):
         if "helper" in wanted and (before or not later_builds):
-            raise BuildError("Failed to build `helper`")
+            raise SourceBuildError("helper did not build")
         return usual(self, wanted, before, *rest, **options)
 
     monkeypatch.setattr(Solver, "solve", solve)

@@ -4,10 +4,16 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
+import threading
 
 import pytest
 from uv import find_uv_bin
 
+from harness.envs.cache import open_cache
+from harness.envs.uv import Uv
+from harness.errors import SourceBuildError
+from harness.releases.index_settings import IndexSettings
 from tests.standin.index import PYTHON, Index, wheel
 
 # The default index has a stranger's package of the same name, in an older, an equal and a newer version.
@@ -69,6 +75,7 @@ HASHED = {
     'wheels = [{hashes = {sha256 = "HEX"}}]',
     "uv.lock": """
         version = 1
+        requires-python = ">=3.9"
         [[package]]
         name = "ours"
         source = {virtual = "."}
@@ -77,7 +84,7 @@ HASHED = {
         name = "helper"
         version = "1.0"
         source = {registry = "INDEX"}
-        wheels = [{hash = "HASH"}]
+        wheels = [{url = "INDEX/helper-1.0-py3-none-any.whl", hash = "HASH"}]
     """,
 }
 
@@ -225,3 +232,21 @@ def test_a_build_that_the_user_forbids_is_not_run(user, cold_cache, index, monke
 def test_nothing_is_installed_that_is_newer_than_both_the_release_and_the_users_limit(user, monkeypatch):
     monkeypatch.setenv("UV_EXCLUDE_NEWER", "2025-03-20T00:00:00Z")
     assert run(user, "import keras\nassert keras.V == (1, 4, 0)", "--as-of", "today").outcomes == ["pass"]
+
+
+def test_the_log_holds_uvs_failure_and_not_the_indexs_password(user, cold_cache, private, monkeypatch):
+    private.password = "open/sesame"
+    monkeypatch.setenv("UV_INDEX_CORP_USERNAME", "ada")
+    monkeypatch.setenv("UV_INDEX_CORP_PASSWORD", private.password)
+    user.write("pyproject.toml", DECLARED.replace("corp-utils", "corp-utils==7") + UV.replace("URL", private.url))
+    run(user, status=2)
+    logged = (cold_cache / "tensorbisect.log").read_text("utf-8")
+    assert "No solution found" in logged and "sesame" not in logged
+
+
+def test_source_that_does_not_build_has_an_error_of_its_own(user, tmp_path):
+    buildable(user, "../lib", "lib", {})
+    user.write("../lib/own.py", "raise SystemExit(1)")
+    uv, lib = Uv(open_cache(), threading.Event()), user.folder.parent / "lib"
+    with pytest.raises(SourceBuildError):
+        uv(tmp_path, IndexSettings(), "pip", "install", "--python", sys.executable, "--target=built", lib)

@@ -103,3 +103,12 @@ def test_a_large_file_that_another_program_read_counts_as_an_input(user):
     assert user.json("run", script).outcomes == ["pass"]
     (user.folder / "large.bin").write_bytes(b"x" * 9 * 2**20)
     assert user.json("run", script).outcomes == ["wrong"]
+
+
+def test_the_log_says_which_results_were_reused_and_which_retired(user, cold_cache):
+    for flags in ((), (), ("--rerun",)):
+        user("run", user.script(""), "--tf", "9.4", *flags)
+    first, second = (record["id"] for record in user.records())
+    logged = (cold_cache / "tensorbisect.log").read_text("utf-8")
+    assert f"reuses {first}" in logged and f"{first} is not reused, since a new run was asked for" in logged
+    assert f"{second} retires the earlier ones" in logged

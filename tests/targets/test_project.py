@@ -149,3 +149,23 @@ def test_other_tools_locks(user, name):
     declared = from_path(user.folder / user.write(name, LOCKS[name]), (), [])
     pins = {line.requirement.split(";")[0] for line in applying(declared, "3.11")}
     assert pins == {"tensorflow==9.1.0", "keras==1.1.0"}
+
+
+def test_two_uv_locks_of_other_names_are_the_sides_of_blame(user):
+    for name, keras in (("old.lock", "1.2.0"), ("new.lock", "1.3.0")):
+        project = f'[project]\nname = "a"\nversion = "0"\nrequires-python = "=={PYTHON}.*"\n'
+        user.write("pyproject.toml", f'{project}dependencies = ["tensorflow==9.3.0", "keras=={keras}"]')
+        subprocess.run([find_uv_bin(), "lock", "--quiet"], check=True)
+        os.rename("uv.lock", name)
+    os.remove("pyproject.toml")
+    script = user.script("import keras\nassert keras.V < (1, 3)")
+    reply = user.json("blame", script, "--no-switches", "--between", "old.lock", "new.lock")
+    assert reply.json["cause"] == {"package": "keras", "before": "1.2.0", "after": "1.3.0"}
+
+
+def test_a_side_of_blame_needs_exact_versions_except_where_conda_left_none(user):
+    asked = ("blame", user.script(""), "--no-switches", "--between", "old.txt", "9.3.0")
+    user.write("old.txt", "tensorflow==9.3.0\nhelper")
+    assert "'helper' has no exact version" in user(*asked, status=2).err
+    user.write("old.txt", "tensorflow==9.3.0\nhelper @ file:///croot/helper_1700000000000/work")
+    assert "its version is not known" in user(*asked).err

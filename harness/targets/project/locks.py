@@ -46,11 +46,11 @@ def _as_requirements(packages: Iterable[_Locked], origin: str, pythons: str = ""
     """Turns locked packages into requirements. `pythons` is the range for which the lock was made."""
     packages = list(dict.fromkeys(packages))
     lines = [f"{package.pin} ; {package.marker}" if package.marker else package.pin for package in packages]
-    options = options_for_locked(
-        {package.name: package.index for package in packages if package.index and not package.address}
-    )
+    indexes = {package.name: package.index for package in packages if package.index and not package.address}
     hashes = tuple(Hashes(package.pin, package.digests, pythons) for package in packages if package.digests)
-    return Requirements(lines_in(lines, origin), index_options=options, hashes=hashes, python=python)
+    return Requirements(
+        lines_in(lines, origin), index_options=options_for_locked(indexes), hashes=hashes, python=python
+    )
 
 
 def from_toml_lock(path: Path, chosen: Collection[str]) -> Requirements:

@@ -7,10 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -108,14 +110,9 @@ def _workspace(folder: Path) -> tuple[Path, dict[str, Path]]:
     """Returns the root of the workspace that holds the folder, and each member's folder by its name."""
     for root in (folder, *folder.parents):
         if "workspace" in (table := tool_table(settings_in(root / "pyproject.toml"), "uv")):
-            folders = [
-                root,
-                *(path for pattern in table["workspace"].get("members", ()) for path in root.glob(pattern)),
-            ]
-            names = {
-                member: settings_in(member / "pyproject.toml").get("project", {}).get("name") for member in folders
-            }
-            return root, {canonicalize_name(name): member for member, name in names.items() if name}
+            folders = chain([root], *map(root.glob, table["workspace"].get("members", ())))
+            names = {path: settings_in(path / "pyproject.toml").get("project", {}).get("name") for path in folders}
+            return root, {canonicalize_name(name): path for path, name in names.items() if name}
     return folder, {}
 
 
@@ -128,9 +125,7 @@ def _uv_sources(settings: Table, folder: Path) -> dict[str, list[Table]]:
         own = settings if place == folder else settings_in(place / "pyproject.toml")
         for package, given in tool_table(own, "uv").get("sources", {}).items():
             name, alternatives = canonicalize_name(package), given if isinstance(given, list) else [given]
-            applying = [
-                source for source in alternatives if "index" not in source or _holds_here(source.get("marker", ""))
-            ]
+            applying = filter(_applies_here, alternatives)
             sources = [_uv_source(source, place, members.get(name), indexes) for source in applying]
             if sources and name not in found:
                 # Extras may choose between indexes, and there can be only one.
@@ -138,9 +133,9 @@ def _uv_sources(settings: Table, folder: Path) -> dict[str, list[Table]]:
     return found
 
 
-def _holds_here(marker: str) -> bool:
-    condition = Requirement(f"x; {marker}").marker if marker else None
-    return not condition or condition.evaluate({"extra": ""})
+def _applies_here(source: Table) -> bool:
+    """Whether a source counts on this machine. An index's marker is settled here, and any other's by the resolver."""
+    return "index" not in source or not source.get("marker") or Marker(source["marker"]).evaluate({"extra": ""})
 
 
 def _uv_source(source: Table, folder: Path, member: Path | None, indexes: Mapping[object, str]) -> Table:
