@@ -79,7 +79,7 @@ def test_keras_follows_tensorflow_only_while_it_shares_its_numbers():
 
 
 def test_a_lock_that_is_not_one_is_refused_by_name(user):
-    assert "uv cannot read uv.lock" in run_as_command(user, "-r", user.write("uv.lock", "a = 1"), status=2).err
+    assert "uv.lock: Failed to parse" in run_as_command(user, "-r", user.write("uv.lock", "a = 1"), status=2).err
 
 
 def test_an_installed_environment_is_one_side_of_blame(user):
