@@ -40,6 +40,7 @@ def test_only_the_chosen_extras_and_groups_are_read(lock):
     path = lock(
         ROOT + 'dependencies = [{name = "helper", extra = ["fast"]}]\n',
         f"optional-dependencies = {{nice-plots = {needs('addon')}}}\ndev-dependencies = {{dev = {needs('late')}}}",
+        f"\nmetadata = {{requires-dev = {{dev = {needs('late')}}}}}",
         package("helper", more=f"optional-dependencies = {{fast = {needs('speed')}, slow = {needs('unused')}}}"),
         *map(package, ("addon", "late", "speed", "unused")),
     )
@@ -113,9 +114,12 @@ def test_one_version_on_two_indexes_comes_from_the_one_that_was_chosen(index, lo
 
 
 def test_a_workspace_without_a_project_at_its_root_needs_all_of_its_members(user, lock):
-    member = package("api", source='editable = "api"', more=f"dependencies = {needs('helper')}")
-    path = lock(HEAD + 'manifest = {members = ["api"]}', member, package("helper"))
+    more = f"dependencies = {needs('helper')}\ndev-dependencies = {{dev = {needs('late')}}}"
+    more += f"\nmetadata = {{requires-dev = {{dev = {needs('late')}}}}}"
+    member = package("api", source='editable = "api"', more=more)
+    path = lock(HEAD + 'manifest = {members = ["api"]}', member, package("helper"), package("late"))
     assert pins(from_path(path, (), [])) == [f"api @ {(user.folder / 'api').as_uri()}", "helper==1.0"]
+    assert "late==1.0" in pins(from_path(path, ["dev"], []))
 
 
 def test_a_lock_of_any_name_is_read_without_its_project_and_nothing_is_written(user, lock, tmp_path, monkeypatch):
