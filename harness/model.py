@@ -48,13 +48,52 @@ class Outcome(StrEnum):
         return self.is_verdict and self is not Outcome.PASS
 
 
+class SignatureKind(StrEnum):
+    """The first words of a signature. Signatures are stored, so these words must not change."""
+
+    # Followed by the place: "at repro.py:12" or "in check 2".
+    WRONG = "wrong"
+    BAD_OUTPUT = "wrong output"
+    # By the reference release, and what differs.
+    DIFFERS = "wrong against"
+    # By the exception's name, and the place.
+    EXCEPTION = "error"
+    # By the exit status.
+    EXIT = "error exit"
+    EARLY_EXIT = "error early exit"
+    # By the signal's name.
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    OOM = "oom"
+    # By how the import of TensorFlow failed.
+    IMPORT = "import"
+    # By an Obstacle.
+    CUT_OFF = "outside:"
+
+    def signature(self, *parts: str) -> str:
+        return " ".join(filter(None, (self.value, *parts)))
+
+
+class Obstacle(StrEnum):
+    """What can stop a run through no fault of the release."""
+
+    NETWORK = "the network"
+    DISK = "the disk"
+    PERMISSION = "a permission"
+    GUARD = "the guard"
+
+    @property
+    def signature(self) -> str:
+        return SignatureKind.CUT_OFF.signature(self)
+
+
 @dataclass(frozen=True)
 class Observation:
     """What one run showed."""
 
     outcome: Outcome
     detail: str = ""
-    # Identifies a failure without its wording: "error ValueError at line 12".
+    # Identifies a failure without its wording: "error ValueError at repro.py:12". See SignatureKind.
     signature: str = ""
     # First line of the script's failing top-level statement, or 0.
     line: int = 0
@@ -69,10 +108,11 @@ class Observation:
     git_version: str = ""
     # The state of each file that the run used and that its case's hash does not cover.
     inputs: Mapping[str, str] = field(default_factory=dict)
-    # What the worker reported. Where there are any, the outcome is judged from them again on reading.
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    # How far it got: the user's statement in each call, outermost first. And whether none of the script was left.
+    # What the worker reported, in the shape that judge/facts.py gives. The outcome is judged from it again on reading.
+    facts: Mapping[str, object] = field(default_factory=dict)
+    # How far the run got: the line of the user's statement in each call, outermost first.
     trail: tuple[int, ...] = ()
+    # The run failed in the script's last statement, or in the last check.
     reached_the_end: bool = False
     # For a suite, by the runner's own ids.
     tests: Mapping[str, "Observation"] = field(default_factory=dict)
@@ -82,6 +122,36 @@ class Observation:
     @property
     def in_words(self) -> str:
         return ": ".join(filter(None, [self.outcome, self.detail]))
+
+    @property
+    def signature_kind(self) -> SignatureKind | None:
+        kinds = (kind for kind in SignatureKind if f"{self.signature} ".startswith(f"{kind} "))
+        return max(kinds, key=len, default=None)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether an Obstacle stopped the run. No other release will mend that."""
+        return self.signature_kind is SignatureKind.CUT_OFF
+
+    @property
+    def failed_on_import(self) -> bool:
+        """Whether TensorFlow itself did not import."""
+        return self.signature_kind is SignatureKind.IMPORT
+
+    @property
+    def differs_from_reference(self) -> bool:
+        return self.signature_kind is SignatureKind.DIFFERS
+
+    @property
+    def exception_name(self) -> str:
+        """Returns the name of the exception behind an `error`, or "" for any other run."""
+        _, _, rest = self.signature.partition(" ")
+        return rest.partition(" ")[0] if self.signature_kind is SignatureKind.EXCEPTION else ""
+
+    @property
+    def place(self) -> str:
+        """Returns where an exception or an assertion failed, as in "repro.py:12", or "" if that is unknown."""
+        return self.signature.partition(" at ")[2]
 
 
 @dataclass(frozen=True)
@@ -200,7 +270,8 @@ class EnvironmentSpec:
         declared = {
             name: value for name, value in vars(self.declared).items() if name not in ("hashes", "required_python")
         }
-        declared |= {"hashes": list(map(vars, self.declared.hashes))} if self.declared.hashes else {}
+        if self.declared.hashes:
+            declared["hashes"] = list(map(vars, self.declared.hashes))
         return own | ({"wishes": {**declared, "lines": lines}} if self.declared else {})
 
 
@@ -217,18 +288,18 @@ class PackageSet:
     # The user's hashes of those pins that have any, and what tells one source of a package from another.
     hashes: tuple[Hashes, ...] = ()
     sources: tuple[str, ...] = ()
-    # How it came about, which is no part of what it is.
+    # How the set was resolved. Two sets with the same packages are equal whatever these hold.
     moved: tuple[MovedPin, ...] = field(default=(), compare=False)
     index_options: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> str:
-        checks = [self.sources, [one.digests for one in self.hashes]] if self.sources or self.hashes else []
+        checks = [self.sources, [hashes.digests for hashes in self.hashes]] if self.sources or self.hashes else []
         return digest([self.python, self.pins, self.system, *checks])
 
     @property
     def versions(self) -> dict[str, str]:
-        """Version by package. A direct address may hold a password or a home path, so only its hash is given."""
+        """Returns each package's version. A direct address may hold a password, so only its hash is given."""
         versions = {}
         for pin in self.pins:
             name, separator, address = pin.partition(" @ ")
@@ -238,7 +309,7 @@ class PackageSet:
 
     @property
     def components(self) -> dict[str, str]:
-        """Versions by package, with Python among them and TensorFlow under one name."""
+        """Returns the versions by package, with Python among them and TensorFlow under one name."""
         others = {
             name: version for name, version in self.versions.items() if name not in (self.distribution, *BEHIND_A_STUB)
         }

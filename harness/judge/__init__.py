@@ -1,1 +1,1 @@
-"""Pure: what runs mean. The only place that decides an outcome, or tells one failure from another."""
+"""Decides what runs mean: each outcome, and whether two failures are the same. Nothing here has side effects."""

@@ -1,4 +1,4 @@
-"""From outcomes to the labels that a search compares."""
+"""Turns outcomes into the labels that a search compares."""
 
 import re
 from collections import Counter
@@ -31,7 +31,7 @@ _CLEAN = (Outcome.WRONG, Outcome.ERROR)
 
 
 def _is_beyond(run: Observation, bug: Observation) -> bool:
-    """At the bug's own statement, only a clean error in the place of a crash or a hang is a fix."""
+    """Whether a run got further than the bug. At the bug's own statement, a clean error in place of a crash counts."""
     depth = min(len(run.trail), len(bug.trail))
     if run.trail[:depth] == bug.trail[:depth]:
         return run.outcome in _CLEAN and bug.outcome not in _CLEAN
@@ -46,12 +46,13 @@ class Criteria:
     match: str = ""
     # A failure with another outcome is good if it got as far as the bug, and otherwise has no verdict.
     bad_if: frozenset[Outcome] = frozenset()
-    # Runs that showed the bug, and so say how far that is.
+    # Runs that showed the bug. Their trails say how far a run must get to be past it.
     showings: tuple[Observation, ...] = ()
     # A failure to import TensorFlow is the bug, as it may be in an environment of the user's own.
     follows_imports: bool = False
 
     def knowing(self, runs: Iterable[Observation]) -> "Criteria":
+        """Returns these criteria with the runs that showed the bug, which `bad_if` needs."""
         if not self.bad_if:
             return self
         return replace(self, showings=tuple(run for run in runs if run.outcome in self.bad_if))
@@ -64,7 +65,7 @@ class Criteria:
         return all(_is_beyond(run, bug) for bug in known) if known else run.reached_the_end and run.outcome in _CLEAN
 
     def label(self, run: Observation) -> Label:
-        if self.follows_imports and run.signature.startswith("import "):
+        if self.follows_imports and run.failed_on_import:
             # Mixed environments fail to import in many ways, so the message must agree too.
             return Label("bad", f"{run.signature}: {reason(run)}")
         if not run.outcome.is_verdict:
@@ -79,12 +80,12 @@ class Criteria:
         return Label("bad", run.signature)
 
     def tally(self, runs: Runs) -> tuple[int, int]:
-        """(bad runs, good runs)"""
+        """Returns how many runs were bad, and how many good."""
         kinds = [self.label(run).kind for run in counted(runs)]
         return kinds.count("bad"), kinds.count("good")
 
     def overall(self, runs: Runs) -> Label:
-        """One failure makes a release bad, however often it passed."""
+        """Returns one label for a release's runs. One failure makes a release bad, however often it passed."""
         labels = Counter(map(self.label, counted(runs)))
         if Outcome.FLAKY in self.bad_if and summarise(runs).outcome is Outcome.FLAKY:
             return Label("bad", summarise(runs).signature)

@@ -1,15 +1,15 @@
-"""What an exception says about a release."""
+"""Judges what an exception says about a release."""
 
 import errno
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from harness.model import Observation, Outcome
+from harness.judge.facts import ExitFacts, as_facts
+from harness.model import Observation, Obstacle, Outcome, SignatureKind
+from harness.worker.shapes import Frame, Raised
 
-Facts = Mapping[str, Any]
-# As the worker names them.
+# Two owners of code, as worker/owners.py names them.
 USER, PYTHON = "(user)", "(python)"
 
 _TENSORFLOWS = {"tensorflow", "tensorflow_core", "keras", "tf_keras", "tensorboard", "tensorflow_estimator"}
@@ -19,47 +19,47 @@ _NETWORK = {
     *("RequestException", "TransportError", "UnavailableError"),
 }
 _OBSTACLES = {
-    "the network": {errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH, errno.ETIMEDOUT},
-    "the disk": {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO},
-    "a permission": {errno.EACCES, errno.EPERM},
+    Obstacle.NETWORK: {errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTUNREACH, errno.ETIMEDOUT},
+    Obstacle.DISK: {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO},
+    Obstacle.PERMISSION: {errno.EACCES, errno.EPERM},
 }
 
 
-def judge_exception(raised: Facts, is_scenario: bool) -> Observation:
+def judge_exception(raised: Raised, is_scenario: bool) -> Observation:
     kinds, message = _kinds(raised), _gist(raised.get("message", ""))
     said = f"{raised['type']}: {message}"
     place, trail = where(raised.get("frames", ()))
+    line = trail[0] if trail else 0
     if stage := raised.get("stage"):
-        place, trail = f"in {stage}", (_stage_number(stage),)
-    found: dict[str, Any] = {"line": trail[0] if trail and not stage else 0, "trail": trail}
+        place, trail, line = f"in {stage}", (_stage_number(stage),), 0
     if "Unsupported" in kinds:
         return Observation(Outcome.UNSUPPORTED, message)
     if "MemoryError" in kinds:
-        return Observation(Outcome.OOM, f"MemoryError: {message}", "oom", **found)
+        return Observation(Outcome.OOM, f"MemoryError: {message}", SignatureKind.OOM.signature(), line, trail=trail)
     if kinds & _FAILED_CHECKS:
         # A bare value, as in `assert total == 3, total`, does not say what failed.
         detail = message if re.search(r"[^\W\d]{2}", message) else f"assertion failed {place}: {message}".rstrip(": ")
-        return Observation(Outcome.WRONG, detail, f"wrong {place}".strip(), **found)
+        return Observation(Outcome.WRONG, detail, SignatureKind.WRONG.signature(place), line, trail=trail)
     if obstacle := next(filter(None, map(_obstacle, (raised, *raised.get("chain", ())))), None):
-        return Observation(Outcome.BROKEN, f"stopped by {obstacle}, not by the release: {said}", f"outside: {obstacle}")
+        return Observation(Outcome.BROKEN, f"stopped by {obstacle}, not by the release: {said}", obstacle.signature)
     if package := raised.get("importing"):
         said = f"importing {package} raised {said}"
-    signature = f"error {raised['type']} {place}".strip()
-    return Observation(Outcome.ERROR, said, signature, lacks=_lack(raised, is_scenario), **found)
+    signature = SignatureKind.EXCEPTION.signature(raised["type"], place)
+    return Observation(Outcome.ERROR, said, signature, line, lacks=_lack(raised, is_scenario), trail=trail)
 
 
-def judge_import_failure(raised: Facts, versions: Mapping[str, str]) -> Observation:
-    """It is no verdict, but has a signature, so that `blame` can follow it from one freeze to another."""
+def judge_import_failure(raised: Raised, versions: Mapping[str, str]) -> Observation:
+    """Judges a failed import of TensorFlow. It is no verdict, but has a signature for `blame` to follow."""
     packages = [owner for owner, _, _ in raised.get("frames", ()) if owner not in (USER, PYTHON)] or ["tensorflow"]
     # NumPy raises on behalf of the package that was built for another NumPy.
     package = next((name for name in reversed(packages) if name != "numpy"), "numpy")
     who = "" if package.startswith("tensorflow") else f"{package} {versions.get(package, '')}".strip() + " raised "
     detail = f"TensorFlow does not import: {who}{raised['type']}: {_gist(raised.get('message', ''))}"
-    return Observation(Outcome.BROKEN, detail, f"import {raised['type']} in {package}")
+    return Observation(Outcome.BROKEN, detail, SignatureKind.IMPORT.signature(raised["type"], f"in {package}"))
 
 
-def where(frames: Sequence[Sequence[Any]]) -> tuple[str, tuple[int, ...]]:
-    """The user's statements up to the call into a library. Deeper ones vary with AutoGraph."""
+def where(frames: Sequence[Frame]) -> tuple[str, tuple[int, ...]]:
+    """Returns a failure's place and trail, up to the first call into a library. Deeper frames vary with AutoGraph."""
     own: list[tuple[str, int]] = []
     for owner, file, line in frames:
         if owner == USER:
@@ -69,10 +69,16 @@ def where(frames: Sequence[Sequence[Any]]) -> tuple[str, tuple[int, ...]]:
     return f"at {own[-1][0].rpartition('/')[2]}:{own[-1][1]}" if own else "", tuple(line for _, line in own)
 
 
-def users_frames(facts: Facts, test: str) -> list[tuple[str, int]]:
-    """The user's statements that a test's failure passed through, outermost first; else its module's, or the run's."""
-    own = [one for one in facts.get("tests", ()) if re.match(rf"{re.escape(one['id'])}($|[:/.])", test)]
-    ended = max(own, key=lambda one: len(one["id"]), default=facts)
+def users_frames(stored: Mapping[str, object], test: str) -> list[tuple[str, int]]:
+    """Returns the user's statements that a test's failure passed through, outermost first.
+
+    A test that did not run gets those of its module's failure, or of the run's.
+    """
+    facts = as_facts(stored)
+    results = [result for result in facts.get("tests", ()) if re.match(rf"{re.escape(result['id'])}($|[:/.])", test)]
+    ended: ExitFacts = facts
+    if results:
+        ended = max(results, key=lambda result: len(result["id"]))
     frames = ended.get("raised", {}).get("frames") or ended.get("frames", ())
     return [(file.removeprefix("./"), line) for owner, file, line in frames if owner == USER]
 
@@ -82,34 +88,34 @@ def _stage_number(stage: str) -> int:
     return before_the_checks.get(stage) or int(stage.split()[-1])
 
 
-def _kinds(raised: Facts) -> set[str]:
+def _kinds(raised: Raised) -> set[str]:
     return {raised["type"], *raised.get("ancestry", ())}
 
 
-def _obstacle(raised: Facts) -> str:
+def _obstacle(raised: Raised) -> Obstacle | None:
     kinds = _kinds(raised)
     if (kinds & _NETWORK and "BrokenPipeError" not in kinds) or (
         "OSError" in kinds and kinds & {"timeout", "TimeoutError"} and "timed out" in raised.get("message", "")
     ):
-        return "the network"
-    # The system gives a number. One that a program raises is its own rule, which a release can change.
+        return Obstacle.NETWORK
+    # A PermissionError that a program raised, and not the system, is that program's rule, which a release can change.
     if "PermissionError" in kinds and (raised.get("is_users_own") or not raised.get("errno")):
-        return ""
+        return None
     if kinds & {"PermissionError", "PermissionDeniedError"}:
-        return "a permission"
+        return Obstacle.PERMISSION
     # TensorFlow's own errors carry no number.
     if "OpError" in kinds and re.search("No space left on device|Read-only file system", raised.get("message", "")):
-        return "the disk"
-    return next((name for name, numbers in _OBSTACLES.items() if raised.get("errno") in numbers), "")
+        return Obstacle.DISK
+    return next((obstacle for obstacle, numbers in _OBSTACLES.items() if raised.get("errno") in numbers), None)
 
 
-def _lack(raised: Facts, is_scenario: bool) -> str:
-    """What the user's own code asked for and did not find. The same error between libraries is a real failure."""
-    missing, frames = raised.get("missing") or {}, raised.get("frames") or [[""]]
+def _lack(raised: Raised, is_scenario: bool) -> str:
+    """Returns what the user's own code asked for and did not find. The same error in a library is a real failure."""
+    missing, frames = raised.get("missing"), raised.get("frames")
     newer_annotation = re.search(r"'type' object is not subscriptable|for \|: 'type' and", raised.get("message", ""))
-    if raised.get("unparsed") == USER or (newer_annotation and frames[-1][0] == USER and not is_scenario):
+    if raised.get("unparsed") == USER or (newer_annotation and frames and frames[-1][0] == USER and not is_scenario):
         return "syntax"
-    if missing.get("asked_by") != USER:
+    if not missing or missing.get("asked_by") != USER:
         return ""
     kind, holder = missing["kind"], missing.get("of", "")
     if kind == "variable":
@@ -126,7 +132,7 @@ def _lack(raised: Facts, is_scenario: bool) -> str:
 
 
 def _gist(message: str) -> str:
-    """An error's own words, without the tracebacks and graph dumps that TensorFlow wraps round them."""
+    """Returns an error's own words, without the tracebacks and graph dumps that TensorFlow wraps round them."""
     message = re.sub(r"\{\{function_node [^}]*\}\} ?", "", message)
     rows = [row.strip() for row in message.split("\n") if row.strip()]
     if re.match(r"in (user|converted) code", message):

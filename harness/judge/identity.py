@@ -12,7 +12,7 @@ _PLACE = re.compile(r" \(case (\d+)\)$")
 
 @lru_cache(maxsize=100_000)
 def _essence(test: str) -> str:
-    """The id without what Keras and NumPy change in a parameter: module paths, and the wrapping of a scalar."""
+    """Returns the id without what Keras and NumPy change in a parameter: module paths and a scalar's wrapping."""
     function, bracket, parameters = test.partition("[")
     parameters = re.sub(r"\bnp\.\w+\(([^()]*)\)", r"\1", parameters)
     return function + bracket + re.sub(r"\b(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_])", "", parameters)
@@ -23,7 +23,7 @@ def _function(test: str) -> str:
 
 
 def counterpart(test: str, ids: Collection[str]) -> str | None:
-    """The id that a run has for a test, which may be known by another run's."""
+    """Returns the id that a test has among `ids`, given its id in another run. None if the test is not there."""
     if test in ids:
         return test
     if "[" not in test:
@@ -38,7 +38,7 @@ def counterpart(test: str, ids: Collection[str]) -> str | None:
 
 
 def joined(runs: Sequence[Collection[str]]) -> list[str]:
-    """One id for each test of these runs: that of the first run which has it."""
+    """Returns one id for each test of these runs: the id in the first run that has the test."""
     every = dict.fromkeys(test for run in runs for test in run)
     by_function: dict[str, list[list[str]]] = {}
     for run in runs:
@@ -49,7 +49,7 @@ def joined(runs: Sequence[Collection[str]]) -> list[str]:
 
 
 def _names(runs: Sequence[Sequence[str]]) -> dict[str, str]:
-    """For one function's cases in each run, the id under which each is to be known."""
+    """Maps each id of one function's cases to the id under which all runs are to know that case."""
     ambiguous = {essence for cases in runs for essence, count in Counter(map(_essence, cases)).items() if count > 1}
     first: dict[str, str] = {}
     names = {

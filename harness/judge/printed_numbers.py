@@ -1,4 +1,4 @@
-"""The numbers in a program's output, without banners, timings, progress bars or formatting."""
+"""Finds and compares the numbers in a program's output, ignoring banners, timings, progress bars and formatting."""
 
 import math
 import re
@@ -49,7 +49,7 @@ class Number:
 
     @property
     def last_place(self) -> float:
-        """The size of a unit in the last printed digit."""
+        """Returns the size of a unit in the last printed digit."""
         mantissa, _, exponent = self.text.lower().partition("e")
         return float(f"1e{int(exponent or 0) - len(mantissa.partition('.')[2])}")
 
@@ -66,21 +66,21 @@ class NumberDifference:
 
 
 def numbers_in(output: str) -> list[Number]:
-    found: list[Number] = []
+    numbers: list[Number] = []
     word, counts = "", Counter[str]()
     for line in _KERAS_SUMMARY.sub("", _TERMINAL_CODE.sub("", output)).splitlines():
         if _IGNORED_LINE.search(line):
             continue
-        shown, row = line.strip()[:120], found[-1].row + (not line[:1].isspace()) if found else 1
+        shown, last_row = line.strip()[:120], numbers[-1].row if numbers else 0
         # An indented line continues an array that was wrapped.
-        word = word if line[:1].isspace() else ""
+        word, row = (word, max(last_row, 1)) if line[:1].isspace() else ("", last_row + 1)
         for token in _TOKEN.finditer(_IGNORED_TEXT.sub(" ", line)):
             if token["word"]:
                 word = token["word"].lower()
             else:
-                found.append(Number(token["number"], (word, counts[word]), shown, row))
+                numbers.append(Number(token["number"], (word, counts[word]), shown, row))
                 counts[word] += 1
-    return found
+    return numbers
 
 
 def same(ours: Number, theirs: Number, rtol: float, atol: float) -> bool:
@@ -100,7 +100,7 @@ def same(ours: Number, theirs: Number, rtol: float, atol: float) -> bool:
 
 
 def _aligned(reference: Sequence[Number], other: Sequence[Number]) -> list[Number | None]:
-    """`other`'s counterpart of each reference number: by position where the counts agree, else by label."""
+    """Returns the counterpart of each reference number: by position where the counts agree, else by label."""
     if len(reference) == len(other):
         return list(other)
     by_label = {number.label: number for number in other}
@@ -108,7 +108,7 @@ def _aligned(reference: Sequence[Number], other: Sequence[Number]) -> list[Numbe
 
 
 class PrintedReference:
-    """What two runs of the reference release both printed."""
+    """The numbers that two runs of the reference release both printed."""
 
     def __init__(self, first: str, second: str, rtol: float, atol: float) -> None:
         self._tolerance = (rtol, atol)

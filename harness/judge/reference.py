@@ -1,4 +1,4 @@
-"""Whether a run gave the reference release's numbers: those that it printed, returned, or had Keras compute."""
+"""Compares a run's numbers with the reference release's: those that it printed, returned, or had Keras compute."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ class ComputedValues:
 
 
 class Reference:
-    """Made from two runs, so that whatever does not repeat is left out."""
+    """The numbers to compare with. They come from two runs, so that whatever does not repeat is left out."""
 
     def __init__(self, first: ComputedValues, second: ComputedValues, rtol: float, atol: float) -> None:
         self._tolerance = (rtol, atol)
@@ -36,16 +36,16 @@ class Reference:
             self.left_out += array.size - repeated
 
     def difference(self, output: ComputedValues) -> NumberDifference | None:
-        found = [*self._differing_arrays(output), *filter(None, [self._printed.difference(output.printed)])]
-        return (
-            NumberDifference(found[0].detail, tuple(place for one in found for place in one.places)) if found else None
-        )
+        differences = [*self._differing_arrays(output), *filter(None, [self._printed.difference(output.printed)])]
+        places = tuple(place for difference in differences for place in difference.places)
+        return NumberDifference(differences[0].detail, places) if differences else None
 
     def _differing_arrays(self, output: ComputedValues) -> Iterator[NumberDifference]:
         for name, (expected, repeats) in self._arrays.items():
             actual = {**output.arrays, **output.computed}.get(name)
             if actual is None:
-                yield from [] if name in self._optional else [NumberDifference(f"{name} was not returned", (name,))]
+                if name not in self._optional:
+                    yield NumberDifference(f"{name} was not returned", (name,))
             elif actual.shape != expected.shape:
                 yield NumberDifference(f"{name} has shape {actual.shape}, expected {expected.shape}", (name,))
             elif (wrong := arrays.mismatches(actual, expected, *self._tolerance, equal_nan=True) & repeats).any():

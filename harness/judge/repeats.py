@@ -1,4 +1,4 @@
-"""From a release's runs to one outcome."""
+"""Sums up a release's runs as one outcome."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ Runs = Sequence[Observation]
 
 
 def counted(runs: Runs) -> list[Observation]:
-    """The runs that decide. Verdicts outrank their absence, and a fresh process outranks a forked one."""
+    """Returns the runs that decide. Verdicts outrank their absence, and a fresh process outranks a forked one."""
     verdicts = [run for run in runs if run.outcome.is_verdict]
     return [run for run in verdicts if not run.forked] or verdicts or list(runs[-1:])
 
@@ -19,7 +19,9 @@ def counted(runs: Runs) -> list[Observation]:
 def summarise(runs: Runs) -> Observation:
     runs = counted(runs)
     if len(runs) > 1 and (ids := suites.ids_in(runs)):
-        return suites.with_tests(runs[-1], {test: summarise([suites.of_test(r, test) for r in runs]) for test in ids})
+        return suites.with_tests(
+            runs[-1], {test: summarise([suites.of_test(run, test) for run in runs]) for test in ids}
+        )
     failures = [run for run in runs if run.outcome.is_bad]
     if not failures:
         return runs[-1]

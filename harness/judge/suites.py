@@ -1,4 +1,4 @@
-"""A suite is many questions: each test's own outcome in a run, and the outcome of several tests together."""
+"""Finds each test's own outcome in a run, and the outcome of several tests together."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,19 +12,19 @@ OUTSIDE = "(outside the tests)"
 
 
 def _containers(test: str) -> list[str]:
-    """The ids of its class, module and folders, nearest first."""
+    """Returns the ids of a test's class, module and folders, nearest first."""
     return [test[: found.start()] for found in re.finditer(r"::|/|\.", test.partition("[")[0])][::-1]
 
 
 def ids_in(runs: Iterable[Observation]) -> list[str]:
-    """A module that failed to load in one run is left out where its tests are known from another."""
+    """Returns the ids of these runs' tests. A module that failed to load is left out if its tests are known."""
     ids = identity.joined([run.tests for run in runs])
     containers = {container for test in ids for container in _containers(test)}
     return [test for test in ids if test not in containers]
 
 
 def of_test(run: Observation, test: str) -> Observation:
-    """A test that did not run shares the fate of whatever kept it from running."""
+    """Returns one test's result. A test that did not run gets the result of whatever kept it from running."""
     found = run.tests.get(test) or next((run.tests[name] for name in _containers(test) if name in run.tests), None)
     found = found or run.tests.get(identity.counterpart(test, run.tests) or "")
     if found:
@@ -45,12 +45,12 @@ def combined(tests: Mapping[str, Observation]) -> Observation:
     passed = sum(seen.outcome is Outcome.PASS for test, seen in tests.items() if test != OUTSIDE)
     if failing:
         test, first = next(iter(failing.items()))
-        several = f"{len(failing)} of {len(tests)} tests failed; first, {test}: " * (len(tests) > 1)
+        several = f"{len(failing)} of {len(tests)} tests failed; first, {test}: " if len(tests) > 1 else ""
         others = f" and others {digest(sorted((test, seen.signature) for test, seen in failing.items()))[:6]}"
         return replace(
             first,
             detail=several + first.detail,
-            signature=first.signature + others * (len(failing) > 1),
+            signature=first.signature + others if len(failing) > 1 else first.signature,
             lacks=first.lacks if not passed and all(seen.lacks for seen in failing.values()) else "",
             tests=tests,
             kept_tests_from_running=False,
@@ -64,20 +64,20 @@ def combined(tests: Mapping[str, Observation]) -> Observation:
 
 
 def with_tests(run: Observation, tests: Mapping[str, Observation]) -> Observation:
-    found = combined(tests)
+    together = combined(tests)
     names = ("outcome", "detail", "signature", "line", "lacks", "trail", "tests")
-    return replace(run, **{name: getattr(found, name) for name in names})
+    return replace(run, **{name: getattr(together, name) for name in names})
 
 
 def of_tests(run: Observation, tests: Sequence[str]) -> Observation:
-    """The run as if it had held only these. With none, the run as it is."""
+    """Returns the run as if it had held only these tests. With no tests, returns the run as it is."""
     if len(tests) == 1:
         return of_test(run, tests[0])
     return with_tests(run, {test: of_test(run, test) for test in tests}) if tests and run.tests else run
 
 
 def reason(seen: Observation) -> str:
-    """Equal for tests that went wrong for one reason. An assertion is its own reason, wherever it is called from."""
+    """Returns a key that tests share if they failed for one reason: an assertion's place, or an error's words."""
     if seen.outcome is Outcome.WRONG:
         return seen.signature
     return f"{seen.outcome} " + re.sub(r"0x[0-9a-f]+|[\d, ]+|\bNone\b", "", seen.detail)[:100]

@@ -1,4 +1,4 @@
-"""A target that stopped for want of something: is the release too old, was the thing removed, or is it a typo?"""
+"""Tells why a target lacked something: the release is too old, the thing was removed, or the name is mistyped."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,7 +13,7 @@ def _gets_past(other: Observation, stopped: Observation) -> bool:
     if stopped.lacks == "syntax" and not stopped.line:
         return other.outcome.is_verdict and other.lacks != "syntax"
     # Results of format 1's first worker have a line and no trail.
-    theirs, ours = (seen.trail or (seen.line,) * bool(seen.line) for seen in (other, stopped))
+    theirs, ours = (seen.trail or ((seen.line,) if seen.line else ()) for seen in (other, stopped))
     depth = min(len(theirs), len(ours))
     if other.outcome is Outcome.ERROR:
         return theirs[:depth] > ours[:depth]
@@ -32,7 +32,7 @@ def _by_test(outcomes: Mapping[str, Observation]) -> dict[str, dict[str, Observa
 
 
 def excuse_too_old(outcomes: Mapping[str, Observation]) -> dict[str, Observation]:
-    """A script that stopped for want of something that only later releases have is unsupported, not broken.
+    """Returns the outcomes, with `unsupported` for each release that lacked something that only later ones have.
 
     If an earlier release got past the same statement, the thing was removed, and that is a real failure.
     """
@@ -64,20 +64,25 @@ def needs_a_later_release(outcomes: Mapping[str, Observation]) -> bool:
 
 
 def refuse_faulty_target(name: str, oldest_first: Sequence[Observation]) -> None:
-    """A target that cannot start on two releases has a fault of its own, and trying the rest would find nothing."""
+    """Raises InputError if the target has a fault of its own, since trying more releases would find nothing."""
     newest = oldest_first[-1]
     if newest.lacks == "call":
         raise InputError(
             f"{name}: {newest.detail}.", "Call it at the script's end. --metric and --same-as call work()."
         )
-    if newest.lacks in ("module", "name", "syntax") and all(s.lacks or not s.outcome.is_verdict for s in oldest_first):
+    if newest.lacks in ("module", "name", "syntax") and all(
+        seen.lacks or not seen.outcome.is_verdict for seen in oldest_first
+    ):
         advice = "Add the package with --with NAME." if newest.lacks == "module" else "Correct the code."
-        place = newest.signature.partition(" at ")[2] or name
+        place = newest.place or name
         raise InputError(f"{place}: the target fails for a reason of its own: {newest.detail}", advice)
 
 
 def refuse_unknown_api(name: str, verdicts: Sequence[Observation]) -> None:
-    """After a whole search. An object that never has an attribute may be the wrong object, which is a failure."""
+    """Raises InputError if a whole search found no release with all that the target uses.
+
+    A missing attribute does not count: the object may be the wrong one, which is a real failure.
+    """
     if verdicts and all(verdict.lacks not in ("", "attribute") for verdict in verdicts):
         raise InputError(
             f"No release in range has all that {name} uses: {verdicts[-1].detail}",
