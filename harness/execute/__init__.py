@@ -1,1 +1,1 @@
-"""Start workers, enforce limits and turn what happened into an outcome."""
+"""Starts workers, enforces their limits, and gathers what they report."""

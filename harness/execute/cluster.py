@@ -15,6 +15,7 @@ from harness.envs.build import entry_name, releases_in
 from harness.errors import Error, InputError, NoAnswer
 from harness.execute import remote
 from harness.execute.run import Finished, OnResult, RunRequest
+from harness.log import log
 from harness.model import Device, Machine, PackageSet
 from harness.progress import Progress
 from harness.releases.index_settings import without_credentials
@@ -25,7 +26,7 @@ MAX_ATTEMPTS = 3
 _POLL_SECONDS = 0.2
 
 
-@dataclass
+@dataclass(eq=False)
 class _Batch:
     # By index in the caller's list. A run leaves when its result is in.
     runs: dict[int, RunRequest]
@@ -38,6 +39,8 @@ class _Batch:
 
 @dataclass(frozen=True)
 class _Flight:
+    """A batch that was sent to a worker, and is not back yet."""
+
     batch: _Batch
     indices: list[int]
     topic: str
@@ -70,7 +73,9 @@ class ClusterExecutor:
             progress.warn(f"The workers are of several kinds. CPU runs use the commonest: {self.machine(Device.CPU)}.")
 
     def _most_common_first(self, device: Device) -> list[Machine]:
-        counts = Counter(found.machines[device] for found in self._workers.values() if device in found.machines)
+        counts = Counter(
+            inventory.machines[device] for inventory in self._workers.values() if device in inventory.machines
+        )
         return sorted(counts, key=lambda kind: (-counts[kind], kind.id))
 
     def machine(self, device: Device) -> Machine | None:
@@ -83,12 +88,13 @@ class ClusterExecutor:
         return releases_in(name for built in self._built.values() for name in built)
 
     def prefetch(self, packages: Sequence[PackageSet]) -> None:
-        """A worker builds only what it is about to run."""
+        """Does nothing: a worker builds only what it is about to run."""
 
     def close(self) -> None:
         self._client.close()
 
     def _look_at_workers(self) -> list[str]:
+        """Returns the addresses of the workers that are present, after checking those that are new."""
         try:
             present = sorted(self._client.nthreads())
             new = [address for address in present if address not in self._workers]
@@ -97,7 +103,9 @@ class ClusterExecutor:
             raise NoAnswer(f"Lost the scheduler: {error}", "Finished runs are kept. Repeat the command.") from None
         for address, inventory in found.items():
             # A worker that died a moment ago is still listed, and cannot be reached.
-            if not isinstance(inventory, OSError):
+            if isinstance(inventory, OSError):
+                log.info("Could not reach the worker %s: %r", address, inventory)
+            else:
                 _refuse_unfit(address, inventory)
                 self._workers[address], self._built[address] = inventory, set(inventory.built)
         return [address for address in present if address in self._workers]
@@ -139,13 +147,14 @@ class ClusterExecutor:
 
     def _assign(self, waiting: list[_Batch], present: list[str], flights: dict[str, _Flight]) -> None:
         def cost(batch: _Batch, address: str) -> int:
-            name = entry_name(batch.first.packages)
-            return 0 if name in self._built[address] else 1 + any(name in self._built[other] for other in present)
+            """Prefers a worker that has the environment, and builds last what another worker has already."""
+            having = [other for other in present if entry_name(batch.first.packages) in self._built[other]]
+            return 0 if address in having else 2 if having else 1
 
         pairs = [(batch, address) for batch in waiting for address in self._suitable(batch.first, present)]
         for batch, address in sorted(pairs, key=lambda pair: cost(*pair)):
-            if address not in flights and any(batch is other for other in waiting):
-                waiting[:] = [other for other in waiting if other is not batch]
+            if address not in flights and batch in waiting:
+                waiting.remove(batch)
                 flights[address] = self._send(batch, address)
 
     def _suitable(self, run: RunRequest, present: list[str]) -> list[str]:
@@ -190,6 +199,7 @@ class ClusterExecutor:
         if not batch.runs:
             return []
         batch.attempts += 1
+        log.info("Attempt %d at %s failed on %s: %s", batch.attempts, batch.first.title, address, why)
         if batch.attempts == MAX_ATTEMPTS:
             raise NoAnswer(
                 f"{MAX_ATTEMPTS} workers failed on {batch.first.packages.release}; last, {why}.", "See their logs."

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -11,13 +11,15 @@ from typing import Any
 
 from harness.execute.run import RunRequest
 from harness.execute.scrub import Scrubber
-from harness.execute.watch import ProcessExit, import_seconds, is_importing
+from harness.execute.watch import ProcessExit, events_in, import_seconds, is_importing
 from harness.judge.exceptions import PYTHON, USER
+from harness.judge.facts import ExitFacts, Facts, FactsOfTest
 from harness.judge.verdict import CANNOT_TEST, judged
 from harness.model import Observation, Outcome
 from harness.processes import WORKER
 from harness.targets import analysis
 from harness.text import shorten
+from harness.worker.shapes import Frame, Raised
 
 MAX_EVIDENCE = 1200
 _MAX_NOTES = 2000
@@ -39,109 +41,109 @@ _NAMES_OF_OURS = {
     *("type", "ancestry", "importing", "unparsed", "of", "asked_by"),
 }
 
-Facts = dict[str, Any]
 
-
-def interrupted_test(ending: ProcessExit) -> Facts | None:
-    """The start of the test, or of the import of a file of tests, that the process did not come back from."""
-    events = [event for event in ending.events if event["event"] in ("test_started", "test_ended", "collected")]
-    return events[-1] if events and events[-1]["event"] == "test_started" else None
+def interrupted_test(process: ProcessExit) -> tuple[str, float] | None:
+    """Returns the id and starting time of the test, or the file of tests, that the process died in."""
+    events = [event for event in process.events if event.keys() & {"test_started", "test_ended", "collected"}]
+    return events[-1].get("test_started") if events else None
 
 
 class Gatherer:
+    """Turns one run's events into facts. `locate` gives the place where a file that the run names can be read."""
+
     def __init__(
         self, run: RunRequest, environment_folder: Path, locate: Callable[[str], Path], scrub: Scrubber
     ) -> None:
-        """`locate` gives the place where a file that the run names can be read."""
         self._run = run
         self._environment = environment_folder.resolve()
         self._locate = locate
         self._scrub = scrub
 
-    def tests(self, ending: ProcessExit) -> list[Facts]:
-        ended = ({key: value for key, value in event.items() if key != "event"} for event in ending.all("test_ended"))
-        return [{**test, **({"raised": self._raised(test["raised"])} if "raised" in test else {})} for test in ended]
+    def tests(self, process: ProcessExit) -> list[FactsOfTest]:
+        tests: list[FactsOfTest] = [{**event["test_ended"]} for event in process.events if "test_ended" in event]
+        return [{**test, "raised": self._raised(test["raised"])} if "raised" in test else test for test in tests]
 
-    def how_it_ended(self, ending: ProcessExit) -> Facts:
-        exited, last_lines = ending.last("exited") or {}, _meaningful(ending.stderr_tail)[-6:]
-        if not last_lines and (ending.status > 0 or not ending.last("imported")):
-            last_lines = _meaningful(ending.stdout_tail)[-1:]
+    def how_it_ended(self, process: ProcessExit) -> ExitFacts:
+        last_lines = _meaningful(process.stderr_tail)[-6:]
+        if not last_lines and (process.status > 0 or "imported" not in process.latest):
+            last_lines = _meaningful(process.stdout_tail)[-1:]
         return {
-            "status": ending.status,
-            "exceeded": ending.exceeded,
-            "limit": ending.exceeded and self._run.case.timeout,
-            "faulted": "Fatal Python error" in ending.stacks,
-            "frames": self._frames(exited.get("frames") or _frames_in(ending.stacks)),
+            "status": process.status,
+            "exceeded": process.exceeded,
+            "limit": self._run.case.timeout if process.exceeded else None,
+            "faulted": "Fatal Python error" in process.stacks,
+            "frames": self._frames(process.latest.get("exited") or _frames_in(process.stacks)),
             "said": [shorten(self._scrub(line.strip()), 400) for line in last_lines],
         }
 
     def observation(
-        self, kind: str, endings: Sequence[ProcessExit], tests: Sequence[Facts], of_the_guard: Facts
+        self, kind: str, exits: Sequence[ProcessExit], tests: Sequence[FactsOfTest], of_the_guard: Facts
     ) -> Observation:
-        """`endings` are several where a suite went on in a new process after a test had killed the last."""
-        ending = endings[-1]
-        notes = {key: value for one in endings for event in one.all("note") for key, value in event["facts"].items()}
-        measured, seconds = ending.last("metrics"), sum(max(one.seconds, 0) for one in endings)
+        """Returns the judged run. A suite has several `exits` if it went on after a test had killed a process."""
+        last, imported = exits[-1], exits[0].latest.get("imported")
+        notes = {name: value for event in events_in(exits) for name, value in event.get("note", {}).items()}
+        is_small = len(json.dumps(notes)) < _MAX_NOTES
         seen = judged(
             Observation(
                 Outcome.PASS,
-                facts=_without_blanks(self._scrubbed(self._facts(kind, endings, tests) | of_the_guard)),
-                notes=self._scrubbed(notes, are_notes=True)
-                if len(json.dumps(notes)) < _MAX_NOTES
-                else {"notes": "too large to keep"},
-                metrics=measured["metrics"] if measured else self._timed_whole(kind, ending),
-                seconds=round(seconds, 2),
-                import_seconds=round(import_seconds(ending.events), 2),
-                git_version=(endings[0].last("imported") or {}).get("git_version", ""),
+                facts=_without_blanks(self._scrubbed(self._facts(kind, exits, tests) | of_the_guard)),
+                notes=self._scrubbed(notes, are_notes=True) if is_small else {"notes": "too large to keep"},
+                metrics=last.latest.get("metrics") or self._timed_whole(kind, last),
+                seconds=round(sum(max(process.seconds, 0) for process in exits), 2),
+                import_seconds=round(import_seconds(last.events), 2),
+                git_version=imported["git_version"] if imported else "",
             )
         )
         shows_evidence = seen.outcome.is_bad or seen.outcome is Outcome.BROKEN
-        return replace(seen, evidence=_evidence(ending, self._scrub)[-MAX_EVIDENCE:] if shows_evidence else "")
+        return replace(seen, evidence=_evidence(last, self._scrub)[-MAX_EVIDENCE:] if shows_evidence else "")
 
-    def _facts(self, kind: str, endings: Sequence[ProcessExit], tests: Sequence[Facts]) -> Facts:
-        run, ending = self._run, endings[-1]
-        imported = [event for one in endings for event in one.all("imported")]
-        # The end of a process that died in a test is that test's.
-        is_own_end = not (tests and "status" in tests[-1] and interrupted_test(ending))
-        went_wrong = is_own_end and (ending.status or ending.exceeded or not imported or ending.last("runner"))
+    def _facts(self, kind: str, exits: Sequence[ProcessExit], tests: Sequence[FactsOfTest]) -> Facts:
+        run, last, latest = self._run, exits[-1], exits[-1].latest
+        imports = [event["imported"] for event in events_in(exits) if "imported" in event]
+        releases = {(tf["version"], Path(tf["location"]).is_relative_to(self._environment)) for tf in imports}
+        bad_output = next((process.bad_output for process in exits if process.bad_output), "")
+        worker_called_it = run.case.uncalled == "work()" and (run.measure or run.keep_values)
         facts: Facts = {
             "kind": kind,
             "release": run.packages.release,
-            "tensorflow": sorted(
-                {(e["version"], Path(e["location"]).is_relative_to(self._environment)) for e in imported}
-            ),
-            "versions": (ending.last("versions") or {}).get("versions"),
-            "started": bool(ending.last("started")),
-            "finished": bool(ending.last("finished")),
-            "died_importing": is_importing(ending.events) and bool(ending.status or ending.exceeded),
-            "runner": (ending.last("runner") or {}).get("name"),
+            "tensorflow": sorted(releases),
+            "versions": latest.get("versions", {}),
+            "started": "started" in latest,
+            "finished": "finished" in latest,
+            "died_importing": is_importing(last.events) and bool(last.status or last.exceeded),
+            "runner": latest.get("runner", ""),
             "tests": self._with_ids_to_show(tests),
-            "cut_short": bool(interrupted_test(ending)),
-            "bad_output": next((_LOG_PREFIX.sub("", one.bad_output) for one in endings if one.bad_output), None),
-            "uncalled": not (run.case.uncalled == "work()" and (run.measure or run.keep_values)) and run.case.uncalled,
-            **(self.how_it_ended(ending) if went_wrong else {}),
+            "cut_short": bool(interrupted_test(last)),
+            "bad_output": _LOG_PREFIX.sub("", bad_output),
+            "uncalled": "" if worker_called_it else run.case.uncalled,
         }
-        for outcome in (Outcome.UNAVAILABLE, Outcome.UNSUPPORTED):
-            if event := ending.last(outcome):
-                facts[outcome.value] = event["reason"] or f"the target exited {CANNOT_TEST}"
-        if failed := ending.last("import_failed"):
-            facts["import_failed"] = self._raised(failed["raised"])
-            owners = {frame[0] for frame in facts["import_failed"]["frames"]}
-            facts["versions"] = {name: run.packages.versions.get(name.replace("_", "-").lower()) for name in owners}
-        elif went_wrong and ending.status:
-            raised = ending.last("raised")
-            facts |= {"raised": raised and self._raised(raised["raised"]), "last_step": self._last_step(kind)}
+        # The end of a process that died in a test is that test's.
+        is_own_end = not (tests and "status" in tests[-1] and interrupted_test(last))
+        if is_own_end and (last.status or last.exceeded or not imports or "runner" in latest):
+            facts = {**facts, **self.how_it_ended(last)}
+        if "unavailable" in latest:
+            facts["unavailable"] = latest["unavailable"]
+        if "unsupported" in latest:
+            facts["unsupported"] = latest["unsupported"] or f"the target exited {CANNOT_TEST}"
+        if "import_failed" in latest:
+            facts["import_failed"] = self._raised(latest["import_failed"])
+            owners, versions = {frame[0] for frame in facts["import_failed"]["frames"]}, run.packages.versions
+            facts["versions"] = {name: versions.get(name.replace("_", "-").lower(), "") for name in owners}
+        elif is_own_end and last.status:
+            if "raised" in latest:
+                facts["raised"] = self._raised(latest["raised"])
+            facts["last_step"] = self._last_step(kind)
         return facts
 
-    def _with_ids_to_show(self, tests: Sequence[Facts]) -> list[Facts]:
+    def _with_ids_to_show(self, tests: Sequence[FactsOfTest]) -> list[FactsOfTest]:
         """Scrubs the ids. Tests whose parameters differed only in a secret are numbered, so that none is lost."""
-        shown: dict[str, Facts] = {}
+        shown: dict[str, FactsOfTest] = {}
         for own_id, test in {test["id"]: test for test in tests}.items():
             name, bracket, parameters = own_id.partition("[")
             first = self._scrub.name(name) + bracket + self._scrub(parameters)
             ids = (first if number == 1 else f"{first} {number}" for number in count(1))
-            shown[next(one for one in ids if one not in shown)] = test
-        return [{**test, "id": one} for one, test in shown.items()]
+            shown[next(new_id for new_id in ids if new_id not in shown)] = test
+        return [{**test, "id": new_id} for new_id, test in shown.items()]
 
     def _last_step(self, kind: str) -> int:
         case = self._run.case
@@ -149,15 +151,19 @@ class Gatherer:
             return max(node.lineno for node in analysis.tree_of(case.sources[0].text).body)
         return len(case.checks)
 
-    def _raised(self, raised: Facts) -> Facts:
-        chain = [{**_stored(one), "message": shorten(self._scrub(one["message"]), 200)} for one in raised["chain"]]
+    def _raised(self, raised: Raised) -> Raised:
+        """Returns an exception as it is stored: scrubbed, shortened, and without what only finds the run's inputs."""
+        chain: list[Raised] = [
+            {**cause, "message": shorten(self._scrub(cause["message"]), 200), "output": ""} for cause in raised["chain"]
+        ]
         message, half = self._scrub(raised["message"]), _MAX_MESSAGE // 2
         message = message if len(message) <= _MAX_MESSAGE else f"{message[:half]}\n{message[-half:]}"
-        return {**_stored(raised), "message": message, "chain": chain, "frames": self._frames(raised["frames"])}
+        frames = self._frames(raised["frames"])
+        return {**raised, "message": message, "chain": chain, "frames": frames, "output": "", "search_path": []}
 
-    def _frames(self, frames: Sequence[Sequence[Any]]) -> list[tuple[str, str, int]]:
-        """Each of the user's frames at the start of its statement, and the last of each stretch in a library."""
-        kept: list[tuple[str, str, int]] = []
+    def _frames(self, frames: Sequence[Frame]) -> list[Frame]:
+        """Keeps each of the user's frames, at the start of its statement, and the last of each stretch in a library."""
+        kept: list[Frame] = []
         for owner, file, line in frames:
             if owner == USER:
                 with suppress(OSError):
@@ -168,14 +174,14 @@ class Gatherer:
         own = next((index for index, frame in enumerate(kept) if frame[0] == USER), 0)
         return kept[own:-1][: _MAX_FRAMES - 1] + kept[-1:]
 
-    def _timed_whole(self, kind: str, ending: ProcessExit) -> dict[str, object]:
-        """A command or a test file is timed as a whole."""
+    def _timed_whole(self, kind: str, process: ProcessExit) -> dict[str, object]:
+        """Returns the metrics of a command or a file of tests, which is timed as a whole."""
         if not self._run.measure or kind not in ("command", "pytest"):
             return {}
-        seconds, importing = round(ending.seconds, 4), round(import_seconds(ending.events), 4)
+        seconds, importing = round(process.seconds, 4), round(import_seconds(process.events), 4)
         return {"samples": [seconds], "first_call": seconds, "import": importing, "loops": 1}
 
-    def _scrubbed(self, fields: Facts, are_notes: bool = False) -> Facts:
+    def _scrubbed(self, fields: Mapping[str, object], are_notes: bool = False) -> dict[str, object]:
         def clean(value: Any, key: str = "") -> Any:
             if key in _NAMES_OF_OURS and not are_notes:
                 return value
@@ -188,24 +194,24 @@ class Gatherer:
             return self._scrub(value) if isinstance(value, str) else value
 
         # JSON has no Inf or NaN, so they are kept as words.
-        cleaned: Facts = clean(json.loads(json.dumps(fields), parse_constant=str))
+        cleaned: dict[str, object] = clean(json.loads(json.dumps(fields), parse_constant=str))
         return cleaned
 
 
-def _stored(raised: Facts) -> Facts:
-    """An exception's facts, without those that serve only to find what the run used."""
-    return {key: value for key, value in raised.items() if key not in ("output", "search_path")}
-
-
 def _without_blanks(value: Any) -> Any:
-    """A test's exit status is kept even when it is 0: it says that the process ended inside the test."""
+    """Drops the empty fields. A test's exit status stays even if it is 0: it says that the process ended there."""
     if isinstance(value, dict):
-        return {k: _without_blanks(item) for k, item in value.items() if item or (k == "status" and "id" in value)}
+        return {
+            key: _without_blanks(item) for key, item in value.items() if item or (key == "status" and "id" in value)
+        }
     return list(map(_without_blanks, value)) if isinstance(value, list) else value
 
 
-def _frames_in(stacks: str) -> list[tuple[str, str, int]]:
-    """Of the last thread that was in the user's code. faulthandler lists the main one last, innermost call first."""
+def _frames_in(stacks: str) -> list[Frame]:
+    """Returns the frames of the last thread that was in the user's code, outermost first.
+
+    faulthandler lists the main thread last, and the innermost call first.
+    """
     threads = [re.findall(r'File "(.*)", line (\d+)', thread)[::-1] for thread in stacks.split("\n\n")]
     owned = [
         [(_owner(file), file, int(line)) for file, line in thread if not file.startswith(str(WORKER))]
@@ -225,11 +231,10 @@ def _meaningful(output: str) -> list[str]:
     return [_LOG_PREFIX.sub("", row) for row in output.splitlines() if not _LOG_NOISE.match(row)]
 
 
-def _evidence(ending: ProcessExit, scrub: Scrubber) -> str:
-    """Text is scrubbed before it is cut, since half of a path or a secret would not be recognised."""
-    raised, runner = ending.last("raised"), ending.last("runner")
-    if raised and raised["raised"]["type"] == "CheckFailed":
+def _evidence(process: ProcessExit, scrub: Scrubber) -> str:
+    """Returns the end of a failed run's output. It is scrubbed before it is cut: half a secret would go unnoticed."""
+    if process.latest.get("raised", {}).get("type") == "CheckFailed":
         return ""
-    rows = _meaningful((runner and runner["name"] == "pytest" and ending.stdout_tail) or ending.stderr_tail)
-    rows = [*rows[-3:], *_meaningful(ending.stacks)[:6]] if ending.stacks else rows[-12:]
+    rows = _meaningful((process.latest.get("runner") == "pytest" and process.stdout_tail) or process.stderr_tail)
+    rows = [*rows[-3:], *_meaningful(process.stacks)[:6]] if process.stacks else rows[-12:]
     return "\n".join(shorten(re.sub(r"0x[0-9a-f]{8,}", "0x", scrub(row)), 240) for row in rows)

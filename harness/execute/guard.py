@@ -13,6 +13,7 @@ from harness.envs.cache import Cache
 from harness.errors import InputError
 from harness.execute.mirror import Mirror
 from harness.execute.overlay import View
+from harness.log import log
 from harness.processes import run_quietly
 from harness.targets.nearby import Nearby
 
@@ -33,7 +34,7 @@ except PermissionError:
 
 
 class Guard(StrEnum):
-    """Strongest first. docs/limits.md says what each holds."""
+    """The ways to protect the user's files, strongest first. docs/limits.md says what each holds."""
 
     # Every write succeeds, and lands in the run's scratch folder.
     OVERLAY = "overlay"
@@ -44,24 +45,24 @@ class Guard(StrEnum):
 
 
 _lock = threading.Lock()
-_works: dict[tuple[Guard, int, str], bool] = {}
+_chosen: dict[object, Guard] = {}
 
 
 def guard_for(folder: Path, cache: Cache) -> Guard:
-    """The guard for targets in this folder. An overlay cannot cover every kind of disk."""
+    """Returns the guard for targets in this folder. An overlay cannot cover every kind of disk."""
     allowed = list(Guard)
     if strongest := os.environ.get("TENSORBISECT_GUARD"):
         if strongest not in allowed:
             raise InputError(f"TENSORBISECT_GUARD is '{strongest}'.", f"Unset it, or use one of {', '.join(Guard)}.")
         allowed = allowed[allowed.index(Guard(strongest)) :]
+    if not system.IS_LINUX:
+        return Guard.COPIES
+    key = (allowed[0], folder.stat().st_dev, os.environ.get("TMPDIR", ""))
     with _lock:
-        for guard in allowed[:-1] if system.IS_LINUX else ():
-            key = (guard, folder.stat().st_dev, os.environ.get("TMPDIR", ""))
-            if key not in _works:
-                _works[key] = _try(guard, folder.resolve(), cache)
-            if _works[key]:
-                return guard
-    return Guard.COPIES
+        if key not in _chosen:
+            _chosen[key] = next(guard for guard in allowed if guard is Guard.COPIES or _works(guard, folder, cache))
+            log.info("Chose the guard '%s' for the disk of %s, out of: %s", _chosen[key], folder, ", ".join(allowed))
+        return _chosen[key]
 
 
 def overlay_plan(view: View, mirror: Mirror, scratch: Path, cwd: Path) -> dict[str, object]:
@@ -75,8 +76,9 @@ def landlock_plan(writable: Collection[Path]) -> dict[str, object]:
     return {"guard": Guard.LANDLOCK, "writable": list(map(str, (*SYSTEM_PLACES, *writable)))}
 
 
-def _try(guard: Guard, folder: Path, cache: Cache) -> bool:
-    """Whether a process starts under the guard, and then fails to delete a file of ours."""
+def _works(guard: Guard, folder: Path, cache: Cache) -> bool:
+    """Whether a process starts under the guard, and then fails to delete a file of ours. If not, logs why."""
+    folder = folder.resolve()
     with cache.scratch() as scratch:
         (bait := scratch / "bait" / "file").parent.mkdir()
         bait.touch()
@@ -84,11 +86,16 @@ def _try(guard: Guard, folder: Path, cache: Cache) -> bool:
             try:
                 mirror = Mirror(scratch / "mirror", Nearby())
                 plan = overlay_plan(View(mirror, folder, [scratch]), mirror, scratch, folder)
-            except OSError:
+            except OSError as error:
+                log.info("The guard '%s' does not work here: %s", guard, error)
                 return False
         else:
             plan = landlock_plan([])
         (scratch / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
         argv: list[str | Path] = [sys.executable, "-I", "-S", "-c", _TRIAL, bait.parent, guard]
         done = run_quietly(argv, threading.Event(), {PLAN_VARIABLE: str(scratch / "plan.json")})
-        return done.returncode == 0 and bait.exists()
+        if done.returncode == 0 and bait.exists():
+            return True
+    why = done.stderr.strip().rpartition("\n")[2] or f"its trial exited {done.returncode}"
+    log.info("The guard '%s' does not work here: %s", guard, why if done.returncode else "it let a file be deleted")
+    return False

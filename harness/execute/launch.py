@@ -70,7 +70,7 @@ class ForkedWorker:
         try:
             return int(self._link.recv(64))
         except (OSError, ValueError):
-            raise ForkLostError from None
+            raise ForkLostError("the fork server stopped answering") from None
 
     def exit_status(self, wait_seconds: float) -> int | None:
         return self._receive() if select.select([self._link], [], [], wait_seconds)[0] else None

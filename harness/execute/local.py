@@ -2,9 +2,9 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from functools import cache
 from itertools import groupby
 from queue import SimpleQueue
@@ -15,7 +15,7 @@ from harness import system
 from harness.envs.build import Builder, releases_in, room_in
 from harness.envs.cache import DOWNLOADS
 from harness.errors import BuildError, CancelledError
-from harness.execute import cuda, gpuproof, machine
+from harness.execute import cuda, machine
 from harness.execute.guard import Guard, guard_for
 from harness.execute.launch import ForkServer
 from harness.execute.prefetch import Prefetcher
@@ -24,6 +24,7 @@ from harness.execute.runner import Runner
 from harness.execute.spares import Spares
 from harness.execute.watch import MemoryShortError
 from harness.execute.workspace import open_workspace
+from harness.log import log, tolerating
 from harness.model import Device, Machine, Observation, Outcome, PackageSet
 from harness.progress import Progress
 from harness.targets.analysis import safe_to_fork
@@ -50,7 +51,7 @@ class LocalExecutor:
         self._progress = progress
         self._cores = ThreadPoolExecutor(jobs, "run")
         self._environments = ThreadPoolExecutor(min(jobs + 1, room_in(builder.cache)), "environment")
-        # By Python. In turn, the first environment is in use sooner, and the next can borrow its bytecode.
+        # Builds for one Python take turns: the first is ready sooner, and the next can borrow its bytecode.
         self._turn_to_build = cache(lambda python: threading.Semaphore(max(1, jobs // 2)))
         self._room, self._jobs = room_in(builder.cache), jobs
         self._prefetcher = Prefetcher(builder, max(1, jobs // 2))
@@ -102,7 +103,8 @@ class LocalExecutor:
         self._prefetcher.settle({run.packages for run in runs})
         self._building, self._unfinished = set(batches), {index for batch in batches.values() for index, _ in batch}
         # Built environments go first, before a later install can evict them. Then the newest, which take longest.
-        order = sorted(batches, key=lambda one: (self._builder.is_built(one), Version(one.release)), reverse=True)
+        is_built = self._builder.is_built
+        order = sorted(batches, key=lambda packages: (is_built(packages), Version(packages.release)), reverse=True)
         self._wait([self._environments.submit(self._run_batch, batches[packages], on_result) for packages in order])
         if timings:
             self._run_timings(timings, on_result)
@@ -112,9 +114,8 @@ class LocalExecutor:
             self._prefetcher.start()
 
     def _gpu_obstacle(self, run: RunRequest) -> str:
-        return (
-            cuda.why_not(machine.gpus()[0], run.packages.release) if self.machine(Device.GPU) else "no GPU is present"
-        )
+        has_gpu = self.machine(Device.GPU)
+        return cuda.why_not(machine.gpus()[0], run.packages.release) if has_gpu else "no GPU is present"
 
     def _wait(self, futures: Sequence[Future[None]]) -> None:
         try:
@@ -126,28 +127,29 @@ class LocalExecutor:
             self._cancel.set()
             raise
 
-    @contextmanager
-    def _runner(self, packages: PackageSet) -> Iterator[Runner]:
+    def _runner(self, packages: PackageSet, stack: ExitStack) -> Runner | BuildError:
+        """Builds the environment if need be, and keeps it in use until `stack` closes."""
         if self._cancel.is_set():
             raise CancelledError
-        with ExitStack() as stack:
+        try:
             with nullcontext() if self._builder.is_built(packages) else self._turn_to_build(packages.python):
                 environment = stack.enter_context(self._builder.use(packages))
-            yield Runner(environment, self._builder.cache, self._spares, self._cancel, self._progress)
+        except BuildError as error:
+            return error
+        return Runner(environment, self._builder.cache, self._spares, self._cancel, self._progress)
 
     def _run_batch(self, batch: Batch, on_result: OnResult) -> None:
-        def run_one(index: int, run: RunRequest, server: ForkServer | None) -> None:
+        def run_one(runner: Runner, index: int, run: RunRequest, server: ForkServer | None) -> None:
             on_result(index, self._run_one(runner, run, server))
             self._unfinished.discard(index)
             if self._unfinished:
                 self._use_a_free_core()
 
         with ExitStack() as stack:
-            try:
-                runner = stack.enter_context(self._runner(batch[0][1].packages))
-            except BuildError as error:
+            runner = self._runner(batch[0][1].packages, stack)
+            if isinstance(runner, BuildError):
                 for index, _ in batch:
-                    on_result(index, _broken(error))
+                    on_result(index, _broken(runner))
                 return
             self._building.discard(batch[0][1].packages)
             self._use_a_free_core()
@@ -158,27 +160,26 @@ class LocalExecutor:
                     server = self._start_server(runner, stack)
             # Fresh runs are the long ones, so they start first.
             futures = [
-                self._cores.submit(run_one, index, run, server if index in forkable else None)
+                self._cores.submit(run_one, runner, index, run, server if index in forkable else None)
                 for index, run in sorted(batch, key=lambda item: item[0] in forkable)
             ]
             stack.callback(wait, futures)
             self._wait(futures)
 
     def _start_server(self, runner: Runner, stack: ExitStack) -> ForkServer | None:
-        """None if TensorFlow does not import: fresh runs then each say why."""
+        """Returns a fork server, or None if TensorFlow does not import in it. Fresh runs then each say why."""
         server = ForkServer(runner.environment, stack.enter_context(open_workspace(runner.cache)))
         stack.callback(server.close)
-        return server if server.wait_until_ready(self._cancel) else None
+        if server.wait_until_ready(self._cancel):
+            return server
+        log.info("The fork server for %s did not start, so each run is fresh", runner.environment.packages.release)
+        return None
 
     def _run_timings(self, timings: Batch, on_result: OnResult) -> None:
-        """Alone on the machine: every install is over before the first clock starts."""
+        """Runs timings alone on the machine. Every install is over before the first clock starts."""
         with ExitStack() as stack:
-            runners: dict[PackageSet, Runner | BuildError] = {}
-            for packages in dict.fromkeys(run.packages for _, run in timings):
-                try:
-                    runners[packages] = stack.enter_context(self._runner(packages))
-                except BuildError as error:
-                    runners[packages] = error
+            needed = dict.fromkeys(run.packages for _, run in timings)
+            runners = {packages: self._runner(packages, stack) for packages in needed}
             stack.enter_context(self._builder.cache.machine_alone(self._cancel))
             for packages, stretch in groupby(timings, lambda item: item[1].packages):
                 self._time_in_turn(runners[packages], list(stretch), on_result)
@@ -188,7 +189,7 @@ class LocalExecutor:
             for index, _ in batch:
                 on_result(index, _broken(runner))
             return
-        with suppress(MemoryShortError):
+        with tolerating("import TensorFlow before a timing", MemoryShortError):
             runner.warm_up(batch[0][1])
         # Two samples of one case must not share a parent, whose memory layout they would both inherit.
         forkable = {run.case.hash: index for index, run in batch if _can_fork(run)}.values()
@@ -198,23 +199,27 @@ class LocalExecutor:
                 on_result(index, self._run_one(runner, run, server if index in forkable else None))
 
     def _run_one(self, runner: Runner, run: RunRequest, server: ForkServer | None) -> Finished:
-        """A run that others may have starved of memory, or whose packages they may have edited, is repeated alone."""
+        """Runs once, and again alone if other runs may have starved this one of memory or edited its packages."""
         shared, alone = self._builder.cache.machine_shared, self._builder.cache.machine_alone
         # A timing is alone already, and a command in the user's own folder runs only once.
         turns = [None] if run.measure else [shared] if run.in_place else [shared, alone]
         for turn in turns:
             if self._cancel.is_set():
                 raise CancelledError
+            if turn is alone:
+                log.info("Repeating %s alone on the machine", run.title)
             try:
                 with (
                     self._project if run.case.kind == "command" else nullcontext(),
                     turn(self._cancel) if turn else nullcontext(),
-                    self._progress.activity(f"Running {run.case.label} on {run.packages.release}", is_run=True),
+                    self._progress.activity(f"Running {run.title}", is_run=True),
                 ):
                     return self._attempt(runner, run, server)
-            except MemoryShortError:
+            except MemoryShortError as error:
+                log.info("No verdict from %s: %s", run.title, error)
                 reason = _SHORT_OF_MEMORY
             except _SpoiledError:
+                log.info("No verdict from %s: its environment's files changed", run.title)
                 reason, server = _SPOILED, None
                 try:
                     if not run.measure:
@@ -242,8 +247,8 @@ class LocalExecutor:
             stack.enter_context(self._builder.cache.lock(gpu.address, self._cancel))
             variables = cuda.variables(runner.environment, gpu.address, runner.cache.root / DOWNLOADS)
             if run.packages.id not in self._gpu_refusals:
-                proof = runner.run(gpuproof.proof_run(run), for_device=variables)
-                self._gpu_refusals[run.packages.id] = gpuproof.refusal(proof.observation)
+                proof = runner.run(cuda.proof_run(run), for_device=variables)
+                self._gpu_refusals[run.packages.id] = cuda.refusal(proof.observation)
             refusal = self._gpu_refusals[run.packages.id]
             return Finished(refusal) if refusal else runner.run(run, for_device=variables)
 

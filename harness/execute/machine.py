@@ -11,6 +11,7 @@ from pathlib import Path
 
 from harness import system
 from harness.execute import memory
+from harness.log import tolerating
 from harness.model import Machine
 
 # The instruction sets by which TensorFlow and oneDNN choose kernels.
@@ -27,17 +28,10 @@ class Gpu:
     memory_mb: int = 0
 
 
-def _read(path: str) -> str:
-    try:
-        return Path(path).read_text()
-    except OSError:
-        return ""
-
-
 def cores() -> int:
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(ValueError):
-        quota, period = map(int, _read("/sys/fs/cgroup/cpu.max").split())
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         available = min(available, max(1, round(quota / period)))
     return available
 
@@ -61,7 +55,7 @@ def gpu_machine(gpu: Gpu) -> Machine:
 
 @cache
 def gpus() -> tuple[Gpu, ...]:
-    """The NVIDIA cards that CUDA_VISIBLE_DEVICES allows. Only those like the first, since a result names one kind."""
+    """Returns the NVIDIA cards that CUDA_VISIBLE_DEVICES allows, of the first one's kind: a result names one kind."""
     # Drivers before 510 do not know compute_cap.
     queries = ("uuid,name,driver_version,compute_cap,memory.total", "uuid,name,driver_version")
     listings = (_nvidia_smi(f"--query-gpu={fields}", "--format=csv,noheader") for fields in queries)
@@ -75,21 +69,22 @@ def gpus() -> tuple[Gpu, ...]:
     if allowed is not None:
         wanted = [word.strip() for word in allowed.split(",") if word.strip()]
         cards += _slices(cards) if "MIG-" in allowed else []
-        cards = [c for word in wanted for n, c in enumerate(cards) if word == str(n) or c.address.startswith(word)]
+        listed = list(enumerate(cards))
+        cards = [card for word in wanted for n, card in listed if word == str(n) or card.address.startswith(word)]
     return tuple(card for card in cards if card.name == cards[0].name)
 
 
 def _nvidia_smi(*arguments: str) -> str:
-    with suppress(OSError, subprocess.SubprocessError):
+    with tolerating("list the GPUs", OSError, subprocess.SubprocessError):
         return subprocess.run(["nvidia-smi", *arguments], capture_output=True, text=True, timeout=30, check=True).stdout
     return ""
 
 
 def _slices(cards: list[Gpu]) -> list[Gpu]:
-    """Multi-instance GPUs, which `nvidia-smi -L` lists under their cards."""
-    found, card = [], None
+    """Returns the multi-instance GPUs, which `nvidia-smi -L` lists under their cards."""
+    slices, card = [], None
     for profile, address in re.findall(r"(?m)^(?:\s+MIG (\S+))?.*\(UUID: (\S+)\)", _nvidia_smi("-L")):
-        card = next((one for one in cards if one.address == address), card)
+        card = next((whole for whole in cards if whole.address == address), card)
         if profile and card:
-            found.append(replace(card, address=address, name=f"{card.name} MIG {profile}"))
-    return found
+            slices.append(replace(card, address=address, name=f"{card.name} MIG {profile}"))
+    return slices

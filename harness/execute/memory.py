@@ -1,4 +1,4 @@
-"""How much memory this machine, or the container that we are in, has in all and has left."""
+"""Reads how much memory this machine or container has in all, and has left."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class _Cgroup:
     prefix: str
 
     def available(self) -> int:
-        """The kernel drops cached files before it kills anything, so those count as free."""
+        """Returns the bytes left. Cached files count as free, since the kernel drops them before it kills anything."""
         figures = _figures(self.folder / "memory.stat")
         cached = sum(figures.get(self.prefix + name, 0) for name in ("active_file", "inactive_file"))
         return self.limit - int(_read(self.folder / self.usage_file) or 0) + cached
@@ -38,8 +38,8 @@ def _figures(path: Path) -> dict[str, int]:
 
 @cache
 def _cgroups() -> list[_Cgroup]:
-    """Ours and those above it, where they set a limit. A container sees its own as the top one."""
-    found = []
+    """Returns this process's cgroup and those above it, where they set a limit. A container's own is the top one."""
+    groups = []
     for row in _read(_OWN_CGROUPS).splitlines():
         _, controllers, own = row.split(":", 2)
         if not controllers:
@@ -51,8 +51,8 @@ def _cgroups() -> list[_Cgroup]:
         for folder in (top / path.relative_to("/") for path in (Path(own), *Path(own).parents)):
             limit = _read(folder / limit_file)
             if limit.isdigit() and int(limit) < psutil.virtual_memory().total:
-                found.append(_Cgroup(folder, int(limit), *names))
-    return found
+                groups.append(_Cgroup(folder, int(limit), *names))
+    return groups
 
 
 def total() -> int:
@@ -64,10 +64,10 @@ def available() -> int:
 
 
 def reserve() -> int:
-    """What runs must leave free. It is more than they can take between two looks."""
+    """Returns the bytes that runs must leave free, which is more than they can take between two looks."""
     return min(max(total() // 10, 256 * _MB), 1536 * _MB)
 
 
 def kills() -> int:
-    """How many processes the kernel has killed for want of memory since it started."""
+    """Returns how many processes the kernel has killed for want of memory since it started."""
     return _figures(Path("/proc/vmstat")).get("oom_kill", 0)

@@ -18,7 +18,7 @@ from harness.targets.nearby import Nearby, entries_of
 
 class Mirror:
     def __init__(self, root: Path, nearby: Nearby) -> None:
-        """Copies the small files."""
+        """Makes the folders, and copies the small files."""
         self.root = root
         self.nearby = nearby
         # Places in the mirror that stay empty, though the user has something there.
@@ -31,7 +31,7 @@ class Mirror:
         self._copied = {path for path in nearby.small_files if copy(path, self.inside(path))}
 
     def inside(self, real: Path) -> Path:
-        """The place in the mirror for a real path. A Windows drive becomes a folder."""
+        """Returns the place in the mirror for a real path. A Windows drive becomes a folder."""
         return self.root.joinpath(quote(real.drive, safe=""), *real.parts[1:])
 
     def real(self, place: Path) -> Path:
@@ -71,7 +71,10 @@ class Mirror:
             os.utime(place, (UNREAD, place.stat().st_mtime))
 
     def accessed(self, keeps_access_times: bool) -> Iterator[Path]:
-        """The real files whose copies were read, and the folders that were listed. All, where that cannot be told."""
+        """Yields the real files whose copies were read, and the folders that were listed.
+
+        Where the disk keeps no access times, yields every file that was copied.
+        """
         for path in (*self._copied, *self.nearby.folders):
             try:
                 is_touched = self.inside(path).lstat().st_atime > UNREAD + 1
@@ -81,7 +84,7 @@ class Mirror:
                 yield path
 
     def files(self) -> Iterable[Path]:
-        """Every plain file that the mirror now holds."""
+        """Returns every plain file that the mirror now holds."""
         places = (Path(folder, name) for folder, _, names in os.walk(self.root) for name in names)
         return (place for place in places if os.path.isfile(place) and not os.path.islink(place))
 

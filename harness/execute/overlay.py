@@ -27,7 +27,7 @@ _SHARED_MEMORY = Path("/dev/shm")
 def _mount_points() -> list[Path]:
     fields = (row.split()[4] for row in Path("/proc/self/mountinfo").read_bytes().splitlines())
     # The kernel writes a space in a name as \040.
-    return [Path(os.fsdecode(re.sub(rb"\\(\d{3})", lambda code: bytes([int(code[1], 8)]), one))) for one in fields]
+    return [Path(os.fsdecode(re.sub(rb"\\(\d{3})", lambda code: bytes([int(code[1], 8)]), name))) for name in fields]
 
 
 class View:
@@ -37,7 +37,7 @@ class View:
         self._cwd = cwd
         self._above_a_mount = {parent for point in _mount_points() for parent in point.parents}
         existing = (folder for folder in (cwd, _SHARED_MEMORY, *likely) if os.path.isdir(folder))
-        self._likely = {one for folder in existing for one in (folder, *folder.parents)}
+        self._likely = {path for folder in existing for path in (folder, *folder.parents)}
         # In a user namespace, an overlay cannot itself copy a folder that is somebody else's, as /var/tmp is.
         for folder in self._likely:
             mirror.inside(folder).mkdir(parents=True, exist_ok=True)
@@ -46,7 +46,7 @@ class View:
 
     @property
     def tree_of_cwd(self) -> Path | None:
-        """The top of the overlay that holds the working folder, if one does."""
+        """Returns the top of the overlay that holds the working folder, if one does."""
         return next((path for how, path in self.mounts if how == "overlay"), None)
 
     def open_up(self, writable: Collection[Path], except_for: Collection[Path]) -> None:

@@ -3,17 +3,16 @@
 import threading
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 
 from harness.envs.build import Builder, entry_name
-from harness.errors import CancelledError, NoAnswer
+from harness.log import log, tolerating
 from harness.model import PackageSet
 
 
 class Prefetcher:
     def __init__(self, builder: Builder, at_once: int) -> None:
         self._builder = builder
-        self._pool = ThreadPoolExecutor(at_once, "ahead")
+        self._pool = ThreadPoolExecutor(at_once, "prefetch")
         self._cleaner = ThreadPoolExecutor(1, "trash")
         self._lock = threading.Lock()
         self._likely: Sequence[PackageSet] = ()
@@ -25,7 +24,7 @@ class Prefetcher:
         self._likely = likely
 
     def start(self) -> None:
-        """To be called when a core falls free."""
+        """Starts to build the likely environments. Call it when a core falls free."""
         with self._lock:
             for packages in self._likely:
                 if packages not in self._started and not self._builder.is_built(packages):
@@ -34,11 +33,13 @@ class Prefetcher:
             self._likely = ()
 
     def settle(self, needed: Collection[PackageSet]) -> None:
-        """Those that are needed stay. Those that are neither needed nor likely any more are stopped and removed."""
+        """Keeps the builds that are needed. Stops and removes those that are neither needed nor likely any more."""
         with self._lock:
-            wrong = {one: work for one, work in self._started.items() if one not in (*needed, *self._likely)}
-            self._started = {one: work for one, work in self._started.items() if one not in (*needed, *wrong)}
-        for stop, _ in wrong.values():
+            unasked = {packages: build for packages, build in self._started.items() if packages not in needed}
+            wrong = {packages: build for packages, build in unasked.items() if packages not in self._likely}
+            self._started = {packages: build for packages, build in unasked.items() if packages not in wrong}
+        for packages, (stop, _) in wrong.items():
+            log.info("Dropping the prefetched %s, which is not needed", entry_name(packages))
             stop.set()
         wait([future for _, future in wrong.values()])
         if wrong:
@@ -58,6 +59,8 @@ class Prefetcher:
         self._cleaner.shutdown()
 
     def _build(self, packages: PackageSet, stop: threading.Event) -> None:
+        name = entry_name(packages)
+        log.info("Prefetching %s", name)
         # A failure is met again, and reported, if the environment is asked for.
-        with suppress(NoAnswer, CancelledError), self._builder.stopped_by(stop).installed(packages):
-            pass
+        with tolerating(f"prefetch {name}", Exception), self._builder.stopped_by(stop).installed(packages):
+            log.info("Prefetched %s", name)

@@ -63,9 +63,9 @@ class Parcel:
     def of(cls, runs: Sequence[RunRequest]) -> "Parcel":
         cases = {run.case.hash: run.case for run in runs}.values()
         layouts = [nearby(case) for case in cases]
-        paths = {path for layout in layouts for path in layout.files}
+        paths = {path for near in layouts for path in near.files}
         paths |= {file.path.resolve() for run in runs for file in _movable(run).values()}
-        ignored = {top / name for top in {top for one in layouts for top in one.tops} for name in ignored_by_git(top)}
+        ignored = {top / name for top in {top for near in layouts for top in near.tops} for name in ignored_by_git(top)}
         # What a script's own code names is data that it needs. A command's files are just those of its project.
         named = {file.path.resolve() for case in cases for file in case.files.values()}
         held_back = {path for path in paths - named if not ignored.isdisjoint((path, *path.parents))}
@@ -80,14 +80,17 @@ class Parcel:
         contents = {path: path.read_bytes() for path in paths}
         held_back |= {path for path, content in contents.items() if _holds_a_secret(path, content, secrets)}
         files = {path: (contents[path], path.stat().st_mode) for path in paths - held_back}
-        folders = frozenset(folder for layout in layouts for folder in layout.folders)
+        folders = frozenset(folder for near in layouts for folder in near.folders)
         entries = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
         links = {path: target for path in entries if (target := Path(os.path.realpath(path))) in {*files, *folders}}
         variables = [_secret_variables(run.case) for run in runs]
         return cls(list(map(_without_secrets, runs)), folders, files, links, variables, frozenset(held_back))
 
     def unpack(self, root: Path) -> list[RunRequest]:
-        """The whole path is kept, so that files above a target's folder stay where its code expects them."""
+        """Writes the files below `root`, and returns the runs as they are there.
+
+        Each file keeps its whole path, so that files above a target's folder stay where its code expects them.
+        """
 
         def inside(path: Path) -> Path:
             return root.joinpath(*path.parts[1:])
@@ -126,7 +129,10 @@ def _secret_variables(case: Case) -> list[str]:
 
 
 def _without_secrets(run: RunRequest) -> RunRequest:
-    """Packages are resolved by now, so the project's requirements stay here. Workers sign in to indexes themselves."""
+    """Returns a run as it may be sent. Raises InputError for a secret that cannot be taken out.
+
+    Packages are resolved by now, so the project's requirements stay here. Workers sign in to indexes themselves.
+    """
     case = run.case
     env = {name: value for name, value in case.env.items() if name not in _secret_variables(case)}
     options = tuple((option, without_credentials(value)) for option, value in run.packages.index_options)
@@ -156,7 +162,7 @@ def inventory() -> Inventory:
 
 
 def run_parcel(parcel: Parcel, topic: str) -> dict[int, Finished]:
-    """Each result is also sent on `topic` as it finishes, so that losing the worker loses only what was running."""
+    """Runs a parcel. Each result is also sent on `topic` at once, so that losing the worker loses little."""
     import distributed
 
     host: Any = distributed.get_worker()
@@ -181,7 +187,7 @@ def run_parcel(parcel: Parcel, topic: str) -> dict[int, Finished]:
 
 
 def _cancel_when_unwanted(host: Any, key: str, cancel: threading.Event) -> None:
-    """Dask cannot stop a running task. It only marks it, when its client has gone."""
+    """Sets `cancel` once the task's client has gone. Dask cannot stop a running task, and only marks it."""
     while not cancel.wait(0.2):
         if getattr(host.state.tasks.get(key), "state", "cancelled") == "cancelled":
             cancel.set()

@@ -27,12 +27,21 @@ class RunRequest:
     # One half of a scenario that writes on one release and reads on another.
     phase: Literal["", "write", "read"] = ""
     artifacts: Mapping[str, bytes] = field(default_factory=dict)
-    # For `why`: "trace" functions, read "sources", "graft" others, or record "layers". Files come back as artifacts.
+    # For `why`: a Probe, as worker/shapes.py declares it. What it records comes back as artifacts.
     probe: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return f"{self.case.label} on {self.packages.release}"
 
 
 @dataclass(frozen=True)
 class Finished:
+    """A run's observation, with the files that the run sent back.
+
+    The files can be large and are never stored, so they are kept out of the Observation, which the store holds on to.
+    """
+
     observation: Observation
     artifacts: Mapping[str, bytes] = field(default_factory=dict)
 
@@ -42,18 +51,18 @@ OnResult = Callable[[int, Finished], None]
 
 class Executor(Protocol):
     def machine(self, device: Device) -> Machine | None:
-        """The kind of machine on which runs for this device happen; None if there is no such device."""
+        """Returns the kind of machine on which runs for this device happen; None if there is no such device."""
 
     def machines(self, device: Device) -> list[Machine]:
-        """Every kind that a matrix should cover. A cluster may have several kinds of GPU."""
+        """Returns every kind of machine that a matrix should cover. A cluster may have several kinds of GPU."""
 
     def run(self, runs: Sequence[RunRequest], on_result: OnResult) -> None:
         """Calls `on_result(index, result)` as each finishes. Timings happen one at a time, in the order given."""
 
     def built_releases(self) -> frozenset[str]:
-        """Those that have an environment where the runs happen, and so are cheap to try."""
+        """Returns the releases that already have an environment, and so are cheap to try."""
 
     def prefetch(self, packages: Sequence[PackageSet]) -> None:
-        """A hint that these environments may be needed next."""
+        """Takes a hint that these environments may be needed next."""
 
     def close(self) -> None: ...

@@ -21,20 +21,19 @@ class Scrubber:
         replacements = {f"{path}{os.sep}": name for path, name in places.items()}
         replacements |= {str(path): name.rstrip("/") or "." for path, name in places.items()}
         replacements.setdefault(str(Path.home()), "~")
-        self._replacements = sorted(
-            (pair for pair in replacements.items() if len(pair[0]) > 2), key=lambda p: -len(p[0])
-        )
+        longest_first = sorted(replacements, key=len, reverse=True)
+        self._replacements = [(path, replacements[path]) for path in longest_first if len(path) > 2]
         self._secrets = secrets
         self._names = {socket.gethostname(): "<host>"}
         with suppress(OSError, KeyError):
             self._names[getpass.getuser()] = "<user>"
 
     def __call__(self, text: str) -> str:
-        """For whatever a target can print."""
+        """Scrubs anything that a target can print."""
         return self._secrets.hide(self.name(text))
 
     def name(self, text: str) -> str:
-        """For a path or an identifier, which holds a secret only whole."""
+        """Scrubs a path or an identifier, in which a secret is hidden only if it is there whole."""
         text = _STANDARD_LIBRARY.sub("", self._secrets.hide_whole(printable(text)))
         # A very short host name cannot be replaced everywhere, but this message is known to hold it.
         text = re.sub(r"(?<=in binary running on )\S+(?=\. )", "<host>", text)

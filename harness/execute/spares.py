@@ -15,7 +15,7 @@ State = tuple[int, int, int, int]
 
 
 def _state(path: Path) -> State | None:
-    """Changes with any write to the file: the kernel sets `st_ctime`, and no program can set it back."""
+    """Returns what changes with any write to the file: the kernel sets `st_ctime`, and no program can set it back."""
     with suppress(OSError):
         stat = path.lstat()
         return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
@@ -48,7 +48,7 @@ class Spares:
                 self._keep(original, mirror.inside(original), made_from)
 
     def copied_up(self) -> list[Path]:
-        """The originals of which there is a spare copy."""
+        """Returns the originals of which there is a spare copy."""
         with self._lock:
             return [original for original, copies in self._idle.items() if copies]
 

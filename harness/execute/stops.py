@@ -6,13 +6,14 @@ A failure that follows from one of these says nothing about the release.
 import fnmatch
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from harness.execute.guard import Guard
 from harness.execute.used_files import paths_in_errors
-from harness.execute.watch import ProcessExit, errors_in
+from harness.execute.watch import ProcessExit, errors_in, events_in
 from harness.execute.workspace import RunWorkspace
+from harness.judge.facts import StoppedByGuard
 from harness.targets.case import Case
 from harness.targets.named_places import named_places
 from harness.targets.nearby import is_a_tools_folder
@@ -26,58 +27,55 @@ _REFUSALS = {
 
 
 def within_reach(case: Case, workspace: RunWorkspace) -> Path | None:
-    """A place of the user's that the target names in full, and that nothing could stop it from changing."""
+    """Returns a place of the user's that the target names in full, if no guard could keep the run from changing it."""
     if workspace.guard is not Guard.COPIES:
         return None
     places = (place.resolve() for place in named_places(case, in_home_too=False))
-    return next((one for one in places if os.access(one, os.W_OK) and not workspace.is_shared(one)), None)
+    return next((place for place in places if os.access(place, os.W_OK) and not workspace.is_shared(place)), None)
 
 
-def stopped(workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> dict[str, str]:
-    """The first thing that was stopped: an `installer`, a `write` to a path, or one known by what was `said`."""
-    events = [event for ending in endings for event in ending.events]
-    for event in events:
-        if event["event"] == "installer_stopped":
+def stopped(workspace: RunWorkspace, exits: Sequence[ProcessExit]) -> StoppedByGuard:
+    """Returns the first thing that the guard stopped, if any."""
+    for event in events_in(exits):
+        if event.get("event") == "installer_stopped":
             return {"installer": event["name"]}
-        if event["event"] == "write_stopped":
-            return {"write": event["path"]}
-        # Python refuses to delete a tree by way of a link, and by hand there would be none.
-        if event.get("how") == "delete" and workspace.locate(event["path"]) in workspace.mirror.links:
-            return {"write": str(workspace.real(Path(event["path"])))}
+        if "write_stopped" in event:
+            return {"write": event["write_stopped"]}
+        if "file" in event:
+            how, path = event["file"]
+            # Python refuses to delete a tree by way of a link, and by hand there would be none.
+            if how == "delete" and workspace.locate(path) in workspace.mirror.links:
+                return {"write": str(workspace.real(Path(path)))}
     if refusal := _REFUSALS.get(workspace.guard):
-        errors = [error for ending in endings for error in errors_in(ending)]
-        own_words = [error["message"] for error in errors if error.get("is_users_own") and error["message"]]
-        texts = [f"{error['message']}\n{error.get('output', '')}" for error in errors]
-        texts += [text for ending in endings for text in (ending.stderr_tail, ending.stdout_tail)]
+        errors = list(errors_in(exits))
+        own_words = [error["message"] for error in errors if error["is_users_own"] and error["message"]]
+        texts = [f"{error['message']}\n{error['output']}" for error in errors]
+        texts += [text for process in exits for text in (process.stderr_tail, process.stdout_tail)]
         for line in (line for text in texts for line in text.splitlines()):
             if re.search(refusal, line) and not any(words in line for words in own_words):
                 return {"said": line.strip()}
     return {}
 
 
-def withheld_but_needed(case: Case, workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> Path | None:
-    """A file or folder that the user has, and that the run went without."""
+def withheld_but_needed(case: Case, workspace: RunWorkspace, exits: Sequence[ProcessExit]) -> Path | None:
+    """Returns a file or folder of the user's that the run looked for and was not given."""
     if not (withheld := workspace.mirror.withheld):
         return None
-    reached = {one for path in _reached(case, workspace, endings) for one in (path, *path.parents)}
+    used = [event["file"] for event in events_in(exits) if "file" in event]
+    # Native code's reads show only in the paths that the target names, and in the error that follows.
+    named = [workspace.cwd / name for name in case.files if case.kind != "command"]
+    paths = map(_resolved, [*(path for _, path in used), *paths_in_errors(workspace, exits), *named])
+    reached = {place for path in paths for place in (path, *path.parents)}
     patterns = [str(path) for path in reached if re.search(r"[*?]", path.name)]
-    needed = {one for one in withheld if one in reached or any(fnmatch.fnmatch(str(one), p) for p in patterns)}
+    needed = withheld & reached
+    needed |= {place for place in withheld if any(fnmatch.fnmatch(str(place), pattern) for pattern in patterns)}
     # A folder that was listed seemed to hold less than it does.
-    listed = {_resolved(event["path"]) for ending in endings for event in ending.all("file") if event["how"] == "list"}
-    needed |= {one for one in withheld if one.parent in listed and not is_a_tools_folder(workspace.real(one))}
-    said = [ending.stderr_tail for ending in endings]
-    said += [error.get("output", "") for ending in endings for error in errors_in(ending)]
+    listed = {_resolved(path) for how, path in used if how == "list"}
+    needed |= {place for place in withheld if place.parent in listed and not is_a_tools_folder(workspace.real(place))}
+    said = [*(process.stderr_tail for process in exits), *(error["output"] for error in errors_in(exits))]
     if any("not a git repository" in text for text in said):
-        needed |= {one for one in withheld if one.name == ".git"}
+        needed |= {place for place in withheld if place.name == ".git"}
     return min(map(workspace.real, needed), default=None)
-
-
-def _reached(case: Case, workspace: RunWorkspace, endings: Sequence[ProcessExit]) -> Iterator[Path]:
-    """Native code's reads show only in the paths that the target names, and in the error that follows."""
-    yield from (_resolved(event["path"]) for ending in endings for event in ending.all("file"))
-    yield from map(_resolved, paths_in_errors(workspace, endings))
-    if case.kind != "command":
-        yield from (_resolved(workspace.cwd / name) for name in case.files)
 
 
 def _resolved(path: str | Path) -> Path:
@@ -85,6 +83,6 @@ def _resolved(path: str | Path) -> Path:
 
 
 def thrown_away(workspace: RunWorkspace) -> list[Path]:
-    """The files that a run in the user's own folder wrote outside it, which the overlay took."""
+    """Returns the files that a run in the user's own folder wrote outside it, which the overlay took."""
     written = (place for place in workspace.mirror.files() if place.stat().st_size)
     return sorted(map(workspace.mirror.real, written))

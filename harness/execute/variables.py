@@ -22,11 +22,12 @@ MAX_TIMING_THREADS = 4
 
 
 def withheld_variables() -> list[str]:
+    """Returns the names of the user's variables that would configure TensorFlow, and that runs do not get."""
     return sorted(name for name in os.environ if _CONFIGURES_TENSORFLOW.match(name))
 
 
 def of_run(workspace: RunWorkspace) -> dict[str, str]:
-    """Those that a forked run must change from its parent's."""
+    """Returns the variables that a forked run must change from its parent's."""
     return _of_workspace(workspace) | {"TENSORBISECT_BYTECODE": str(workspace.bytecode)}
 
 
@@ -46,7 +47,7 @@ def _of_workspace(workspace: Workspace) -> dict[str, str]:
 
 
 def usual(workspace: Workspace, environment: Environment) -> dict[str, str]:
-    """Those of every process that runs in an environment."""
+    """Returns the variables of every process that runs in an environment."""
     env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     env |= {name: without_credentials(os.environ[name]) for name in _PROXIES if name in os.environ}
     return env | {

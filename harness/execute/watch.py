@@ -6,11 +6,12 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import psutil
 
@@ -22,13 +23,12 @@ from harness.execute.launch import IMPORT_LIMIT_SECONDS, Worker
 from harness.model import Outcome
 from harness.processes import POLL_SECONDS
 from harness.text import printable
+from harness.worker.shapes import Raised, WorkerEvent
 
 KEPT_BYTES = 8 * 2**20
 TAIL_BYTES = 32 * 2**10
 _FIND_CHILDREN_SECONDS = 0.25
 _START_SECONDS = 10
-
-Event = dict[str, Any]
 
 
 class MemoryShortError(Exception):
@@ -37,11 +37,13 @@ class MemoryShortError(Exception):
 
 @dataclass(frozen=True)
 class ProcessExit:
+    """How one worker process ended, with all that it reported and printed."""
+
     status: int
     # TIMEOUT or OOM, where the worker was stopped.
     exceeded: Outcome | None
     seconds: float
-    events: list[Event]
+    events: list[WorkerEvent]
     stdout: bytes
     stdout_tail: str
     stderr_tail: str
@@ -51,17 +53,24 @@ class ProcessExit:
     stacks: str = ""
     ended_at: float = 0
 
-    def all(self, name: str) -> list[Event]:
-        return [event for event in self.events if event["event"] == name]
+    @cached_property
+    def latest(self) -> WorkerEvent:
+        """Returns the last event of each kind, all in one."""
+        latest: WorkerEvent = {}
+        for event in self.events:
+            latest.update(event)
+        return latest
 
-    def last(self, name: str) -> Event | None:
-        return next(reversed(self.all(name)), None)
+
+def events_in(exits: Sequence[ProcessExit]) -> Iterator[WorkerEvent]:
+    return (event for process in exits for event in process.events)
 
 
-def errors_in(ending: ProcessExit) -> Iterator[Event]:
-    """Every exception that was reported, with those that led to it."""
-    for raised in filter(None, (event.get("raised") for event in ending.events)):
-        yield from (raised, *raised["chain"])
+def errors_in(exits: Sequence[ProcessExit]) -> Iterator[Raised]:
+    """Yields every exception that was reported, each followed by those that led to it."""
+    for event in events_in(exits):
+        if raised := event.get("raised") or event.get("import_failed") or event.get("test_ended", {}).get("raised"):
+            yield from (raised, *raised["chain"])
 
 
 class _Drain(threading.Thread):
@@ -97,7 +106,7 @@ class _Drain(threading.Thread):
                 self.matched = text[max(start, found.start() - 200) :].partition("\n")[0][:500] or "an empty line"
 
 
-def read_events(path: Path) -> list[Event]:
+def read_events(path: Path) -> list[WorkerEvent]:
     events = []
     with suppress(OSError), path.open("rb") as file:
         for line in file:
@@ -106,13 +115,13 @@ def read_events(path: Path) -> list[Event]:
     return events
 
 
-def is_importing(events: list[Event]) -> bool:
-    names = [event["event"] for event in events]
-    return names.count("importing") > names.count("imported") + names.count("import_failed")
+def is_importing(events: list[WorkerEvent]) -> bool:
+    ended = sum("imported" in event or "import_failed" in event for event in events)
+    return sum("importing" in event for event in events) > ended
 
 
-def import_seconds(events: list[Event]) -> float:
-    return float(next((event["seconds"] for event in events if event["event"] == "imported"), 0))
+def import_seconds(events: list[WorkerEvent]) -> float:
+    return float(next((event["imported"]["seconds"] for event in events if "imported" in event), 0))
 
 
 class _Memory:
@@ -159,8 +168,8 @@ def watch(
     out, err = (_Drain(stream, show, bad_output) for stream in worker.streams)
     usage, kills_before = _Memory(worker.pid), memory.kills()
 
-    def own_seconds(events: list[Event]) -> float:
-        """TensorFlow's import does not count against the target."""
+    def own_seconds(events: list[WorkerEvent]) -> float:
+        """Returns the time so far without TensorFlow's import, which does not count against the target."""
         return time.monotonic() - started - (0 if forked else import_seconds(events))
 
     def is_late() -> bool:
@@ -179,23 +188,32 @@ def watch(
             if exceeded:
                 _ask_for_stacks(worker.pid)
             elif usage.crowds_the_machine():
-                raise MemoryShortError
+                raise MemoryShortError(f"it was stopped with {memory.available() // 2**20} MB left on the machine")
     finally:
         worker.stop()
     if cancel.is_set():
         raise CancelledError
     # A shell reports its child's signal as 128 plus the number.
     if status in (STATUS_OF["SIGKILL"], 128 - STATUS_OF["SIGKILL"]) and memory.kills() > kills_before:
-        raise MemoryShortError
+        raise MemoryShortError("the kernel killed it for want of memory")
     events = read_events(events_path)
     seconds = own_seconds(events)
     for drain in (out, err):
         drain.join(timeout=5)
-    tails = [drain.tail.decode(errors="replace").replace(os.linesep, "\n") for drain in (out, err)]
+    out_tail, err_tail = (drain.tail.decode(errors="replace").replace(os.linesep, "\n") for drain in (out, err))
     stacks = stacks_path.read_text("utf-8", "replace") if stacks_path.exists() else ""
-    stopped_for = exceeded if status is None else None
-    how = (system.portable_status(status or 0, stacks), stopped_for, seconds, events, bytes(out.head))
-    return ProcessExit(*how, tails[0], tails[1], out.matched or err.matched, stacks, time.time())
+    return ProcessExit(
+        status=system.portable_status(status or 0, stacks),
+        exceeded=exceeded if status is None else None,
+        seconds=seconds,
+        events=events,
+        stdout=bytes(out.head),
+        stdout_tail=out_tail,
+        stderr_tail=err_tail,
+        bad_output=out.matched or err.matched,
+        stacks=stacks,
+        ended_at=time.time(),
+    )
 
 
 def _ask_for_stacks(supervisor: int) -> None:

@@ -5,9 +5,9 @@ import os
 import re
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import cast
 
 from harness import system
 from harness.envs.cache import DOWNLOADS, Cache
@@ -17,9 +17,11 @@ from harness.execute.overlay import View
 from harness.execute.run import RunRequest
 from harness.execute.spares import Spares
 from harness.files import UNREAD, writing
+from harness.log import tolerating
 from harness.targets.case import Case
 from harness.targets.named_places import named_places
 from harness.targets.nearby import SMALL_FILE_BYTES, Nearby, entries_of, is_an_environment, nearby
+from harness.worker.shapes import Job, Probe
 
 # Places in a home folder where libraries keep what they download. These last from run to run.
 _DOWNLOADS = (".keras/datasets", ".keras/models", ".cache", "tensorflow_datasets")
@@ -35,7 +37,7 @@ class Workspace:
         self.home, self.tmp, self.cwd = root / "home", root / "tmp", root / "home"
 
     def furnish(self, home: Path, tmp: Path) -> None:
-        """Makes the two folders. They are given as this process finds them, which an overlay may change."""
+        """Makes the home and temporary folders. The paths are the controller's, which an overlay may show elsewhere."""
         for folder in (home / ".keras", tmp):
             folder.mkdir(parents=True)
         for name in _DOWNLOADS:
@@ -46,7 +48,7 @@ class Workspace:
 
 
 class RunWorkspace(Workspace):
-    """For a target: also copies of the files around it, and a plan for the guard that keeps it from the rest."""
+    """A target's workspace, which adds copies of the files around it and a plan for the guard."""
 
     def __init__(self, root: Path, downloads: Path, run: RunRequest, guard: Guard) -> None:
         super().__init__(root, downloads)
@@ -107,12 +109,12 @@ class RunWorkspace(Workspace):
         return any(path.is_relative_to(place) for place in self.shared)
 
     def _may_link(self, target: Path) -> bool:
-        """With no help from the kernel, only what the user has shared, and files that they could not write to."""
+        """Whether a run may get a link to this. Without the kernel's help, only if it is shared or read-only."""
         is_read_only = os.path.isfile(target) and not os.access(target, os.W_OK)
         return self.guard is not Guard.COPIES or self.is_shared(target) or is_read_only
 
     def _furnish_home(self, home: Path, tmp: Path) -> None:
-        """Data in the home folder is found as it is by hand. Settings and credentials, which are hidden, are not."""
+        """Makes a home with links to the user's own data. Hidden entries, which hold credentials, are left out."""
         self.furnish(home, tmp)
         for entry in entries_of(Path.home()):
             if not entry.name.startswith(".") and entry.name not in (*_DOWNLOADS, "AppData"):
@@ -127,13 +129,13 @@ class RunWorkspace(Workspace):
         self.plan.write_text(json.dumps(plan), encoding="utf-8")
 
     def locate(self, name: str) -> Path:
-        """Where the controller finds the file that the run knows by this name."""
+        """Returns where the controller finds the file that the run knows by this name."""
         path = self.cwd / name
         is_covered = self.guard is Guard.OVERLAY and not path.is_relative_to(self.root)
         return self.mirror.inside(path) if is_covered and os.path.lexists(self.mirror.inside(path)) else path
 
     def real(self, path: Path) -> Path:
-        """The user's own path that a path of the run's stands for."""
+        """Returns the user's own path that a path of the run's stands for."""
         if path.is_relative_to(self.mirror.root):
             return self.mirror.real(path)
         return Path.home() / path.relative_to(self.home) if path.is_relative_to(self.home) else path
@@ -148,7 +150,7 @@ class RunWorkspace(Workspace):
         return [self.tmp, self.artifacts, self.bytecode, self.downloads, self.job, self.events, self.stacks]
 
     def command(self) -> list[str]:
-        """The case's command, in which a path into the project leads into its copy."""
+        """Returns the case's command, in which a path into the project leads into its copy."""
         project = re.compile(rf"(?<![^=]){re.escape(str(self._run.case.folder))}(?=$|[/\\])")
         return [project.sub(lambda _: str(self.cwd), word) for word in self._run.case.command]
 
@@ -156,13 +158,24 @@ class RunWorkspace(Workspace):
         """Describes the run for its next process, whose reports then start afresh."""
         run, case = self._run, self._run.case
         is_overlay = self.guard is Guard.OVERLAY
-        job = {key: getattr(case, key) for key in ("params", "checks", "write", "benchmark", "seed", "after_import")}
-        job |= {key: getattr(run, key) for key in ("device", "measure", "keep_values", "phase", "probe")}
-        job |= {key: str(getattr(self, key)) for key in ("events", "artifacts", "stacks")}
-        job |= {
+        job: Job = {
             "kind": kind,
+            "sources": [{"name": code.name, "text": code.text, "first_line": code.first_line} for code in case.sources],
             "prelude": case.prelude,
-            "sources": list(map(asdict, case.sources)),
+            "after_import": case.after_import,
+            "params": case.params,
+            "seed": case.seed,
+            "checks": case.checks,
+            "write": case.write,
+            "benchmark": case.benchmark,
+            "device": run.device,
+            "measure": run.measure,
+            "keep_values": run.keep_values,
+            "phase": run.phase,
+            "probe": cast(Probe, run.probe),
+            "events": str(self.events),
+            "artifacts": str(self.artifacts),
+            "stacks": str(self.stacks),
             # Where a sample needs an import of its own, more windows cost little beside it.
             "windows": 8 if run.may_fork else 20,
             "tests_done": list(tests_done),
@@ -184,16 +197,16 @@ class RunWorkspace(Workspace):
 
 
 def _copied(case: Case, guard: Guard) -> Nearby:
-    found = nearby(case)
+    copied = nearby(case)
     if guard is not Guard.OVERLAY:
         # A script may commit, and even `git status` writes.
-        for repository in found.repositories():
-            found.add_if_small(repository)
+        for repository in copied.repositories():
+            copied.add_if_small(repository)
         for path in case.shared:
-            found.add_folder(path.parent)
-    for paths in (found.folders, found.small_files, found.large_files):
+            copied.add_folder(path.parent)
+    for paths in (copied.folders, copied.small_files, copied.large_files):
         paths -= {path for path in paths if any(map(path.is_relative_to, case.shared))}
-    return found
+    return copied
 
 
 @contextmanager
@@ -222,5 +235,5 @@ def workspace_for(run: RunRequest, cache: Cache, spares: Spares) -> Iterator[Run
                 mirror.start_watching()
             yield workspace
         if guard is Guard.OVERLAY:
-            with suppress(OSError):
+            with tolerating("keep the copies that the overlay made", OSError):
                 spares.keep_those_copied_up(mirror)

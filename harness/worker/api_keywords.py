@@ -39,7 +39,10 @@ _NONSENSE = "no_such_keyword"
 
 
 def of_class(path: str, kind: Any, earlier: dict[str, str]) -> tuple[str, Any]:
-    """What to add to its shape, and an instance if one could be made. `earlier` has other releases' defaults."""
+    """Returns what to add to a class's shape, and an instance if one could be made.
+
+    `earlier` has the keywords that other releases take, with their defaults.
+    """
     if not _TRIED.fullmatch(path):
         return "", None
     import tensorflow as tf
@@ -47,7 +50,11 @@ def of_class(path: str, kind: Any, earlier: dict[str, str]) -> tuple[str, Any]:
     layers = tf.keras.layers
     parts = {"layer": lambda: layers.LSTM(1), "cell": lambda: layers.LSTMCell(1)}
     parameters = _parameters(kind.__init__)[1:]
-    needed = [one.name for one in parameters if one.default is one.empty and one.kind == one.POSITIONAL_OR_KEYWORD]
+    needed = [
+        parameter.name
+        for parameter in parameters
+        if parameter.default is parameter.empty and parameter.kind == parameter.POSITIONAL_OR_KEYWORD
+    ]
 
     def build(**more: Any) -> Any:
         return kind(**{name: parts[name]() if name in parts else _REQUIRED[name] for name in needed}, **more)
@@ -85,24 +92,27 @@ def _parameters(function: Any) -> list[inspect.Parameter]:
 
 
 def _try_each(call: Callable[..., Any], parameters: list[inspect.Parameter], earlier: dict[str, str], kind: str) -> str:
-    if not any(one.kind == one.VAR_KEYWORD for one in parameters):
+    if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
         return ""
     values = {
         name: _REQUIRED.get(name) if "..." in text or not text else ast.literal_eval(text)
         for name, text in earlier.items()
     }
     values.update(_USUAL.get(kind, {}), **{_NONSENSE: 1})
-    named = {one.name for one in parameters}
+    named = {parameter.name for parameter in parameters}
     marks = {name: _mark(call, name, value) for name, value in sorted(values.items()) if name not in named}
     return " | " + " ".join(mark + name.replace(_NONSENSE, "*") for name, mark in marks.items() if mark)
 
 
 def _mark(call: Callable[..., Any], name: str, value: Any) -> str:
-    """Nothing where the call failed and did not name the keyword, since the value may be at fault."""
+    """Returns "+" if the call takes the keyword, "~" if it ignores it, and "-" if it refuses it.
+
+    Returns "" if the call failed without naming the keyword, since the value may be at fault.
+    """
     logged: list[str] = []
     handler = logging.Handler()
     vars(handler)["emit"] = lambda record: logged.append(record.getMessage())
-    loggers = [logging.getLogger(one) for one in ("absl", "tensorflow")]
+    loggers = [logging.getLogger("absl"), logging.getLogger("tensorflow")]
     for logger in loggers:
         logger.addHandler(handler)
     try:
@@ -114,5 +124,5 @@ def _mark(call: Callable[..., Any], name: str, value: Any) -> str:
     finally:
         for logger in loggers:
             logger.removeHandler(handler)
-    said = [*logged, *(str(one.message) for one in caught)]
+    said = [*logged, *(str(warning.message) for warning in caught)]
     return "~" if any(name in text and "ignored" in text for text in said) else "+"

@@ -23,11 +23,15 @@ _NOT_LISTED = re.compile(
 )
 # Projects do import from these. Only their names are kept.
 _PRIVATE = re.compile(r"(tf\.python|keras\.src|np)\b")
+_STARS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
 _MISSING = object()
 
 
 def survey(earlier: dict[str, list[str]], keywords: dict[str, dict[str, str]]) -> dict[str, Any]:
-    """`earlier` holds other releases' names by parent. Each is asked for, since `dir` leaves some out."""
+    """Returns each name's shape, and TensorFlow's requirements.
+
+    `earlier` holds other releases' names by parent. Each is asked for, since `dir` leaves some out.
+    """
     import tensorflow as tf
 
     walk = _Walk(earlier, keywords)
@@ -47,7 +51,8 @@ class _Walk:
         self._earlier = earlier
         self._keywords = keywords
         self._classes: dict[int, tuple[str, Any]] = {}
-        self._signatures: dict[int, tuple[str, Any]] = {}
+        # Each entry keeps its function alive, so that the id is not used again.
+        self._signatures: dict[tuple[int, bool], tuple[str, Any]] = {}
         # Usual names come first, so that a class's members are listed under one of those.
         self._waiting: list[deque[tuple[str, Any]]] = [deque() for _ in range(4)]
 
@@ -90,7 +95,7 @@ class _Walk:
         signature = self._signature(kind.__init__, True) if inspect.isfunction(kind.__init__) else self._signature(kind)
         self.shapes[path] = f"{'class' if instance is None else 'built class'}{signature}{tried}"
         own = {*_names(kind), *getattr(instance, "__dict__", ()), *self._earlier.get(path, ())}
-        for name in sorted(one for one in own if not one.startswith("_")):
+        for name in sorted(name for name in own if not name.startswith("_")):
             member = _attribute(kind, name)
             if inspect.isroutine(member):
                 is_plain = inspect.isfunction(member) and not _is_static(kind, name)
@@ -100,13 +105,14 @@ class _Walk:
                 self.shapes[f"{path}.{name}"] = "value"
 
     def _signature(self, function: Any, takes_self: bool = False) -> str:
-        key = id(function) * 2 + takes_self
+        key = (id(function), takes_self)
         if key not in self._signatures:
             self._signatures[key] = (_signature(function, takes_self), function)
         return self._signatures[key][0]
 
 
 def _turn(path: str) -> int:
+    """Returns which queue a module waits in. Lower numbers are walked first."""
     if _PRIVATE.match(path) or ".compat" in path:
         return 3
     return 0 if path.startswith("tf.keras") else 1 if path.startswith("tf") else 2
@@ -120,11 +126,11 @@ def _signature(function: Any, takes_self: bool) -> str:
     if takes_self and parameters and parameters[0].kind != parameters[0].VAR_POSITIONAL:
         del parameters[0]
     words: list[str] = []
-    for one in parameters:
-        if one.kind == one.KEYWORD_ONLY and not any(word.startswith("*") for word in words):
+    for parameter in parameters:
+        if parameter.kind == parameter.KEYWORD_ONLY and not any(word.startswith("*") for word in words):
             words.append("*")
-        stars = "*" * (one.kind == one.VAR_POSITIONAL) + "**" * (one.kind == one.VAR_KEYWORD)
-        words.append(stars + one.name + ("" if one.default is one.empty else f"={_literal(one.default)}"))
+        default = "" if parameter.default is parameter.empty else f"={_literal(parameter.default)}"
+        words.append(_STARS.get(parameter.kind.name, "") + parameter.name + default)
     return f"({', '.join(words)})"
 
 
@@ -171,33 +177,28 @@ def _listed(path: str, module: Any) -> list[str]:
     names = _names(module)
     if path == "tf":
         names += ["python", "keras"]
-    elif path.startswith("keras") and not path.startswith("keras.src"):
-        names += [one.name for one in pkgutil.iter_modules(_folders(module))]
-    elif path.startswith("tf.python"):
-        # Importing more of these could register an operation twice, which aborts.
-        names += [one.name for one in pkgutil.iter_modules(_folders(module)) if path.startswith("tf.python.keras")]
-        names += ["keras"] * (path == "tf.python")
+    elif path == "tf.python":
+        # Importing more of its modules could register an operation twice, which aborts.
+        names.append("keras")
+    elif path.startswith(("keras", "tf.python.keras")) and not path.startswith("keras.src"):
+        folders = _attribute(module, "__path__")
+        names += [child.name for child in pkgutil.iter_modules([] if folders is _MISSING else list(folders))]
     return [name for name in names if not name.startswith("_") and name.isidentifier()]
 
 
-def _folders(module: Any) -> list[str]:
-    folders = _attribute(module, "__path__")
-    return [] if folders is _MISSING else list(folders)
-
-
 def _belongs(path: str, parent: Any, module: Any) -> bool:
-    """A module that another only imports for its own use is not entered."""
+    """Whether to list a module's names. A module that its parent only imports for its own use is left out."""
     if _NOT_LISTED.search(path) or path.count(".") > (1 if path.startswith("np") else 7):
         return False
+    is_usual = not _PRIVATE.match(path) and path.rpartition(".")[2] not in path.split(".")[:-1]
     if "LazyLoader" in type(module).__name__:
-        return not _PRIVATE.match(path) and path.rpartition(".")[2] not in path.split(".")[:-1]
+        return is_usual
     name, above = (
-        str(_attribute(one, "__name__")).replace("tensorflow_core", "tensorflow") for one in (module, parent)
+        str(_attribute(holder, "__name__")).replace("tensorflow_core", "tensorflow") for holder in (module, parent)
     )
     root, _, rest = path.partition(".")
     if name == f"{_ROOTS[root]}.{rest}" or name == f"{above}.{path.rpartition('.')[2]}":
         return True
-    is_usual = not _PRIVATE.match(path) and path.rpartition(".")[2] not in path.split(".")[:-1]
     is_api = bool(_GENERATED.search(name)) or (name.startswith(("tensorflow.", "keras.")) and _is_generated(module))
     return is_usual and (is_api or sys.modules.get(f"{_ROOTS[root]}.{rest}") is module)
 

@@ -22,7 +22,7 @@ def to_array(value: Any) -> Any:
 
 
 def flatten(value: Any, name: str = "") -> dict[str, Any]:
-    """Arrays by their place in nested dicts and lists. A list of same-shaped values is one array."""
+    """Returns arrays by their place in nested dicts and lists. A list of same-shaped values is one array."""
     if type(value).__name__ == "RaggedTensor":
         value = value.to_list()
     if isinstance(value, Mapping):
@@ -44,7 +44,7 @@ def is_numeric(array: Any) -> bool:
 
 
 def mismatches(actual: Any, expected: Any, rtol: float, atol: float, equal_nan: bool) -> Any:
-    """A mask of the elements that differ. The shapes must be equal."""
+    """Returns a mask of the elements that differ. The shapes must be equal."""
     integers = actual.dtype.kind in "biu" and expected.dtype.kind in "biu"
     if not (is_numeric(actual) and is_numeric(expected)) or (integers and not rtol and not atol):
         return np.asarray(actual.astype(object) != expected.astype(object))
@@ -65,7 +65,7 @@ def _shown(element: Any) -> str:
 
 
 def describe(actual: Any, expected: Any, wrong: Any) -> str:
-    """By how much and where."""
+    """Says where two arrays differ, and by how much. `wrong` is the mask from `mismatches`."""
     first = int(np.argmax(wrong))
     pair = f"got {_shown(actual.flat[first])}, expected {_shown(expected.flat[first])}"
     if actual.size > 1:
@@ -83,7 +83,7 @@ def describe(actual: Any, expected: Any, wrong: Any) -> str:
 
 
 def difference(actual: Any, expected: Any, rtol: float, atol: float, equal_nan: bool = False) -> str:
-    """The first difference between two nested values, in words; empty if there is none."""
+    """Returns the first difference between two nested values, in words, or "" if there is none."""
     ours, theirs = flatten(actual), flatten(expected)
     if ours.keys() != theirs.keys():
         return f"the structures differ: got parts {list(ours)}, expected {list(theirs)}"
@@ -123,12 +123,12 @@ def summary(value: Any) -> str:
 
 
 def numbers_in(values: dict[str, Any]) -> dict[str, Any]:
-    """Those of these values that are arrays of numbers."""
-    found = {}
+    """Returns those of these values that are numbers, each as an array."""
+    numbers = {}
     for name, value in values.items():
         with suppress(ValueError, TypeError):
-            found[name] = np.asarray(value, dtype=np.float64)
-    return found
+            numbers[name] = np.asarray(value, dtype=np.float64)
+    return numbers
 
 
 def save(path: str, values: dict[str, Any]) -> None:
@@ -148,7 +148,7 @@ def load(file: Any) -> dict[str, Any]:
 
 
 def save_json(path: str, value: Any) -> None:
-    """JSON, because pickles do not travel between NumPy versions."""
+    """Saves a value as JSON, because pickles do not travel between NumPy versions."""
     with open(path, "w", encoding="utf-8") as file:
         json.dump(value, file, default=lambda item: to_array(item).tolist())
 

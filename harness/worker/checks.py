@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Callable
 
 import numpy as np
@@ -21,13 +21,13 @@ class Checker:
     def __init__(self, namespace: dict[str, Any], replay: Callable[[], dict[str, Any]]) -> None:
         self._namespace = namespace
         self._replay = replay
-        # For the controller to compare with another release's.
+        # The values that the controller compares with another release's.
         self.values: dict[str, Any] = {}
 
     def evaluate(self, expression: str) -> Any:
         return eval(expression, self._namespace)
 
-    def run(self, check: dict[str, Any]) -> None:
+    def run(self, check: Mapping[str, Any]) -> None:
         ((kind, spec),) = check.items()
         getattr(self, f"_{kind}")(spec)
 
@@ -102,9 +102,8 @@ class Checker:
             if key == "changed" and not moved:
                 problems.append(f"{name} should have changed, and did not")
             elif key == "unchanged" and moved:
-                problems.append(
-                    f"{name} should not have changed, and moved by up to {np.abs(1.0 * new - old).max():.3g}"
-                )
+                largest = np.abs(1.0 * new - old).max()
+                problems.append(f"{name} should not have changed, and moved by up to {largest:.3g}")
         if problems:
             raise CheckFailed(f"during {spec['during']}: {'; '.join(problems[:4])}")
 

@@ -20,7 +20,7 @@ _VERSION_MACROS = {
 
 
 def wanted_libraries() -> list[str]:
-    """From the header that the wheel was built with. build_info lacks these versions."""
+    """Returns the CUDA libraries that the wheel's own header names. build_info lacks their versions."""
     pattern = os.path.join(glob.escape(sysconfig.get_paths()["purelib"]), "tensorflow*/include/**/cuda_config.h")
     macros: dict[str, str] = {}
     for path in glob.glob(pattern, recursive=True):
@@ -51,12 +51,15 @@ def _in_our_folders(pattern: str) -> list[str]:
 
 
 def _compiler_problems() -> list[str]:
-    """From 2.11, Keras optimizers need XLA's compiler on a GPU."""
+    """Returns what XLA's compiler lacks. From 2.11, Keras optimizers need that compiler on a GPU."""
     folder = os.environ.get("XLA_FLAGS", "").partition("cuda_data_dir=")[2]
     ptxas = shutil.which("ptxas", path=os.path.join(folder, "bin"))
-    works = ptxas and subprocess.run([ptxas, "--version"], capture_output=True).returncode == 0
-    has_libdevice = os.path.exists(os.path.join(folder, "nvvm/libdevice/libdevice.10.bc"))
-    return ["ptxas does not run"] * (not works) + ["libdevice is missing"] * (not has_libdevice)
+    problems = []
+    if not ptxas or subprocess.run([ptxas, "--version"], capture_output=True).returncode:
+        problems.append("ptxas does not run")
+    if not os.path.exists(os.path.join(folder, "nvvm/libdevice/libdevice.10.bc")):
+        problems.append("libdevice is missing")
+    return problems
 
 
 def main() -> None:

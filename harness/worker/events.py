@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .shapes import WorkerEvent
 
 _path = ""
 _open = os.open
@@ -15,10 +18,10 @@ def send_to(path: str) -> None:
     _path = path
 
 
-def emit(event: str, **fields: Any) -> None:
+def emit(event: WorkerEvent) -> None:
     if not _path:  # A scenario's code is being run by hand.
         return
-    line = json.dumps({"event": event, **fields}, default=_plain) + "\n"
+    line = json.dumps(event, default=_plain) + "\n"
     # Not `open`, which tests often replace.
     descriptor = _open(_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     try:

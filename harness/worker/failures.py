@@ -1,4 +1,4 @@
-"""The facts of an exception: its type, message and chain, and whose code it passed through."""
+"""Describes an exception: its type, message and chain, and whose code it passed through."""
 
 from __future__ import annotations
 
@@ -6,14 +6,17 @@ import dis
 import os
 import sys
 import traceback
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 from . import owners
 from .events import emit
 from .missing import missing_name, steps_of
 
+if TYPE_CHECKING:
+    from .shapes import Frame, Raised
+
 _MAX_CHAIN = 6
-# Each is shown every exception that is described.
+# Each listener is called with every exception that is described.
 listeners: list[Callable[[BaseException], None]] = []
 
 
@@ -30,10 +33,10 @@ class Unavailable(BaseException):
 
 
 def report(error: BaseException, stage: str = "") -> None:
-    emit("raised", raised={**describe(error), "stage": stage})
+    emit({"raised": {**describe(error), "stage": stage}})
 
 
-def describe(error: BaseException) -> dict[str, Any]:
+def describe(error: BaseException) -> Raised:
     for listener in listeners:
         listener(error)
     chain = [error]
@@ -43,20 +46,23 @@ def describe(error: BaseException) -> dict[str, Any]:
             break
         chain.append(earlier)
     # AutoGraph raises a copy, whose traceback stops at the call to the converted function.
-    original = next((one for one in reversed(chain) if hasattr(one, "ag_error_metadata")), error)
+    original = next((cause for cause in reversed(chain) if hasattr(cause, "ag_error_metadata")), error)
     return {
         **_identity(error),
-        "search_path": _users_search_path() if isinstance(original, ImportError) else None,
+        "search_path": _users_search_path() if isinstance(original, ImportError) else [],
         "chain": list(map(_identity, chain[1:])),
         "frames": frames_of(error),
         "missing": missing_name(original, message_of(original)),
         "importing": _package_being_imported(error),
-        "unparsed": owners.of_file(error.filename or "") if isinstance(error, SyntaxError) else None,
+        "unparsed": owners.of_file(error.filename or "") if isinstance(error, SyntaxError) else "",
     }
 
 
 def _package_being_imported(error: BaseException) -> str:
-    """The innermost. NumPy raises on behalf of a package that was built for another NumPy, so it comes last."""
+    """Returns the innermost package that was being imported, or "".
+
+    NumPy counts last, since it raises on behalf of a package that was built for another NumPy.
+    """
     modules = (step.tb_frame for step in steps_of(error) if step.tb_frame.f_code.co_name == "<module>")
     found = [
         owner for owner in map(owners.of_frame, modules) if owner not in (owners.USER, owners.PYTHON, owners.WORKER)
@@ -64,7 +70,7 @@ def _package_being_imported(error: BaseException) -> str:
     return min(reversed(found), key="numpy".__eq__, default="")
 
 
-def _identity(error: BaseException) -> dict[str, Any]:
+def _identity(error: BaseException) -> Raised:
     return {
         "type": type(error).__name__,
         "ancestry": [
@@ -88,22 +94,21 @@ def _is_raised_by_the_user(error: BaseException) -> bool:
 
 
 def _captured_output(error: BaseException) -> str:
-    """The end of what a failed program wrote, where `subprocess` kept that from us."""
+    """Returns the end of a failed program's output, where `subprocess` captured it."""
     output = vars(error).get("stderr") or vars(error).get("output") or ""
     return (output.decode(errors="replace") if isinstance(output, bytes) else str(output))[-2000:]
 
 
 def _users_search_path() -> list[str]:
-    return [folder for folder in sys.path if isinstance(folder, str) and _is_users(folder)]
+    folders = (folder for folder in sys.path if isinstance(folder, str) and not folder.endswith(".zip"))
+    return [folder for folder in folders if owners.of_file(os.path.join(folder, "module.py")) == owners.USER]
 
 
-def _is_users(folder: str) -> bool:
-    return not folder.endswith(".zip") and owners.of_file(os.path.join(folder, "module.py")) == owners.USER
-
-
-def frames_of(error: BaseException) -> list[tuple[str, str, int]]:
-    """(owner, file, line), outermost first."""
-    frames = [(owners.of_frame(s.tb_frame), s.tb_frame.f_code.co_filename, s.tb_lineno) for s in steps_of(error)]
+def frames_of(error: BaseException) -> list[Frame]:
+    """Returns the frames that an exception passed through, outermost first, without the worker's own."""
+    frames = [
+        (owners.of_frame(step.tb_frame), step.tb_frame.f_code.co_filename, step.tb_lineno) for step in steps_of(error)
+    ]
     return [frame for frame in frames if frame[0] != owners.WORKER][:200]
 
 

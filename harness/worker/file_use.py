@@ -8,10 +8,13 @@ import io
 import os
 import sys
 from contextlib import suppress
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 from . import owners
 from .events import emit
+
+if TYPE_CHECKING:
+    from .shapes import FileAccess
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 # By audit event: how many of its first arguments are paths, and whether a link among them is followed.
@@ -24,13 +27,13 @@ _CHANGES = {
 }
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/lib", "/bin/", "/sbin/", "/var/lib/")
 _WINDOWS_DEVICES = "\\\\.\\"
-# They look through every folder on sys.path, whatever the target does.
+# These modules look through every folder on sys.path, whatever the target does.
 _SEARCHERS = ("importlib", "_frozen_importlib", "pkg_resources", "_pytest", "pkgutil", "zipimport", "linecache")
 _GO_BETWEENS = ("os", "genericpath", "posixpath", "ntpath", "pathlib", "glob", "fnmatch", __name__)
 
 
 def _absolute(name: Any) -> str:
-    """Empty for a descriptor, a device, or a name that the call is about to reject."""
+    """Returns the full path, or "" for a descriptor, a device, or a name that the call is about to reject."""
     try:
         path = os.path.abspath(os.fsdecode(name))
     except (TypeError, ValueError, OSError):
@@ -58,14 +61,14 @@ class _Reads:
         elif event == "shutil.rmtree":
             self.saw(arguments[0], "delete")
 
-    def saw(self, name: Any, how: str) -> None:
+    def saw(self, name: Any, how: FileAccess) -> None:
         # The target may be close to its limit on recursion, and must not pass it because of us.
         with suppress(RecursionError):
             path = _absolute(name)
             if path and (path, how) not in self._seen and not os.path.join(path, "").startswith(self._ignored):
                 self._report(path, how)
 
-    def _report(self, path: str, how: str) -> None:
+    def _report(self, path: str, how: FileAccess) -> None:
         caller = sys._getframe(1)
         while caller.f_back and str(caller.f_globals.get("__name__")).partition("._")[0] in _GO_BETWEENS:
             caller = caller.f_back
@@ -74,15 +77,12 @@ class _Reads:
             return
         self._seen.add((path, how))
         if how == "probe" and asker == "shutil" and caller.f_code.co_name == "_access_check":
-            emit("program", name=os.path.basename(path))
+            emit({"program": os.path.basename(path)})
         elif owners.of_file(path) != owners.WORKER:
             is_libraries = how == "probe" or path.startswith(_SYSTEM) or owners.of_file(path) != owners.USER
-            if (
-                os.path.join(path, "").startswith(self._near)
-                or not is_libraries
-                or owners.of_frame(caller) == owners.USER
-            ):
-                emit("file", path=path, how=how)
+            is_near = os.path.join(path, "").startswith(self._near)
+            if is_near or not is_libraries or owners.of_frame(caller) == owners.USER:
+                emit({"file": (how, path)})
 
 
 class _Writes:
@@ -106,7 +106,7 @@ class _Writes:
         if not os.path.join(real, "").startswith(self._writable):
             # Libraries try to keep compiled code beside their source, and do without.
             if "__pycache__" not in real:
-                emit("write_stopped", path=real)
+                emit({"write_stopped": real})
             raise PermissionError(errno.EACCES, "Permission denied by tensorbisect", path)
 
 
@@ -174,5 +174,5 @@ def report_reads(near: list[str], ignored: list[str]) -> None:
 
 
 def stop_writes_outside(writable: list[str]) -> None:
-    """Landlock would stop most of these too, but not a change of mode or time, and it would tell nobody."""
+    """Refuses and reports Python's other writes. Landlock reports none, and allows a change of mode or time."""
     _add_audit_hook(_Writes(writable).audit)

@@ -18,13 +18,13 @@ from typing import Any
 
 from . import bytecode, events, guard, startup, supervise
 
-assert sys.platform != "win32"
+assert sys.platform == "linux"
 
 _MESSAGE_BYTES = 1 << 16
 
 
 def serve(control_fd: int, events_path: str) -> str:
-    """Returns, in each forked child, the path of its job."""
+    """Serves requests until the controller goes. Returns only in a forked child, with the path of the child's job."""
     control = socket.socket(fileno=control_fd)
     events.send_to(events_path)
     startup.watch_import(startup.report)
@@ -92,9 +92,8 @@ def leave(code: Any) -> None:
     atexit._run_exitfuncs()
     del sys.modules["__main__"]
     gc.collect()
-    context = sys.modules.get("tensorflow.python.eager.context") or sys.modules.get(
-        "tensorflow_core.python.eager.context"
-    )
+    modules = sys.modules
+    context = modules.get("tensorflow.python.eager.context") or modules.get("tensorflow_core.python.eager.context")
     if context:
         context._context = None  # type: ignore[attr-defined]
     gc.collect()

@@ -25,7 +25,7 @@ def _installed(name: str) -> str:
 
 
 def install(texts: dict[str, str]) -> None:
-    """`texts` are by path under site-packages."""
+    """Has these texts imported in place of installed files. `texts` is keyed by path under site-packages."""
     names = {_installed(name): name for name in texts}
     usual = SourceFileLoader.get_code
 
@@ -38,9 +38,9 @@ def install(texts: dict[str, str]) -> None:
         return compile(text, loader.path, "exec", dont_inherit=True)
 
     def report(error: BaseException) -> None:
-        frames = (step for one in (error, error.__context__) if one for step in steps_of(one))
+        frames = (step for cause in (error, error.__context__) if cause for step in steps_of(cause))
         places = [(names.get(step.tb_frame.f_code.co_filename), step.tb_lineno) for step in frames]
-        emit("note", facts={"raised_through": [place for place in places if place[0]][-8:]})
+        emit({"note": {"raised_through": [place for place in places if place[0]][-8:]}})
 
     type.__setattr__(SourceFileLoader, "get_code", get_code)
     sys.meta_path.append(_NewModules(set(names)))
@@ -48,13 +48,13 @@ def install(texts: dict[str, str]) -> None:
 
 
 def report_misfits() -> None:
-    """Those that reach the user's code, which may catch them and pass."""
+    """Reports each of the `_MISFITS` that reaches the user's code, which may catch the exception and still pass."""
     seen: set[str] = set()
 
     def in_users_code(frame: FrameType, event: str, value: Any) -> Any:
         if event == "exception" and issubclass(value[0], _MISFITS) and value[0].__name__ not in seen:
             seen.add(value[0].__name__)
-            emit("note", facts={"misfits": sorted(seen)})
+            emit({"note": {"misfits": sorted(seen)}})
         return in_users_code
 
     def on_call(frame: FrameType, event: str, value: Any) -> Any:
@@ -72,14 +72,14 @@ class _NewModules:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         stem = _installed(name.replace(".", os.sep))
-        found = next((one for one in (f"{stem}.py", os.path.join(stem, "__init__.py")) if one in self._paths), None)
+        found = next((file for file in (f"{stem}.py", os.path.join(stem, "__init__.py")) if file in self._paths), None)
         return found and importlib.util.spec_from_file_location(name, found)
 
 
 def save_sources(names: list[str], folder: str) -> None:
-    found = {}
+    sources = {}
     for name in filter(lambda name: os.path.isfile(_installed(name)), names):
         with open(_installed(name), "rb") as file:
-            found[name] = importlib.util.decode_source(file.read())
+            sources[name] = importlib.util.decode_source(file.read())
     with open(os.path.join(folder, "sources.json"), "w", encoding="utf-8") as saved:
-        json.dump(found, saved)
+        json.dump(sources, saved)

@@ -12,6 +12,8 @@ import struct
 import sys
 from typing import Any
 
+assert sys.platform == "linux"
+
 # The exit status of a process whose guard could not be set up. Its target never starts.
 FAILED = 126
 
@@ -46,8 +48,12 @@ def enter(plan_path: str) -> None:
 def _call(function: str, *arguments: Any) -> int:
     """Calls the C library, and raises OSError if that fails."""
     values = [
-        os.fsencode(one) if isinstance(one, str) else ctypes.c_long(one) if isinstance(one, int) else one
-        for one in arguments
+        os.fsencode(argument)
+        if isinstance(argument, str)
+        else ctypes.c_long(argument)
+        if isinstance(argument, int)
+        else argument
+        for argument in arguments
     ]
     result: int = getattr(ctypes.CDLL(None, use_errno=True), function)(*values)
     if result < 0:
@@ -57,8 +63,6 @@ def _call(function: str, *arguments: Any) -> int:
 
 def _enter_overlay(plan: dict[str, Any]) -> None:
     """Moves into a view of the file system in which every path is as it was, and changes land in the scratch folder."""
-    if sys.platform != "linux":
-        raise OSError("it needs Linux")
     is_in_user_namespace = _take_own_mounts()
     view = plan["view"]
     _call("mount", plan["upper"], view, None, _MS_BIND, None)
@@ -87,8 +91,6 @@ def _enter_overlay(plan: dict[str, Any]) -> None:
 
 def _take_own_mounts() -> bool:
     """Gives this process mounts that no other sees. Returns whether that took a user namespace, as it does for most."""
-    if sys.platform != "linux":
-        raise OSError("it needs Linux")
     user, group = os.geteuid(), os.getegid()
     try:
         _call("unshare", _CLONE_NEWNS)
@@ -114,8 +116,6 @@ def _mount_overlay(lower: str, upper: str, work: str, place: str) -> None:
 
 def _enter_landlock(writable: list[str]) -> None:
     """Forbids changes everywhere but below these paths."""
-    if sys.platform != "linux":
-        raise OSError("it needs Linux")
     rules = _call("syscall", _LANDLOCK_CREATE_RULESET, struct.pack("Q", _CHANGE_A_FOLDER), 8, 0)
     for path in filter(os.path.exists, writable):
         descriptor = os.open(path, os.O_PATH)

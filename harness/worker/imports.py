@@ -10,7 +10,7 @@ Execute = Callable[[Any], None]
 
 
 def around(name: str, wrapper: Callable[[Execute, Any], None]) -> None:
-    """At the first import, `wrapper` is given the function that executes the module, and the module."""
+    """Calls `wrapper` at a module's first import, with the function that executes the module, and the module."""
     sys.meta_path.insert(0, _ImportHook(name, wrapper))
 
 
@@ -34,11 +34,10 @@ class _ImportHook:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if name != self._name or self._is_spent:
             return None
-        # Another watcher may be waiting for the same module.
-        later = [one for one in sys.meta_path[sys.meta_path.index(self) + 1 :] if isinstance(one, _ImportHook)]
-        spec: Any = next(filter(None, (one.find_spec(name, path) for one in later)), None) or PathFinder.find_spec(
-            name, path
-        )
+        # Another hook may be waiting for the same module.
+        later = [hook for hook in sys.meta_path[sys.meta_path.index(self) + 1 :] if isinstance(hook, _ImportHook)]
+        specs = (finder.find_spec(name, path) for finder in (*later, PathFinder))
+        spec: Any = next(filter(None, specs), None)
         if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: self._import(execute, module)

@@ -17,9 +17,9 @@ _NUDGE = 2e-7
 
 class Draws:
     def __init__(self, given: dict[str, Any], nudged: bool) -> None:
-        """With `nudged`, each given value is off by a rounding error, to show how far that alone carries."""
+        """Replays the `given` values. With `nudged`, each is off by a rounding error, to show that error's effect."""
         self._given = given
-        self._nudged = nudged
+        self._nudge = _NUDGE if nudged else 0.0
         self._random = np.random.RandomState(0)
         self._counts: Counter[str] = Counter()
         self.own: dict[str, Any] = {}
@@ -53,22 +53,20 @@ class Draws:
                     return drawn
                 self.own[key] = drawn.numpy().astype("float64")
             value = self._given.get(key, self.own[key])
-            value = value * (1 + _NUDGE * self._nudged * self._random.choice([-1, 1], value.shape))
+            value = value * (1 + self._nudge * self._random.choice([-1, 1], value.shape))
             return tf.cast(tf.constant(value), drawn.dtype)
 
         return draw
 
 
 def steady(layer: Any) -> bool:
-    """Whether the layer drew random numbers in training, which it no longer does."""
+    """Turns off a layer's randomness in training. Returns whether the layer had any."""
     kind, fields = type(layer).__name__, vars(layer)
-    names = [
-        "dropout",
-        "recurrent_dropout",
-        "_dropout",
-        *["rate"] * ("Dropout" in kind),
-        *["stddev"] * ("Noise" in kind),
-    ]
+    names = ["dropout", "recurrent_dropout", "_dropout"]
+    if "Dropout" in kind:
+        names.append("rate")
+    if "Noise" in kind:
+        names.append("stddev")
     random = [name for name in names if isinstance(fields.get(name), float) and fields[name]]
     fields.update(dict.fromkeys(random, 0.0))
     if kind.startswith("Random") and "keras" in type(layer).__module__ and "call" not in fields:

@@ -88,7 +88,8 @@ class _Recorder:
             try:
                 self._try(model, f"{name}()", arguments[0] if arguments else options.get("x"))
                 if name == "fit" and len(arguments) < 6:
-                    self._steadied |= {"shuffling"} if options.get("shuffle", True) else set()
+                    if options.get("shuffle", True):
+                        self._steadied.add("shuffling")
                     options.update(shuffle=False, callbacks=[*(options.get("callbacks") or ()), self._watcher(model)])
                 returned = usual(model, *arguments, **options)
                 if name == "fit":
@@ -100,7 +101,7 @@ class _Recorder:
         return use
 
     def _try(self, model: Any, occasion: str, data: Any) -> None:
-        """Calls it on a few rows, eagerly, which the use itself may not."""
+        """Calls the model eagerly on a few rows, since `fit` and its like may run a graph, which cannot be watched."""
         self._begin(model, occasion)
         with suppress(Exception):
             if self._look is not None:
@@ -108,7 +109,7 @@ class _Recorder:
         self._end(model)
 
     def _watcher(self, model: Any) -> Any:
-        package = next(one for one in type(model).__mro__ if one.__name__ == "Layer").__module__
+        package = next(kind for kind in type(model).__mro__ if kind.__name__ == "Layer").__module__
         callbacks: Any = __import__(re.sub(r"\.(engine|layers)\..*", ".callbacks", package), fromlist=["Callback"])
         steps = iter(range(1, 2**62))
 
@@ -121,7 +122,7 @@ class _Recorder:
 
     def _moment(self, occasion: str, model: Any) -> dict[str, Any]:
         self._counts[occasion] += 1
-        when = occasion + f", number {self._counts[occasion]}" * (self._counts[occasion] > 1)
+        when = f"{occasion}, number {self._counts[occasion]}" if self._counts[occasion] > 1 else occasion
         settings = _settings(getattr(model, "optimizer", None))
         self._moments.append({"when": when, "layers": [], "weights": [], "optimizer": settings})
         return self._moments[-1]
@@ -141,7 +142,7 @@ class _Recorder:
         self._steadied |= {"dropout and noise" for layer in list(layers) if keras_draws.steady(layer)}
 
     def _key(self, layer: Any) -> str:
-        """Names that Keras makes up differ between releases, and so do its classes of model."""
+        """Returns a name such as "Dense 2". Keras's own names and classes of model differ between releases."""
         if id(layer) not in self._keys:
             kind = "Model" if hasattr(layer, "fit") else type(layer).__name__
             self._counts[kind] += 1
@@ -165,18 +166,17 @@ class _Recorder:
         key = self._key(layer)
         self._look["layers"].append(
             {
-                "key": f"{key} call {sum(one['key'].startswith(f'{key} ') for one in self._look['layers'])}",
+                "key": f"{key} call {sum(call['key'].startswith(f'{key} ') for call in self._look['layers'])}",
                 "name": layer.name,
-                "kind": type(layer).__name__,
-                "inside": [one.name for one in self._calling[1:-1]],
-                "settings": {} if hasattr(layer, "fit") else _settings(layer),
+                **_kind_and_settings(layer),
+                "inside": [caller.name for caller in self._calling[1:-1]],
                 "inputs": self._kept(inputs),
                 "values": self._kept(output),
             }
         )
 
     def _note_weights(self, moment: dict[str, Any], model: Any) -> None:
-        waiting = {id(one) for one in _weights(model)}
+        waiting = {id(weight) for weight in _weights(model)}
         # A layer is known before the one that holds it, so each weight goes to the innermost.
         for key, layer in [*self._keys.values(), (self._key(model), model)]:
             counts: Counter[str] = Counter()
@@ -185,22 +185,16 @@ class _Recorder:
                 counts[name] += 1
                 if id(weight) in waiting:
                     waiting.remove(id(weight))
-                    about = {
-                        "name": f"{layer.name}/{name}",
-                        "kind": type(layer).__name__,
-                        "values": self._kept([weight]),
-                    }
-                    settings = {} if hasattr(layer, "fit") else _settings(layer)
-                    moment["weights"].append({"key": f"{key} {name} {counts[name]}", "settings": settings, **about})
+                    own = {"key": f"{key} {name} {counts[name]}", "name": f"{layer.name}/{name}"}
+                    moment["weights"].append({**own, **_kind_and_settings(layer), "values": self._kept([weight])})
 
     def _try_an_unused_model(self) -> None:
         from .saved_models import inputs_of
 
-        models = [one for one in gc.get_objects() if type(one).__name__ in ("Sequential", "Functional", "Model")]
+        models = [value for value in gc.get_objects() if type(value).__name__ in ("Sequential", "Functional", "Model")]
         with suppress(Exception):
-            largest = max(
-                (one for one in models if "keras" in type(one).__module__), key=lambda one: len(_weights(one))
-            )
+            models = [model for model in models if "keras" in type(model).__module__]
+            largest = max(models, key=lambda model: len(_weights(model)))
             self._is_in_use = True
             self._try(largest, "a call on made-up inputs", inputs_of(largest))
 
@@ -220,15 +214,15 @@ def _weights(layer: Any) -> list[Any]:
 
 
 def _is_open(layer: Any) -> bool:
-    """What Keras's own layers call inside is their business, and differs between releases."""
+    """Whether to record the layers that this one calls. Those inside Keras's own layers differ between releases."""
     return hasattr(layer, "fit") or not re.match(r"(tf_)?keras\.|tensorflow", type(layer).__module__)
 
 
 def _is_concrete(values: Any) -> bool:
     import tensorflow as tf
 
-    flat = [one for one in tf.nest.flatten(values) if one is not None]
-    return bool(flat) and all(isinstance(one, np.ndarray) or hasattr(one, "_numpy") for one in flat)
+    flat = [value for value in tf.nest.flatten(values) if value is not None]
+    return bool(flat) and all(isinstance(value, np.ndarray) or hasattr(value, "_numpy") for value in flat)
 
 
 def _first_rows(data: Any) -> Any:
@@ -237,7 +231,7 @@ def _first_rows(data: Any) -> Any:
     if isinstance(data, tf.data.Dataset) or hasattr(data, "on_epoch_end"):
         batch = next(iter(data)) if isinstance(data, tf.data.Dataset) else data[0]
         data = batch[0] if isinstance(batch, tuple) else batch
-    elif isinstance(data, list) and not any(hasattr(one, "shape") for one in data):
+    elif isinstance(data, list) and not any(hasattr(item, "shape") for item in data):
         data = np.asarray(data)
 
     def rows(values: Any) -> Any:
@@ -247,27 +241,27 @@ def _first_rows(data: Any) -> Any:
     return tf.nest.map_structure(rows, data)
 
 
+def _kind_and_settings(layer: Any) -> dict[str, object]:
+    return {"kind": type(layer).__name__, "settings": {} if hasattr(layer, "fit") else _settings(layer)}
+
+
 def _settings(holder: Any) -> dict[str, str]:
     try:
         config = holder.get_config()
         # Keras 2 rewrites an axis as a list of positive ones when it builds.
-        rewritten = ["name", *["axis"] * isinstance(config.get("axis"), list)]
+        rewritten = ["name", "axis"] if isinstance(config.get("axis"), list) else ["name"]
         return {name: str(_plain(value)) for name, value in config.items() if name not in rewritten}
     except Exception:
         return {}
 
 
 def _plain(value: Any) -> Any:
-    """Without what Keras 3 adds to say where a class is from."""
+    """Returns a setting without what Keras 3 adds to say where a class is from."""
     if isinstance(value, Mapping) and "class_name" in value:
         config = value.get("config") or {}
-        return (
-            config
-            if isinstance(config, str)
-            else config["name"]
-            if "Policy" in value["class_name"]
-            else value["class_name"]
-        )
+        if isinstance(config, str):
+            return config
+        return config["name"] if "Policy" in value["class_name"] else value["class_name"]
     if isinstance(value, (float, np.floating)):
         return float(f"{value:.6g}")
     return list(map(_plain, value)) if isinstance(value, (list, tuple)) else value

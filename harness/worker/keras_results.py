@@ -43,8 +43,8 @@ def _reporting(method: str, usual: Any) -> Any:
         # `fit` calls `evaluate` for its validation data.
         if not _depth:
             _calls[method] += 1
-            call_name = f"{method}()" + f" number {_calls[method]}" * (_calls[method] > 1)
-            emit("computed", values={f"{name} of {call_name}": value for name, value in _named(returned).items()})
+            call_name = f"{method}() number {_calls[method]}" if _calls[method] > 1 else f"{method}()"
+            emit({"computed": {f"{name} of {call_name}": value for name, value in _named(returned).items()}})
         return returned
 
     return call

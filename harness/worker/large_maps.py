@@ -17,7 +17,7 @@ from typing import Any
 from . import imports
 from .events import emit
 
-# They are kept until the end, when the kernel is asked about them.
+# The private maps stay open until the process ends, when the kernel is asked whether any was written to.
 _maps: list[Any] = []
 _has_forked = False
 
@@ -52,11 +52,11 @@ def _keep(array: Any, path: str) -> None:
         if sys.platform != "win32":
             os.register_at_fork(before=_note_fork)
     _maps.append((array, path, os.stat(path).st_ctime_ns))
-    emit("mapped_privately", process=os.getpid())
+    emit({"mapped_privately": os.getpid()})
 
 
 def _note_fork() -> None:
-    """A child's writes to its own private map cannot be seen from here."""
+    """Remembers a fork, since a child's writes to its own private map cannot be seen from here."""
     global _has_forked
     _has_forked = True
 
@@ -73,4 +73,4 @@ def _report_if_untouched() -> None:
         and os.stat(path).st_ctime_ns == changed
         for array, path, changed in _maps
     ):
-        emit("maps_untouched", process=os.getpid())
+        emit({"maps_untouched": os.getpid()})

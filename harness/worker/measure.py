@@ -56,7 +56,7 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
 
 
 def whole_script(started: float) -> None:
-    """A script with no work(): one sample, and all the memory that it kept."""
+    """Reports on a script that has no work(): its whole time as one sample, and all the memory that it kept."""
     seconds = time.perf_counter() - started
     kept = _settled_memory() - startup.resident_after_import if resident_bytes() else None
     _report([seconds], first_call=seconds, loops=1, growth=kept, growth_floor=64 * RESOLUTION_BYTES)
@@ -70,7 +70,7 @@ def _report(samples: list[float], first_call: float, **rest: Any) -> None:
         "peak": peak_bytes(),
         "threads": [os.environ.get(f"TF_NUM_{kind}OP_THREADS") for kind in ("INTRA", "INTER")],
     }
-    emit("metrics", metrics={**metrics, **rest})
+    emit({"metrics": {**metrics, **rest}})
 
 
 def _settled_memory() -> int:

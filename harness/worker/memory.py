@@ -1,4 +1,4 @@
-"""This process's own memory, in bytes. An environment has no psutil."""
+"""Reads this process's own memory use, in bytes. An environment has no psutil."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 def resident_bytes() -> int:
-    """0 if it cannot be read. Linux leaves out mapped files, whose pages it may drop at any time."""
+    """Returns the resident memory, or 0 if it cannot be read. On Linux, mapped files are left out."""
     if sys.platform == "win32":
         return _working_set()[1]
     if sys.platform == "darwin":
@@ -34,7 +34,7 @@ def _status(field: str) -> int:
 if sys.platform == "win32":
 
     def _working_set() -> tuple[int, int]:
-        """At its peak, and now."""
+        """Returns the working set's peak size and its present size."""
         import ctypes
 
         # PROCESS_MEMORY_COUNTERS: two 32-bit fields, then eight sizes.

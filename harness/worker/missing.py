@@ -1,4 +1,4 @@
-"""Where an exception is about a name that does not exist: which name, of whom it was asked, and by whose code."""
+"""Finds the name that an exception says does not exist, what lacked the name, and whose code asked for it."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import dis
 import gc
 import re
 from types import FunctionType, TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import owners
+
+if TYPE_CHECKING:
+    from .shapes import MissingName
 
 # Before Python 3.10, these exceptions hold the name in their message alone.
 _MESSAGES = (
@@ -24,7 +27,7 @@ _MESSAGES = (
 )
 
 
-def missing_name(error: BaseException, message: str) -> dict[str, str] | None:
+def missing_name(error: BaseException, message: str) -> MissingName | None:
     for kind, expected, pattern in _MESSAGES:
         found = isinstance(error, expected) and re.search(pattern, message)
         if found:
@@ -52,9 +55,11 @@ def steps_of(error: BaseException) -> list[TracebackType]:
 def _spells(step: TracebackType, name: str) -> bool:
     """Whether this frame wrote the name. Decorators and lazy loaders only pass it on."""
     code = step.tb_frame.f_code
-    reached = [one for one in dis.get_instructions(code) if one.offset <= step.tb_lasti]
+    reached = [instruction for instruction in dis.get_instructions(code) if instruction.offset <= step.tb_lasti]
     # Keywords, and the argument of getattr, are constants that were loaded on the way to the call.
-    start = max((index for index, one in enumerate(reached[:-1]) if _ends_a_statement(one.opname)), default=0)
+    start = max(
+        (index for index, instruction in enumerate(reached[:-1]) if _ends_a_statement(instruction.opname)), default=0
+    )
     words = [reached[-1].argval] if reached else []
     for instruction in reached[start:]:
         if instruction.opname in ("LOAD_CONST", "KW_NAMES") and instruction.arg is not None:
@@ -68,13 +73,13 @@ def _ends_a_statement(opname: str) -> bool:
 
 
 def _owner_of(name: str, kind: type) -> str:
-    """Of the classes or functions with this name, TensorFlow's or Keras's comes first, and the user's last."""
+    """Returns the owner of a class or function of this name: TensorFlow or Keras if it has one, the user last."""
     found = set()
     gc.unfreeze()
     for candidate in gc.get_objects():
         if issubclass(type(candidate), kind) and name in (candidate.__name__, candidate.__qualname__):
             lineage: Any = candidate.__mro__ if kind is type else [candidate]
-            found |= {owners.of_module(one.__module__) for one in lineage if one is not object}
+            found |= {owners.of_module(ancestor.__module__) for ancestor in lineage if ancestor is not object}
     return min(
         found,
         key=lambda owner: ("tensorflow" not in owner and "keras" not in owner, owner == owners.USER, owner),

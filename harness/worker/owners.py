@@ -1,4 +1,4 @@
-"""Whose code a file holds: the user's, Python's, ours, or an installed package's."""
+"""Tells whose code a file holds: the user's, Python's, the worker's, or an installed package's."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__))
 
 @lru_cache(maxsize=None)
 def of_file(filename: str) -> str:
-    """A package goes by the name that it is imported under."""
+    """Returns a file's owner. A package goes by the name that it is imported under."""
     path = os.path.realpath(filename)
     _, is_installed, inside = path.rpartition(f"{os.sep}site-packages{os.sep}")
     if filename.startswith(_HERE):
@@ -23,19 +23,19 @@ def of_file(filename: str) -> str:
     if is_installed:
         # `google` only holds other packages, such as protobuf.
         parts = inside.split(os.sep)
-        return parts[parts[0] == "google"].partition(".")[0]
+        return parts[1 if parts[0] == "google" else 0].partition(".")[0]
     is_pythons = filename.startswith("<") or path.startswith((_STANDARD_LIBRARY + os.sep, sys.prefix + os.sep))
     return PYTHON if is_pythons else USER
 
 
 def of_frame(frame: FrameType) -> str:
-    """AutoGraph runs converted code from a temporary file, with the globals of the module that it came from."""
+    """Returns a frame's owner, by the frame's globals: AutoGraph runs converted code from a temporary file."""
     filename = frame.f_code.co_filename
     return of_file(filename if filename.startswith("<") else frame.f_globals.get("__file__") or filename)
 
 
 def of_module(name: Any) -> str:
-    """Empty if it was never imported."""
+    """Returns a module's owner, or "" if the module was never imported."""
     module = sys.modules.get(str(name).partition(".")[0])
     if module is None:
         return ""

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from . import failures, tests
 from .events import emit
 
+if TYPE_CHECKING:
+    from .shapes import EndOfTest, Raised
 
-def _describe(error: BaseException) -> dict[str, Any]:
+
+def _describe(error: BaseException) -> Raised:
     is_wrapper = type(error).__name__ in ("ConftestImportFailure", "CollectError")
     return failures.describe((error.__cause__ or error.__context__ or error) if is_wrapper else error)
 
@@ -21,12 +24,12 @@ def _describe(error: BaseException) -> dict[str, Any]:
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
     if not tests.is_nested():
-        emit("runner", name="pytest")
+        emit({"runner": "pytest"})
         if early_config.known_args_namespace.capture != "no":
             early_config.known_args_namespace.capture = tests.capture
     outcome = yield
     if outcome.excinfo and not tests.is_nested() and outcome.excinfo[0].__name__ == "ConftestImportFailure":
-        emit("raised", raised=_describe(outcome.excinfo[1]))
+        emit({"raised": _describe(outcome.excinfo[1])})
 
 
 @pytest.hookimpl(trylast=True)
@@ -40,14 +43,14 @@ def pytest_configure(config: Any) -> None:
 
 class _Reporter:
     def __init__(self, is_xdist_worker: bool) -> None:
-        # Its reports travel to the main process, with the facts that are put on them here.
+        # An xdist worker's reports travel to the main process, with the exceptions that are put on them here.
         self._reports = not is_xdist_worker
-        self._facts: dict[str, dict[str, Any]] = {}
+        self._facts: dict[str, EndOfTest] = {}
         self._ids: dict[str, str] = {}
         self._alike: Counter[str] = Counter()
 
     def _id_of(self, nodeid: str) -> str:
-        """pytest's id without the addresses of objects, which differ in each process."""
+        """Returns pytest's id without the addresses of objects, which differ in each process."""
         if nodeid not in self._ids:
             plain = re.sub(r" at 0x[0-9a-fA-F]+", "", nodeid)
             self._alike[plain] += 1
@@ -55,7 +58,7 @@ class _Reporter:
         return self._ids[nodeid]
 
     def pytest_itemcollected(self, item: Any) -> None:
-        # They are numbered in this order, before any plugin shuffles them.
+        # Tests with the same id are numbered now, before any plugin shuffles them.
         self._id_of(item.nodeid)
 
     @pytest.hookimpl(tryfirst=True)
@@ -70,14 +73,14 @@ class _Reporter:
 
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
         if report.when == "collect":
-            report.tensorbisect = {"raised": _describe(call.excinfo.value)}
+            report.tensorbisect = _describe(call.excinfo.value)
 
     def pytest_collectreport(self, report: Any) -> None:
         if self._reports and not report.passed:
-            tests.ended(report.nodeid, holds_tests=True, **_facts_of(report))
+            tests.ended(report.nodeid, {"holds_tests": True, **_facts_of(report)})
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        emit("collected")
+        emit({"collected": True})
         items[:] = [
             item
             for item in items
@@ -94,7 +97,7 @@ class _Reporter:
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
         outcome = yield
         if call.excinfo:
-            outcome.get_result().tensorbisect = {"raised": _describe(call.excinfo.value)}
+            outcome.get_result().tensorbisect = _describe(call.excinfo.value)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if self._reports:
@@ -110,13 +113,14 @@ class _Reporter:
             facts.update(_facts_of(report))
         # xdist reports a test whose process died in a phase of its own.
         if self._reports and report.when not in ("setup", "call"):
-            tests.ended(self._id_of(report.nodeid), **self._facts.pop(report.nodeid))
+            tests.ended(self._id_of(report.nodeid), self._facts.pop(report.nodeid))
 
 
-def _facts_of(report: Any) -> dict[str, Any]:
+def _facts_of(report: Any) -> EndOfTest:
     if report.skipped:
         reason = report.longrepr[-1] if isinstance(report.longrepr, (tuple, list)) else ""
         return {"skipped": "expected to fail" if hasattr(report, "wasxfail") else reason or "skipped"}
     if report.when == "???":
         return {"died": str(report.longrepr)}
-    return getattr(report, "tensorbisect", None) or {"failed": str(report.longrepr)[-500:]}
+    raised = getattr(report, "tensorbisect", None)
+    return {"raised": raised} if raised else {"failed": str(report.longrepr)[-500:]}

@@ -6,15 +6,18 @@ import atexit
 import faulthandler
 import signal
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import events, file_use, imports, keras_results, large_maps, startup, tests, tools, unittest_hooks
+
+if TYPE_CHECKING:
+    from .shapes import Job, Probe
 
 _VERSIONED = ("numpy", "keras", "tf_keras")
 _stacks: Any = None
 
 
-def start(job: dict[str, Any]) -> None:
+def start(job: Job) -> None:
     events.send_to(job["events"])
     tools.device = job["device"]
     sys.modules["tensorbisect"] = tools
@@ -25,8 +28,8 @@ def start(job: dict[str, Any]) -> None:
         tests.done.update(job["tests_done"])
         imports.after("unittest", unittest_hooks.install)
         imports.after("_pytest.config", _add_pytest_plugin)
-    if job["keep_values"] and job["kind"] != "checks":
-        keras_results.watch()
+        if job["keep_values"]:
+            keras_results.watch()
     if not job["measure"]:
         file_use.report_reads(job["near"], job["not_inputs"])
     if job["writable"]:
@@ -34,49 +37,45 @@ def start(job: dict[str, Any]) -> None:
     if job["map_privately_above"]:
         large_maps.install(job["map_privately_above"], job["shared"])
     tests.capture = "no" if job["needs_output"] else "sys"
-    _attach(job["probe"], job["artifacts"])
+    if job["probe"]:
+        _attach(job["probe"], job["artifacts"])
     startup.prepare(job)
 
 
-def _attach(probe: dict[str, Any], folder: str) -> None:
-    if "graft" in probe:
-        from . import grafting
+def _attach(probe: Probe, folder: str) -> None:
+    from . import grafting, tracing
 
+    if "graft" in probe:
         grafting.install(probe["graft"])
     if "graft" in probe or "trace" in probe:
-        from . import grafting
-
         grafting.report_misfits()
     if "sources" in probe:
-        from . import grafting
-
         grafting.save_sources(probe["sources"], folder)
     if "layers" in probe:
+        # This imports NumPy, which the other probes must leave to the target.
         from . import keras_layers
 
         keras_layers.watch(folder, nudged=probe["layers"] == "nudged")
     if "trace" in probe:
-        from . import tracing
-
         tracing.Tracer(folder).start()
 
 
 def _keep_stacks(path: str) -> None:
-    """Where Python was at a crash, or when the controller asks, goes to a file of its own."""
+    """Has Python write its stacks to this file at a crash, and when the controller asks."""
     global _stacks
     _stacks = open(path, "a")  # noqa: SIM115 (it is written to as the process dies)
     faulthandler.enable(_stacks)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGURG, _stacks)
-    # absl and pytest would send it to standard error.
+    # absl and pytest would send the stacks to standard error.
     vars(faulthandler).update(dict.fromkeys(("enable", "disable"), lambda *_, **__: None))
 
 
 def _add_pytest_plugin(config: Any) -> None:
-    """Not through PYTEST_PLUGINS, which would reach the project's other Pythons too."""
+    """Makes the plugin one of pytest's own. PYTEST_PLUGINS would reach the project's other Pythons too."""
     config.default_plugins += (f"{__package__}.pytest_plugin",)
 
 
 def _report_versions() -> None:
     loaded = {name: vars(sys.modules[name]).get("__version__") for name in _VERSIONED if name in sys.modules}
-    events.emit("versions", versions={name: str(version) for name, version in loaded.items() if version})
+    events.emit({"versions": {name: str(version) for name, version in loaded.items() if version}})

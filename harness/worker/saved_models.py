@@ -46,7 +46,7 @@ def inputs_of(model: Any) -> Any:
 
 
 def _was_saved_by_keras(path: str) -> bool:
-    """Before 2.5, Keras's metadata lies in the graph of objects, and not in a file of its own."""
+    """Whether Keras's metadata lies in the graph of objects, as it does before 2.5."""
     from tensorflow.python.saved_model.loader_impl import parse_saved_model
 
     nodes = parse_saved_model(path).meta_graphs[0].object_graph_def.nodes
@@ -54,7 +54,7 @@ def _was_saved_by_keras(path: str) -> bool:
 
 
 def _load_bytecode(loads: Callable[[bytes], Any], data: bytes) -> Any:
-    """A Lambda layer is saved as bytecode, which only the Python that wrote it can be trusted to read."""
+    """Stands in for `marshal.loads`, and gives up on a Lambda layer whose bytecode this Python cannot read."""
     if sys._getframe(1).f_code.co_name != "func_load":
         return loads(data)
     tools.note(hint="a Lambda layer holds bytecode, which needs the Python that saved it: see --python")

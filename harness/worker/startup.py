@@ -9,11 +9,14 @@ import random
 import sys
 import time
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Any, Callable, Iterator
+from typing import TYPE_CHECKING, Any, Callable, Iterator
 
 from . import failures, imports
 from .events import emit
 from .memory import resident_bytes
+
+if TYPE_CHECKING:
+    from .shapes import ImportedTensorFlow, Job
 
 imported_at = 0.0
 import_seconds = 0.0
@@ -22,7 +25,7 @@ resident_after_import = 0
 _children_not_the_targets = 0
 
 
-def prepare(job: dict[str, Any]) -> None:
+def prepare(job: Job) -> None:
     """Seeds the generators, and arranges for TensorFlow to be reported and configured once it is imported."""
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
         # If memory runs out, the kernel should pick the target and not the controller.
@@ -42,7 +45,7 @@ def prepare(job: dict[str, Any]) -> None:
 
 
 def _after_numpy(execute: imports.Execute, module: Any) -> None:
-    """A scenario's `import` figure leaves NumPy out, as the stored ones do."""
+    """Imports NumPy before the clock starts. A scenario's `import` figure leaves NumPy out, as stored ones do."""
     import numpy  # noqa: F401
 
     execute(module)
@@ -50,7 +53,7 @@ def _after_numpy(execute: imports.Execute, module: Any) -> None:
 
 @contextmanager
 def _without_collections() -> Iterator[None]:
-    """The import makes a million objects that all stay, so looking for garbage among them only takes time."""
+    """Pauses the garbage collector. The import makes a million objects that all stay, so it would find nothing."""
     gc.disable()
     try:
         yield
@@ -64,14 +67,14 @@ def _without_collections() -> Iterator[None]:
 def watch_import(then: Callable[[Any], None], hurry: bool = False) -> None:
     def timed(execute: imports.Execute, module: Any) -> None:
         global imported_at, import_seconds, resident_after_import, _children_not_the_targets
-        emit("importing")
+        emit({"importing": True})
         children_before = _work_of_children()
         state, started = random.getstate(), time.perf_counter()
         try:
             with _without_collections() if hurry and gc.isenabled() and not gc.get_freeze_count() else nullcontext():
                 execute(module)
         except Exception as error:
-            emit("import_failed", raised=failures.describe(error))
+            emit({"import_failed": failures.describe(error)})
             raise
         imported_at = time.perf_counter()
         import_seconds = imported_at - started
@@ -87,16 +90,16 @@ def watch_import(then: Callable[[Any], None], hurry: bool = False) -> None:
 
 def report(tf: Any) -> None:
     version = getattr(tf, "version", None)
-    emit(
-        "imported",
-        version=getattr(tf, "__version__", None) or getattr(version, "VERSION", ""),
-        git_version=getattr(version, "GIT_VERSION", ""),
-        location=os.path.realpath(tf.__file__),
-        seconds=import_seconds,
-    )
+    imported: ImportedTensorFlow = {
+        "version": getattr(tf, "__version__", "") or getattr(version, "VERSION", ""),
+        "git_version": getattr(version, "GIT_VERSION", ""),
+        "location": os.path.realpath(tf.__file__),
+        "seconds": import_seconds,
+    }
+    emit({"imported": imported})
 
 
-def _configure(tf: Any, job: dict[str, Any]) -> None:
+def _configure(tf: Any, job: Job) -> None:
     report(tf)
     if job["seed"] is not None:
         tf.random.set_seed(job["seed"])
@@ -115,7 +118,7 @@ def watch_programs() -> None:
 
 
 def _work_of_children() -> int:
-    """A count that rises whenever a child process ends. Windows has none, so there it always rises."""
+    """Returns a count that rises whenever a child process ends. Windows has none, so there it always rises."""
     if sys.platform == "win32":
         return time.perf_counter_ns()
     import resource
@@ -126,4 +129,4 @@ def _work_of_children() -> int:
 
 def _report_programs() -> None:
     if _work_of_children() > _children_not_the_targets:
-        emit("started_programs")
+        emit({"started_programs": True})

@@ -13,7 +13,7 @@ NOT_FOUND = 127
 
 
 def prepare() -> str:
-    """Write no core files, and adopt orphans so that even a daemon can be found.
+    """Turns off core files, and adopts orphans so that even a daemon can be found.
 
     macOS and qemu cannot adopt. There, descendants inherit a variable to be found by, and its name is returned.
     """
@@ -37,7 +37,7 @@ def _adopt_orphans() -> bool:
 
 
 def watch(child: int, lifeline: int, mark: str) -> int:
-    """Wait for `child`, a group leader, and return its status as `subprocess` would."""
+    """Waits for `child`, a group leader, ends what it left running, and returns its status as `subprocess` would."""
     import select
 
     exited, wake = os.pipe()
@@ -94,7 +94,7 @@ def _end_marked(mark: str) -> None:
 
 
 def _children() -> list[int]:
-    found = []
+    children = []
     for name in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
         try:
             with open(f"/proc/{name}/stat", "rb") as stat:
@@ -102,8 +102,8 @@ def _children() -> list[int]:
         except (OSError, IndexError):
             continue
         if parent == os.getpid():
-            found.append(int(name))
-    return found
+            children.append(int(name))
+    return children
 
 
 def _enter_guard(plan: str) -> None:

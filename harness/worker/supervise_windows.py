@@ -1,4 +1,4 @@
-"""What supervise.py does, on Windows. A job object holds every descendant, and ends with this process."""
+"""Does on Windows what supervise.py does. A job object holds every descendant, and ends with this process."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _run(argv: list[str]) -> None:
     _kernel.SetErrorMode(_NO_DIALOGS)
 
     def end_all(status: int) -> None:
-        """This process too. `os._exit` cannot give a crash's status, which is too large for it."""
+        """Ends every process of the job, this one too. A crash's status is too large for `os._exit`."""
         _kernel.TerminateJobObject(job, ctypes.c_uint(status))
 
     def watch_lifeline() -> None:

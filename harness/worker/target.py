@@ -9,35 +9,41 @@ import os
 import sys
 import time
 import types
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import events, failures, reporting, startup, tools
+
+if TYPE_CHECKING:
+    from .shapes import Job
 
 CANNOT_TEST = 125
 _OWN_FRAMES = 10
 
 
 def run(job_path: str) -> Any:
-    """Returns what to exit with."""
+    """Runs the job that this file describes, and returns what to exit with."""
     with open(job_path, encoding="utf-8") as file:
-        job = json.load(file)
+        job: Job = json.load(file)
     script = job["sources"][0]["name"] if job["kind"] != "checks" else "scenario"
     sys.path.insert(0, os.path.dirname(os.path.realpath(script)))
     target = _Target(job)
     reporting.start(job)
     # Until this event, a failure is the environment's and not the target's.
-    events.emit("started")
+    events.emit({"started": True})
     try:
         # As built-ins, the names that a fragment takes for granted reach it under pytest too.
         exec(job["prelude"], vars(builtins))
         getattr(target, job["kind"])()
     except SystemExit as exit:
         if exit.code == CANNOT_TEST:
-            events.emit("unsupported", reason="")
-        events.emit("exited", frames=failures.frames_of(exit))
+            events.emit({"unsupported": ""})
+        events.emit({"exited": failures.frames_of(exit)})
         return exit.code
-    except (failures.Unsupported, failures.Unavailable) as reason:
-        events.emit(type(reason).__name__.lower(), reason=str(reason))
+    except failures.Unsupported as reason:
+        events.emit({"unsupported": str(reason)})
+        return CANNOT_TEST
+    except failures.Unavailable as reason:
+        events.emit({"unavailable": str(reason)})
         return CANNOT_TEST
     except BaseException as error:
         failures.report(error, target.stage)
@@ -48,12 +54,12 @@ def run(job_path: str) -> Any:
             from . import gpu
 
             gpu.report_use(sys.modules["tensorflow"])
-    events.emit("finished")
+    events.emit({"finished": True})
     return 0
 
 
 class _Target:
-    def __init__(self, job: dict[str, Any]) -> None:
+    def __init__(self, job: Job) -> None:
         self.job = job
         self.stage = ""
 
@@ -69,9 +75,10 @@ class _Target:
     def script(self) -> None:
         namespace = self._main_module()
         tree = ast.parse(self.job["sources"][0]["text"], namespace["__file__"])
-        _override_constants(tree, self.job["params"])
+        _override_constants(tree, dict(self.job["params"]))
         started = time.perf_counter()
-        _leave_room_for_our_frames()
+        # The script may recurse as deep as it could by hand, with the worker's calls below it and a hook's on top.
+        sys.setrecursionlimit(sys.getrecursionlimit() + _OWN_FRAMES)
         try:
             exec(compile(tree, namespace["__file__"], "exec", dont_inherit=True), namespace)
         except SystemExit as exit:
@@ -151,13 +158,7 @@ class _Target:
             arrays.save(os.path.join(artifacts, "values.npz"), checker.values)
 
 
-def _leave_room_for_our_frames() -> None:
-    """Lets a script recurse as deep as it could by hand, with the worker's calls below it and a hook's on top."""
-    sys.setrecursionlimit(sys.getrecursionlimit() + _OWN_FRAMES)
-
-
-def _override_constants(tree: ast.Module, params: dict[str, Any]) -> None:
-    pending = dict(params)
+def _override_constants(tree: ast.Module, pending: dict[str, object]) -> None:
     for node in tree.body:
         if isinstance(node, (ast.Assign, ast.AnnAssign)):
             name = getattr(node.targets[0] if isinstance(node, ast.Assign) else node.target, "id", "")

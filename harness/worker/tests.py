@@ -1,12 +1,15 @@
-"""What the two test runners' hooks share."""
+"""The state and the reports that the hooks for pytest and for unittest share."""
 
 from __future__ import annotations
 
 import os
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .events import emit
+
+if TYPE_CHECKING:
+    from .shapes import EndOfTest
 
 # Set while a test runs, so that the runners which it starts in turn report nothing.
 _INSIDE = "TENSORBISECT_IN_A_TEST"
@@ -29,14 +32,13 @@ def leave() -> None:
 
 
 def started(test: str) -> None:
-    emit("test_started", id=test, at=time.time())
+    emit({"test_started": (test, time.time())})
 
 
-def ended(test: str, **facts: Any) -> None:
-    """`facts` may hold `raised`, `failed` or `skipped`."""
-    emit("test_ended", id=test, **facts)
+def ended(test: str, result: EndOfTest) -> None:
+    emit({"test_ended": {"id": test, **result}})
 
 
 def is_tensorflows_own(function: Any) -> bool:
-    """tf.test.TestCase has a helper named test_session, which runners take for a test."""
+    """Whether this is tf.test.TestCase's helper test_session, which runners take for a test."""
     return getattr(function, "__name__", "") == "test_session" and "tensorflow" in getattr(function, "__module__", "")

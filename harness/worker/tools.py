@@ -16,17 +16,17 @@ device = "cpu"
 
 
 def unsupported(reason: str) -> NoReturn:
-    """Stop with no verdict: the scenario does not apply to this release."""
+    """Stops with no verdict: the scenario does not apply to this release."""
     raise Unsupported(reason)
 
 
 def note(**facts: Any) -> None:
-    """Keep small facts with the result."""
-    emit("note", facts=facts)
+    """Keeps small facts with the result."""
+    emit({"note": facts})
 
 
 def xla(function: Callable[..., Any]) -> Any:
-    """`tf.function` compiled by XLA, under whichever name this release has for the switch."""
+    """Returns a `tf.function` compiled by XLA, under whichever name this release has for the switch."""
     import tensorflow as tf
 
     for switch in ("jit_compile", "experimental_compile"):
@@ -36,7 +36,7 @@ def xla(function: Callable[..., Any]) -> Any:
 
 
 def keras_layer(name: str) -> Any:
-    """A Keras layer class, also from the experimental module where it began."""
+    """Returns a Keras layer class, also from the experimental module where it began."""
     import tensorflow as tf
 
     old_home = getattr(getattr(tf.keras.layers, "experimental", None), "preprocessing", None)
@@ -44,7 +44,7 @@ def keras_layer(name: str) -> Any:
 
 
 def gradient(function: Callable[[Any], Any], at: Any) -> Any:
-    """The gradient of the sum of `function(at)`, as a dense tensor. Calls may nest, for higher derivatives."""
+    """Returns the gradient of the sum of `function(at)`, as a dense tensor. Calls may nest, for higher derivatives."""
     import tensorflow as tf
 
     at = tf.convert_to_tensor(at)
@@ -55,7 +55,7 @@ def gradient(function: Callable[[Any], Any], at: Any) -> Any:
 
 
 def memory_growth(call: Callable[[], Any], times: int) -> float:
-    """MiB of resident memory that `times` calls keep, after half as many have let it settle."""
+    """Returns the MiB of resident memory that `times` calls keep, after half as many have let it settle."""
     from .memory import resident_bytes
 
     def resident_after(count: int) -> int:
@@ -75,7 +75,7 @@ def memory_growth(call: Callable[[], Any], times: int) -> float:
 
 
 def mirrored_strategy(replicas: int = 2) -> Any:
-    """A MirroredStrategy over the GPUs, or over logical CPUs. Call it before any op runs."""
+    """Returns a MirroredStrategy over the GPUs, or over logical CPUs. Call it before any op runs."""
     import tensorflow as tf
 
     if device == "gpu":
@@ -87,7 +87,7 @@ def mirrored_strategy(replicas: int = 2) -> Any:
 
 
 def predict_with_saved_model(path: str) -> Any:
-    """Load a .keras file, an .h5 file or a SavedModel, and predict on fixed inputs."""
+    """Loads a .keras file, an .h5 file or a SavedModel, and predicts on fixed inputs."""
     from .saved_models import predict
 
     return predict(path)

@@ -40,7 +40,7 @@ class Tracer:
         os.write(self._file, (json.dumps(fields) + "\n").encode())
 
     def _on_event(self, frame: FrameType, event: str, value: Any) -> None:
-        if event[1] == "_":
+        if event[1] == "_":  # c_call, c_return or c_exception
             return
         code, importing = frame.f_code, getattr(self._thread, "importing", 0)
         # What runs during an import is much the same for every target.
@@ -77,7 +77,7 @@ class Tracer:
 
 
 def _array(value: Any) -> Any:
-    """Raises TypeError for what has no value of its own: a graph's tensor, a variable's handle, a data set."""
+    """Returns a value as an array. Raises TypeError for a graph's tensor, a variable's handle or a data set."""
     import numpy as np
 
     if hasattr(value, "_numpy") and value.dtype.name not in ("resource", "variant"):
@@ -103,8 +103,8 @@ def _identity(value: Any) -> Any:
 def _outputs(value: Any) -> Any:
     try:
         values = list(value) if isinstance(value, (list, tuple)) else [value]
-        flat = [_array(one).ravel() for one in values]
-        samples = [one[:: max(1, one.size // _SAMPLE)] for one in flat if one.dtype.kind not in "OSc"]
-        return {"identity": _identity(values), "sample": [float(number) for one in samples for number in one]}
+        flat = [_array(output).ravel() for output in values]
+        samples = [array[:: max(1, array.size // _SAMPLE)] for array in flat if array.dtype.kind not in "OSc"]
+        return {"identity": _identity(values), "sample": [float(number) for sample in samples for number in sample]}
     except (TypeError, ValueError):
         return None

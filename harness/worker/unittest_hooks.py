@@ -6,14 +6,17 @@ import functools
 import re
 import sys
 import time
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 from . import failures, owners, tests
 from .events import emit
 from .missing import steps_of
 
+if TYPE_CHECKING:
+    from .shapes import EndOfTest
+
 _running: Any = None
-_facts: dict[str, Any] = {}
+_facts: EndOfTest = {}
 
 
 def _before(holder: Any, name: str, hook: Callable[..., object]) -> None:
@@ -32,10 +35,10 @@ def install(unittest: Any) -> None:
     _before(result, "startTest", lambda _, test: _start(test))
     _before(result, "stopTest", lambda _, test: _stop(test))
     for name in ("addError", "addFailure"):
-        _before(result, name, lambda _, test, err: _add(test, raised=failures.describe(err[1])))
+        _before(result, name, lambda _, test, err: _add(test, {"raised": failures.describe(err[1])}))
     _before(result, "addSubTest", _add_subtest)
-    _before(result, "addSkip", lambda _, test, reason: _add(test, skipped=reason or "skipped"))
-    _before(result, "addExpectedFailure", lambda _, test, err: _add(test, skipped="expected to fail"))
+    _before(result, "addSkip", lambda _, test, reason: _add(test, {"skipped": reason or "skipped"}))
+    _before(result, "addExpectedFailure", lambda _, test, err: _add(test, {"skipped": "expected to fail"}))
     _before(result, "addUnexpectedSuccess", _add_unexpected_success)
     _before(unittest.loader, "_make_failed_import_test", _failed_import)
     _before(unittest.TestSuite, "run", _leave_out_done)
@@ -44,22 +47,22 @@ def install(unittest: Any) -> None:
 
 def _announce(program: Any) -> None:
     if not tests.is_nested():
-        emit("runner", name="unittest")
+        emit({"runner": "unittest"})
 
 
 def _add_subtest(result: Any, test: Any, subtest: Any, err: Any) -> None:
     if err:
-        _add(test, raised=failures.describe(err[1]))
+        _add(test, {"raised": failures.describe(err[1])})
 
 
 def _add_unexpected_success(result: Any, test: Any) -> None:
     # absl calls this at import, with a test that never ran, to see what unittest does.
     if test is _running:
-        _add(test, failed="it passed, and was expected to fail")
+        _add(test, {"failed": "it passed, and was expected to fail"})
 
 
 def _id_of(test: Any) -> str:
-    """absl adds the `repr` of a test's parameters to its id, and that changes from release to release."""
+    """Returns a test's id without the `repr` of its parameters, which absl adds and which differs between releases."""
     own = f".{getattr(test, '_testMethodName', '')}"
     start, has_suffix, _ = test.id().partition(f"{own} (")
     return str(start + own if has_suffix else test.id())
@@ -78,12 +81,12 @@ def _leave_out_done(suite: Any, result: Any, *_: Any, **__: Any) -> None:
 
 
 def _failed_import(name: str, *_: Any) -> None:
-    """The loader keeps only the text of this exception."""
+    """Reports a module of tests that did not import. The loader keeps only the exception's text."""
     error = sys.exc_info()[1]
     if error and not tests.is_nested():
         frames = (step.tb_frame for step in steps_of(error))
         module = next((frame.f_globals["__name__"] for frame in frames if owners.of_frame(frame) == owners.USER), name)
-        tests.ended(module, holds_tests=True, raised=failures.describe(error))
+        tests.ended(module, {"holds_tests": True, "raised": failures.describe(error)})
 
 
 def _start(test: Any) -> None:
@@ -94,13 +97,13 @@ def _start(test: Any) -> None:
         tests.enter()
 
 
-def _add(test: Any, **facts: Any) -> None:
+def _add(test: Any, facts: EndOfTest) -> None:
     if test is _running and "raised" not in _facts:
         _facts.update(facts)
     elif not tests.is_nested() and _is_a_test(test):
         # A class's or module's set-up is named as in "setUpClass (module.Class)", and stands for all its tests.
         set_up = re.fullmatch(r"setUp\w+ \((.*)\)", test.id())
-        tests.ended(set_up[1] if set_up else _id_of(test), holds_tests=bool(set_up), **facts)
+        tests.ended(set_up[1] if set_up else _id_of(test), {"holds_tests": bool(set_up), **facts})
 
 
 def _stop(test: Any) -> None:
@@ -108,4 +111,4 @@ def _stop(test: Any) -> None:
     if test is _running:
         _running = None
         tests.leave()
-        tests.ended(_id_of(test), **{**_facts, "seconds": round(time.monotonic() - _facts["seconds"], 2)})
+        tests.ended(_id_of(test), {**_facts, "seconds": round(time.monotonic() - _facts["seconds"], 2)})
