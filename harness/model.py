@@ -151,7 +151,8 @@ class Observation:
     @property
     def place(self) -> str:
         """Returns where an exception or an assertion failed, as in "repro.py:12", or "" if that is unknown."""
-        return self.signature.partition(" at ")[2]
+        has_place = self.signature_kind in (SignatureKind.EXCEPTION, SignatureKind.WRONG)
+        return self.signature.partition(" at ")[2] if has_place else ""
 
 
 @dataclass(frozen=True)

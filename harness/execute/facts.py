@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from harness.execute.run import RunRequest
 from harness.execute.scrub import Scrubber
@@ -60,7 +60,7 @@ class Gatherer:
         self._scrub = scrub
 
     def tests(self, process: ProcessExit) -> list[FactsOfTest]:
-        tests: list[FactsOfTest] = [{**event["test_ended"]} for event in process.events if "test_ended" in event]
+        tests = [cast(FactsOfTest, event["test_ended"]) for event in process.events if "test_ended" in event]
         return [{**test, "raised": self._raised(test["raised"])} if "raised" in test else test for test in tests]
 
     def how_it_ended(self, process: ProcessExit) -> ExitFacts:

@@ -5,6 +5,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from harness.envs import bytecode
 from harness.envs.build import Environment
@@ -60,7 +61,7 @@ class _SoFar:
         # The time limit is for one test, so a test that had less than half of it starts again.
         was_late = process.exceeded is Outcome.TIMEOUT and process.ended_at - started_at < timeout / 2
         if not (was_late and "test_ended" in process.latest):
-            self.tests.append({"id": test, **gatherer.how_it_ended(process)})
+            self.tests.append(cast(FactsOfTest, {"id": test, **gatherer.how_it_ended(process)}))
         return len(self.exits) < MAX_PROCESSES
 
 

@@ -64,7 +64,7 @@ def withheld_but_needed(case: Case, workspace: RunWorkspace, exits: Sequence[Pro
     used = [event["file"] for event in events_in(exits) if "file" in event]
     # Native code's reads show only in the paths that the target names, and in the error that follows.
     named = [workspace.cwd / name for name in case.files if case.kind != "command"]
-    paths = map(_resolved, [*(path for _, path in used), *paths_in_errors(workspace, exits), *named])
+    paths = map(_resolved, [*(Path(path) for _, path in used), *paths_in_errors(workspace, exits), *named])
     reached = {place for path in paths for place in (path, *path.parents)}
     patterns = [str(path) for path in reached if re.search(r"[*?]", path.name)]
     needed = withheld & reached

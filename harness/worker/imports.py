@@ -36,8 +36,8 @@ class _ImportHook:
             return None
         # Another hook may be waiting for the same module.
         later = [hook for hook in sys.meta_path[sys.meta_path.index(self) + 1 :] if isinstance(hook, _ImportHook)]
-        specs = (finder.find_spec(name, path) for finder in (*later, PathFinder))
-        spec: Any = next(filter(None, specs), None)
+        specs = (hook.find_spec(name, path) for hook in later)
+        spec: Any = next(filter(None, specs), None) or PathFinder.find_spec(name, path)
         if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: self._import(execute, module)

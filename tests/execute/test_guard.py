@@ -320,3 +320,12 @@ def test_real_writers_change_nothing_as_an_ordinary_user(nobodys_folder):
 
         check_real_writers(guard, top / "project", top / "home", top / "far/away", ask)
     assert not list(top.glob("tensorbisect-*"))
+
+
+@pytest.mark.linux
+def test_the_log_says_which_guard_was_chosen_and_why_no_stronger_one(user, monkeypatch):
+    monkeypatch.delenv("TENSORBISECT_GUARD", raising=False)
+    monkeypatch.setattr("harness.execute.guard._chosen", {})
+    monkeypatch.setattr("harness.execute.guard._TRIAL", "raise SystemExit('it is refused')")
+    logged = user.json("run", user.script(""), "--tf", "9.4", "--verbose").err
+    assert "The guard 'overlay' does not work here: " in logged and "Chose the guard 'copies'" in logged

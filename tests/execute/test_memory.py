@@ -38,8 +38,10 @@ def test_runs_that_do_not_fit_together_take_turns(user, small_machine, shared):
 
 def test_a_run_that_does_not_fit_alone_has_no_verdict(user, small_machine):
     small_machine(200)
-    (run,) = user.json("run", user.script(HOLDS), "--tf", "9.4", status=3).json["runs"]
+    reply = user.json("run", user.script(HOLDS), "--tf", "9.4", "--verbose", status=3)
+    (run,) = reply.json["runs"]
     assert run["outcome"] == "broken" and "short of memory" in run["detail"]
+    assert "MB left on the machine" in reply.err and "Repeating repro on 9.4.0 alone" in reply.err
 
 
 @pytest.mark.posix

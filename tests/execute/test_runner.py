@@ -186,3 +186,12 @@ def test_a_daemon_is_ended_where_orphans_cannot_be_adopted(request):
         assert int(supervisor.stdout.readline())
         assert select.select([supervisor.stdout], [], [], 60)[0] and supervisor.stdout.read() == b""
     assert bystander.poll() is None
+
+
+@pytest.mark.posix
+def test_the_log_has_each_process_and_each_repeat_but_no_output(user):
+    script = user.script("import os\nprint('its own words')\nos.kill(os.getpid(), 15)")
+    logged = user.json("matrix", script, "--tf", "9.4", "--verbose").err
+    assert logged.count("Starting repro on 9.4.0 (fresh, cpu, guard ") == logged.count("): status -15 after ") == 2
+    assert "Outcome of repro on 9.4.0: crash" in logged and "Repeating repro on 9.4.0 in a fresh process" in logged
+    assert "its own words" not in logged
