@@ -31,7 +31,8 @@ from harness.commands.triage.answer import Triage, TriageRun
 from harness.commands.upgrade.answer import RequirementChange, TriedSwitch, Upgrade
 from harness.commands.upgrade.findings import Finding
 from harness.commands.validate import Validation, ValidTarget
-from harness.commands.why.answer import Cause, LayerDifference, Why
+from harness.commands.why.answer import Cause, Why
+from harness.commands.why.layer_difference import LayerDifference
 from harness.errors import Error, InputError, Interrupted, NoAnswer
 from harness.events import ActivityEnded, ActivityStarted, BoundaryFound, Event, Notice, Output, RunFinished, Status
 from harness.model import Device, MovedPin, Outcome, PackageChange

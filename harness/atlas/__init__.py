@@ -10,7 +10,7 @@ __all__ = ["dataframe"]
 
 
 def dataframe(reports: str | Path | None = None) -> "pd.DataFrame":
-    """One row for each scenario, variant, device and release. docs/atlas.md describes the columns.
+    """Returns one row for each scenario, variant, device and release. docs/atlas.md describes the columns.
 
     `reports` is a reports folder, or its atlas.json. By default it is the atlas that came with tensorbisect.
     Raises OSError if the file cannot be read, and ValueError if it is not an atlas.

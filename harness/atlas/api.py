@@ -10,7 +10,7 @@ import json
 import lzma
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -45,7 +45,7 @@ class Shape:
         return self.kind.endswith("class")
 
     def takes(self, keyword: str) -> bool | None:
-        """None where that was not measured."""
+        """Whether the keyword is accepted. None means that this was not measured."""
         if keyword in self.defaults:
             return True
         if keyword in self.tried:
@@ -66,8 +66,8 @@ def shape_of(line: str) -> Shape:
     given = function.args
     defaults = [*[None] * (len(given.args) - len(given.defaults)), *given.defaults, *given.kw_defaults]
     pairs = zip([*given.args, *given.kwonlyargs], defaults, strict=True)
-    by_name = {one.arg: ast.unparse(default) if default else "" for one, default in pairs}
-    positional = tuple(one.arg for one in given.args)
+    by_name = {parameter.arg: ast.unparse(default) if default else "" for parameter, default in pairs}
+    positional = tuple(parameter.arg for parameter in given.args)
     return Shape(kind, True, positional, by_name, bool(given.vararg), bool(given.kwarg), tried, marks == "!")
 
 
@@ -77,7 +77,7 @@ class ApiIndex:
     # By release: what TensorFlow's own metadata requires.
     requires: dict[str, list[str]]
     shapes: list[str]
-    # Each is pairs of numbers: from this release on, this shape. Shape 0 is absence.
+    # Each history is pairs of numbers: a release's place, and the shape from that release on. Shape 0 is absence.
     histories: list[list[int]]
     names: dict[str, int]
 
@@ -91,7 +91,7 @@ class ApiIndex:
         return next((self.shapes[history[start + 1]] for start in starts), "")
 
     def follow(self, name: str, release: str) -> tuple[str, Shape | None]:
-        """The longest start of a dotted name that the index can speak for, and its shape. None if it is absent."""
+        """Returns the longest start of a dotted name that the index covers, and its shape, or None if it is absent."""
         listed, parts, shape = "", name.split("."), None
         for depth, part in enumerate(parts):
             if shape and not (shape.kind == "module" or shape.is_class):
@@ -111,26 +111,26 @@ class ApiIndex:
         return shape if reached == name else None
 
     def shapes_of(self, name: str) -> dict[str, Shape | None]:
-        """By release. One in which the name's module was not entered is left out."""
+        """Returns the name's shape by release. A release in which its module was not surveyed is left out."""
         followed = ((release, *self.follow(name, release)) for release in self.releases)
         return {release: shape for release, reached, shape in followed if reached == name or not shape}
 
     def lacks(self, name: str, release: str) -> str:
-        """The start of the name that is absent, if one is."""
+        """Returns the start of the name that is absent, or "" if none is."""
         reached, shape = self.follow(name, release)
         return "" if shape else reached
 
     def nearest(self, release: str) -> str:
-        """The measured release that speaks for this one."""
-        return max((one for one in self.releases if Version(one) <= Version(release)), key=Version, default="")
+        """Returns the newest indexed release that is no later than this one."""
+        return max((other for other in self.releases if Version(other) <= Version(release)), key=Version, default="")
 
     @cached_property
     def _as_lines(self) -> str:
-        """Searching one text is far quicker than building a table for a few questions."""
+        """All the names, one to a line. Searching one text is far quicker than building a table for a few questions."""
         return "\n".join([*self.names, ""])
 
     def ending_in(self, tail: str) -> list[str]:
-        """The names that end so, the most usual first."""
+        """Returns the names with this last part, the most usual first."""
         text = self._as_lines
         ends = (found.end() - 1 for found in re.finditer(re.escape(f".{tail}\n"), text))
         return sorted((text[text.rfind("\n", 0, end) + 1 : end] for end in ends), key=usualness)
@@ -166,7 +166,7 @@ def shipped() -> ApiIndex:
 
 
 def index_of(snapshots: Iterable[tuple[str, Mapping[str, str]]], requires: Mapping[str, Sequence[str]]) -> ApiIndex:
-    """The snapshots come in version order."""
+    """Builds the index from each release's names. The snapshots come in version order."""
     releases: list[str] = []
     shapes = {"": 0}
     by_name: dict[str, list[int]] = {}
@@ -174,12 +174,14 @@ def index_of(snapshots: Iterable[tuple[str, Mapping[str, str]]], requires: Mappi
         releases.append(release)
         for name in sorted({*by_name, *lines}):
             history, shape = by_name.setdefault(name, []), shapes.setdefault(lines.get(name, ""), len(shapes))
-            history += [place, shape] * (history[-1:] != [shape])
+            if history[-1:] != [shape]:
+                history += [place, shape]
     histories: dict[tuple[int, ...], int] = {}
     names = {name: histories.setdefault(tuple(by_name[name]), len(histories)) for name in sorted(by_name)}
-    return ApiIndex(releases, {r: list(requires[r]) for r in releases}, list(shapes), [*map(list, histories)], names)
+    needs = {release: list(requires[release]) for release in releases}
+    return ApiIndex(releases, needs, list(shapes), [*map(list, histories)], names)
 
 
 def packed(index: ApiIndex) -> bytes:
-    fields = {name: getattr(index, name) for name in ("releases", "requires", "shapes", "histories", "names")}
-    return lzma.compress(json.dumps(fields, separators=(",", ":")).encode())
+    data = {member.name: getattr(index, member.name) for member in fields(index)}
+    return lzma.compress(json.dumps(data, separators=(",", ":")).encode())

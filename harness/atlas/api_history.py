@@ -1,10 +1,14 @@
-"""What happened to one name over the releases."""
+"""Builds the history of one name in the API index."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from harness.atlas.api import ApiIndex, Shape, defaults_differ
 from harness.search.tree import Tree, as_ranges, in_words
+
+# How a shape changes. "gained" and "lost" are about parameters.
+ChangeKind = Literal["added", "removed", "gained", "lost", "default"]
 
 
 @dataclass(frozen=True)
@@ -39,27 +43,27 @@ def history_of(index: ApiIndex, name: str) -> ApiHistory | None:
     listed = list(shapes)
     for release, parent in sorted(Tree(listed).parent.items(), key=lambda edge: listed.index(edge[0])):
         for kind, detail in changes_between(shapes[parent], shapes[release]):
-            changes.setdefault((kind, detail), ApiChange(release, kind, detail))
+            shown = "argument" if kind in ("gained", "lost") else kind
+            changes.setdefault((kind, detail), ApiChange(release, shown, detail))
     later = listed[listed.index(present[-1]) + 1 :]
     ranges, words = as_ranges(listed, present), in_words(listed, present)
     return ApiHistory(name, present[0], next(iter(later), None), tuple(changes.values()), tuple(ranges), words)
 
 
-def changes_between(old: Shape | None, new: Shape | None) -> Iterator[tuple[str, str]]:
+def changes_between(old: Shape | None, new: Shape | None) -> Iterator[tuple[ChangeKind, str]]:
+    """Yields each change from one shape to the next, with its words."""
     if not (old and new):
-        yield from [("added", "added")] if new else [("removed", "removed")] if old else []
+        if old or new:
+            yield ("added", "added") if new else ("removed", "removed")
     elif new.is_unusable and not old.is_unusable:
         yield "removed", "raises ImportError when it is called"
     elif old.is_signed and new.is_signed and not new.is_unusable:
-        had, has = (
-            {*one.defaults, *(n for n in one.tried if one.takes(n) and not one.takes("*"))} for one in (old, new)
-        )
-        gained = [
-            name for name in new.defaults if name not in old.defaults and not old.takes(name) and not old.takes_more
-        ]
-        lost = [name for name in sorted(had - has - {"*"}) if new.takes(name) is False]
-        yield from [("argument", f"takes {', '.join(gained)}")] * bool(gained)
-        yield from [("argument", f"no longer takes {', '.join(lost)}")] * bool(lost)
+        gained = [name for name in new.defaults if not old.takes(name) and not old.takes_more]
+        if gained:
+            yield "gained", f"takes {', '.join(gained)}"
+        tried = (name for name in old.tried if old.takes(name) and not old.takes("*"))
+        if lost := [name for name in sorted({*old.defaults, *tried} - {"*"}) if new.takes(name) is False]:
+            yield "lost", f"no longer takes {', '.join(lost)}"
         for name, after in new.defaults.items():
             if name in old.defaults and defaults_differ(name, old.defaults[name], after):
                 yield "default", f"the default of {name} goes from {old.defaults[name]} to {after}"

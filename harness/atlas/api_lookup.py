@@ -53,11 +53,12 @@ def _candidates(index: ApiIndex, name: str) -> Iterator[str]:
         return
     yield from index.ending_in(name)
     holder, _, member = name.rpartition(".")
-    yield from (f"{one}.{member}" for one in index.ending_in(holder)[:_MAX_NAMES] if having(index, f"{one}.{member}"))
+    members = (f"{full}.{member}" for full in index.ending_in(holder)[:_MAX_NAMES])
+    yield from (full for full in members if having(index, full))
 
 
 def named(index: ApiIndex, query: str) -> list[str]:
-    """The most usual names that a typed name may be, each with a history of its own."""
+    """Returns the most usual indexed names that a typed name may mean."""
     if not _DOTTED.fullmatch(query := query.strip().strip("`").removesuffix("()")):
         return []
     found = list(dict.fromkeys(_candidates(index, _as_indexed(query))))
@@ -72,14 +73,15 @@ def similar(index: ApiIndex, query: str) -> list[str]:
         return []
     tail = query.rpartition(".")[2]
     last_parts = dict.fromkeys(name.rpartition(".")[2] for name in index.names)
-    known = {one.lower(): one for one in last_parts if abs(len(one) - len(tail)) < 4}
-    close = (known[one] for one in get_close_matches(tail.lower(), known, _MAX_NAMES, 0.8))
-    return [name for one in close for name in index.ending_in(one)[:1] if not is_private(name)]
+    known = {part.lower(): part for part in last_parts if abs(len(part) - len(tail)) < 4}
+    close = (known[part] for part in get_close_matches(tail.lower(), known, _MAX_NAMES, 0.8))
+    return [name for part in close for name in index.ending_in(part)[:1] if not is_private(name)]
 
 
 def mentioned(index: ApiIndex, text: str) -> list[Mention]:
-    """From the last such error in the text, which in a traceback is the one that was raised."""
-    for found in sorted((one for pattern in _MESSAGES for one in re.finditer(pattern, text)), key=lambda m: -m.start()):
+    """Returns the name that the text's last error is about. In a traceback, that error is the one that was raised."""
+    matches = (found for pattern in _MESSAGES for found in re.finditer(pattern, text))
+    for found in sorted(matches, key=lambda found: -found.start()):
         parts = found.groupdict("")
         kind, keyword = _SEEN_AS.get(parts.get("kind", ""), parts.get("kind", "")), parts.get("keyword", "")
         name = ".".join(filter(None, [parts.get("holder"), kind, parts.get("name")])).removesuffix(".__init__")
@@ -89,15 +91,16 @@ def mentioned(index: ApiIndex, text: str) -> list[Mention]:
             name = "tf.keras.optimizers.legacy.Adam"
         if found[0].startswith("No module") and "." not in name:
             continue
-        names = [one for tail in ([name] if name else _SAY_ONLY_THE_KEYWORD) for one in named(index, tail)]
+        names = [indexed for tail in ([name] if name else _SAY_ONLY_THE_KEYWORD) for indexed in named(index, tail)]
         # Some release must have what was asked for, and some other must not.
-        for one in names:
-            if 0 < len(accepting(index, Mention(one, keyword))) < len(index.shapes_of(one)):
-                return [Mention(one, keyword)]
+        for indexed in names:
+            if 0 < len(accepting(index, Mention(indexed, keyword))) < len(index.shapes_of(indexed)):
+                return [Mention(indexed, keyword)]
     return []
 
 
 def accepting(index: ApiIndex, mention: Mention) -> list[str]:
+    """Returns the releases on which the name can be used, with the keyword if there is one."""
     shapes = index.shapes_of(mention.name).items()
     return [
         release

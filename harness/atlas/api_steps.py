@@ -1,4 +1,4 @@
-"""What a move from one release to another takes out of the API, and which defaults it changes."""
+"""Finds what a move from one release to another takes out of the API, and which defaults it changes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class ApiStep:
 
 
 def _suspects(index: ApiIndex, before: str, after: str) -> Iterator[str]:
-    """Names whose line differs. Thousands share each history, so one name answers for the rest."""
+    """Yields the names whose shape differs. Thousands of names share each history, so each is compared once."""
     differs: dict[int, bool] = {}
     for name, history in index.names.items():
         if history not in differs:
@@ -31,7 +31,7 @@ def _suspects(index: ApiIndex, before: str, after: str) -> Iterator[str]:
 
 
 def _is_missed(index: ApiIndex, name: str, old: Shape, before: str, after: str) -> bool:
-    """Outside TensorFlow's API, people import modules, and what NumPy and Keras's public modules hold."""
+    """Whether people import a name that is outside TensorFlow's API: a module, or a public one of NumPy or Keras."""
     holder = name.rpartition(".")[0]
     if index.shape(f"tf.{name}", before) and not index.shape(f"tf.{name}", after):
         # It is listed under tf.keras.
@@ -60,6 +60,8 @@ def api_step(index: ApiIndex, before: str, after: str) -> ApiStep:
                     step.members.setdefault(last, []).append(holder)
             elif kind == "removed":
                 step.removed.setdefault(holder, []).append(last)
-            elif kind == "default" or detail.startswith("no longer"):
-                (step.defaults if kind == "default" else step.arguments).setdefault(detail, []).append(name)
+            elif kind == "default":
+                step.defaults.setdefault(detail, []).append(name)
+            elif kind == "lost":
+                step.arguments.setdefault(detail, []).append(name)
     return step

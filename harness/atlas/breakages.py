@@ -11,7 +11,7 @@ PATH = Path(__file__).parent / "data" / "breakages.json"
 
 @dataclass(frozen=True)
 class Measurement:
-    """On one release and Python. Both versions were run, and those in `untested` between them could not be."""
+    """The version of a package that first breaks one release. `untested` lies between `works` and `fails`."""
 
     release: str
     python: str
@@ -34,7 +34,7 @@ class Measurement:
 
 @cache
 def shipped() -> dict[str, list[Measurement]]:
-    """By release. One with an empty list was surveyed, and nothing broke it."""
+    """Returns the breakages by release. An empty list means that the release was surveyed, and nothing broke it."""
     return {release: [Measurement(**row) for row in rows] for release, rows in json.loads(PATH.read_bytes()).items()}
 
 

@@ -1,4 +1,4 @@
-"""The atlas turned round: what is known of one release, or of one minor line."""
+"""Reads the atlas by release: what is known of one release, or of one minor line."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,11 +38,11 @@ class Problem:
 
     @property
     def fixed_in_words(self) -> str:
-        """The fix may lie in a release that gave no verdict."""
+        """The fixing release, with "or before" if the one before it gave no verdict."""
         if not self.fixed_in:
             return ""
-        earlier = [one for one in self.variant.by_release if Version(one) < Version(self.fixed_in)]
-        return self.fixed_in + " or before" * (self.variant.status(max(earlier, key=Version)) == "no_verdict")
+        earlier = [other for other in self.variant.by_release if Version(other) < Version(self.fixed_in)]
+        return f"{self.fixed_in} or before" if self.variant.status(earlier[-1]) == "no_verdict" else self.fixed_in
 
     @property
     def only_as(self) -> str:
@@ -51,25 +51,22 @@ class Problem:
 
 def problem_in(entry: Entry, release: str) -> Problem | None:
     shown = (Problem(entry, variant, variant.witness(release)) for variant in entry.failures)
-    return next((one for one in shown if one.variant.status(one.release) == "affected"), None)
+    return next((problem for problem in shown if problem.variant.status(problem.release) == "affected"), None)
 
 
 def problems(entries: list[Entry], release: str) -> list[Problem]:
     found = filter(None, (problem_in(entry, release) for entry in entries))
-    return sorted(found, key=lambda one: (list(KINDS).index(one.entry.kind), bool(one.only_as)))
+    return sorted(found, key=lambda problem: (list(KINDS).index(problem.entry.kind), bool(problem.only_as)))
 
 
 def undecided(entries: list[Entry], release: str) -> list[Entry]:
-    """Scenarios that say nothing about this release."""
-    return [
-        entry
-        for entry in entries
-        if not problem_in(entry, release) and entry.headline.status(entry.headline.witness(release)) != "unaffected"
-    ]
+    """Returns the scenarios that say nothing about this release."""
+    unclear = (entry for entry in entries if entry.headline.inferred_status(release) != "unaffected")
+    return [entry for entry in unclear if not problem_in(entry, release)]
 
 
 def timed_instead(entries: list[Entry], release: str) -> list[str]:
-    """The other patches whose timings speak for this release."""
+    """Returns the other patches whose timings stand in for this release."""
     return sorted({entry.headline.witness(release) for entry in entries} - {release}, key=Version)
 
 
@@ -83,7 +80,7 @@ class Line:
         return line_of(self.patches[0])
 
     def changes(self, *kinds: str) -> list[tuple[Entry, VariantEntry, Boundary[str]]]:
-        """Each scenario's changes, once for each release, by the first variant that shows them."""
+        """Returns each scenario's changes in this line, once for each release, by the first variant that shows them."""
         found: dict[tuple[str, str], tuple[Entry, VariantEntry, Boundary[str]]] = {}
         for entry in self.atlas.scenarios:
             for variant in entry.failures:
@@ -96,7 +93,7 @@ class Line:
 
     @property
     def steps(self) -> list[tuple[Entry, VariantEntry, Step]]:
-        """A step that was measured up to several patches is shown once, at the earliest."""
+        """The steps in time or memory in this line. One that was measured up to several patches is given once."""
         found = {
             (entry.name, variant.label, step.before, step.kind): (entry, variant, step)
             for entry in self.atlas.scenarios
@@ -108,7 +105,7 @@ class Line:
         return sorted(found.values(), key=lambda item: -item[2].factor)
 
     def bugs(self, release: str, status: Status = "affected") -> set[str]:
-        """By the headline alone, which runs with the release's own packages."""
+        """Returns the bugs with this status. Only the headline counts, which runs with the release's own packages."""
         bugs = (entry for entry in self.atlas.scenarios if entry.kind == "bug")
         return {entry.name for entry in bugs if entry.headline.status(release) == status}
 
@@ -120,14 +117,13 @@ class Line:
 
     @cached_property
     def take(self) -> str:
-        """The newest patch, unless it has a bug that an earlier one lacks, and more bugs in all."""
-        verdicts = ("affected", "unaffected")
+        """The patch to recommend: the newest, unless an earlier one has fewer bugs."""
         bugs = [entry.headline for entry in self.atlas.scenarios if entry.kind == "bug"]
         best = self.patches[-1]
         for patch in self.patches[-2::-1]:
             # Only scenarios with a verdict on both count: a patch does not win by being untested.
-            both = [one for one in bugs if one.status(patch) in verdicts and one.status(best) in verdicts]
-            if sum((one.status(patch) == "affected") - (one.status(best) == "affected") for one in both) < 0:
+            pairs = [(bug.status(patch), bug.status(best)) for bug in bugs]
+            if pairs.count(("unaffected", "affected")) > pairs.count(("affected", "unaffected")):
                 best = patch
         return best
 

@@ -13,7 +13,7 @@ _SAYS = {"bad": "{} is affected", "good": "{} is not affected", "introduced": "b
 
 
 def check_claim(claim: Mapping[str, Any], variant: VariantEntry, versions: Sequence[str]) -> Iterator[ClaimCheck]:
-    """`versions` are all the releases that exist, so that an unmeasured neighbour is not skipped over."""
+    """Checks each part of a claim. `versions` are all that exist, so that an unmeasured neighbour is not skipped."""
     tree = Tree(list({*versions, *variant.by_release}))
     for key, says in _SAYS.items():
         for text in claim.get(key, ()):
@@ -29,13 +29,13 @@ def check_claim(claim: Mapping[str, Any], variant: VariantEntry, versions: Seque
 
 
 def _named(text: str, tree: Tree) -> list[str]:
-    """A source that names a line may mean any of its patches."""
+    """Returns the releases that a source may mean. A minor line means any of its patches."""
     if len(Version(text).release) == 2:
         return [release for release in tree.versions if line_of(release) == line_of(text)]
     return [release for release in tree.versions if Version(release) == Version(text)]
 
 
-def _is(variant: VariantEntry, release: str) -> str:
+def _described(variant: VariantEntry, release: str) -> str:
     result = variant.by_release[release]
     if result.status == "unaffected":
         return f"{release} is not affected"
@@ -45,26 +45,28 @@ def _is(variant: VariantEntry, release: str) -> str:
 def _state(variant: VariantEntry, named: list[str], wanted: Status) -> _Finding:
     witnesses = list(dict.fromkeys(map(variant.witness, named)))
     if agreeing := [release for release in witnesses if variant.status(release) == wanted]:
-        return "agrees", _is(variant, agreeing[-1])
+        return "agrees", _described(variant, agreeing[-1])
     if all(variant.status(release) in ("affected", "unaffected") for release in witnesses):
-        return "disagrees", "; ".join(_is(variant, release) for release in witnesses)
+        return "disagrees", "; ".join(_described(variant, release) for release in witnesses)
     return "untested", f"no verdict on {witnesses[0]}"
 
 
 def _boundary(variant: VariantEntry, tree: Tree, release: str, wanted: Status) -> _Finding:
-    """The release must have the new behaviour, and the one that it came from the old."""
+    """Checks a claimed change: the release must have the new behaviour, and its parent the old."""
     at, verb = variant.witness(release), "began" if wanted == "affected" else "is fixed"
     if variant.status(at) not in ("affected", "unaffected"):
         return "untested", f"no verdict on {at}"
     if variant.status(at) != wanted:
         later = [other for other in variant.releases(wanted) if Version(other) > Version(at)]
-        return "disagrees", _is(variant, at) + (f"; it {verb} in {later[0]}" if later else ", nor does that change")
+        then = f"; it {verb} in {later[0]}" if later else ", nor does that change"
+        return "disagrees", _described(variant, at) + then
     before = variant.witness(tree.parent[release]) if release in tree.parent else ""
     if before == at or variant.status(before) not in ("affected", "unaffected"):
-        return "untested", f"{_is(variant, at)}, and there is no verdict on the release before it"
+        return "untested", f"{_described(variant, at)}, and there is no verdict on the release before it"
     if variant.status(before) == wanted:
-        return "disagrees", f"{_is(variant, before)} already"
-    returns = [one.after for one in variant.changes if one.kind == "introduced" and at in tree.ancestors(one.after)]
+        return "disagrees", f"{_described(variant, before)} already"
+    introduced = (change.after for change in variant.changes if change.kind == "introduced")
+    returns = [later for later in introduced if at in tree.ancestors(later)]
     if wanted == "unaffected" and returns:
-        return "disagrees", f"{_is(variant, at)}, but it came back in {returns[0]}"
-    return "agrees", f"{_is(variant, before)}; {_is(variant, at)}"
+        return "disagrees", f"{_described(variant, at)}, but it came back in {returns[0]}"
+    return "agrees", f"{_described(variant, before)}; {_described(variant, at)}"

@@ -42,11 +42,11 @@ class Step(Boundary[str]):
 
     @property
     def in_words(self) -> str:
-        return f"{'at least ' * self.bounded}{times(self.factor)} {self.kind}"
+        return f"{'at least ' if self.bounded else ''}{times(self.factor)} {self.kind}"
 
 
 def times(factor: float) -> str:
-    return f"{factor:.{int(factor < 9.95)}f} times"
+    return f"{factor:.1f} times" if factor < 9.95 else f"{factor:.0f} times"
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class VariantEntry:
     fresh: list[str] = field(default_factory=list)
     # The release that saved the files which it reads, unless each release reads its own.
     writer: str = ""
-    # Its check is on the growth of memory.
+    # The variant's check is on the growth of memory.
     is_leak_check: bool = False
     # For a benchmark: what was measured, its median by release in seconds or bytes, and the steps in it.
     metric: str = ""
@@ -79,7 +79,7 @@ class VariantEntry:
         return self.by_release[release].status if release in self.by_release else "no_verdict"
 
     def outcome(self, release: str) -> str:
-        """The run's outcome, or a plainer word where the trouble is time or memory."""
+        """Returns the run's outcome, or a plainer word where the trouble is time or memory."""
         result = self.by_release[release]
         if self.metric and result.status == "affected":
             return {"memory": "leak", "peak": "large"}.get(self.metric, "slow")
@@ -96,14 +96,16 @@ class VariantEntry:
         return in_words(self.judged, releases)
 
     def witness(self, release: str) -> str:
-        """The release whose result speaks for this one. A benchmark is timed on one patch of each line."""
+        """Returns the release whose result stands for this one. A benchmark is timed on one patch of each line."""
         timed = [other for other in self.values if line_of(other) == line_of(release)]
         return max(timed, key=Version) if timed and self.status(release) == "no_verdict" else release
 
+    def inferred_status(self, release: str) -> Status:
+        return self.status(self.witness(release))
+
     def next_unaffected(self, release: str) -> str | None:
-        return next(
-            (other for other in self.releases("unaffected") if parsed_version(other) > parsed_version(release)), None
-        )
+        later = (other for other in self.releases("unaffected") if parsed_version(other) > parsed_version(release))
+        return next(later, None)
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class PackageCause:
             return f"{where}: {moved}, or {listed(self.others)}, which could not be tested apart."
         if self.package == "tensorflow" and not self.others:
             return f"{where}: TensorFlow itself, with every other package held fixed."
-        return f"{where}: {moved}" + f", along with {listed(self.others)}" * bool(self.others) + "."
+        return f"{where}: {moved}, along with {listed(self.others)}." if self.others else f"{where}: {moved}."
 
 
 @dataclass(frozen=True)
@@ -153,13 +155,13 @@ class Function:
 
     @property
     def in_words(self) -> str:
-        more = f", together with {listed(self.others)}" * bool(self.others)
+        more = f", together with {listed(self.others)}" if self.others else ""
         return f"Between {self.between[0]} and {self.between[1]}: {self.name} in {self.file}{more}."
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A scenario."""
+    """A scenario's entry in the atlas."""
 
     name: str
     title: str
@@ -180,7 +182,7 @@ class Entry:
     not_measured: list[str]
     command: str
     page: str
-    # The first one speaks for the scenario.
+    # The first variant is the headline, which stands for the scenario.
     variants: list[VariantEntry]
     functions: list[Function] = field(default_factory=list)
 
@@ -215,9 +217,9 @@ class Entry:
             if not affected and (releases := variant.releases("affected"))
         ]
         if affected:
-            found = headline.in_words(affected) + ", of the patches that were timed" * bool(headline.metric)
+            found = headline.in_words(affected) + (", of the patches that were timed" if headline.metric else "")
         elif rest:
-            found = f"only as {rest[0]}" + " and in other variants" * (len(rest) > 1)
+            found = f"only as {rest[0]}" + (" and in other variants" if len(rest) > 1 else "")
         elif clear := headline.releases("unaffected"):
             found = f"none of the {len(clear)} measured" if len(clear) > 1 else f"not {clear[0]}, the only one measured"
         else:
@@ -243,5 +245,5 @@ class Atlas:
 
     @property
     def platforms(self) -> list[str]:
-        """A machine's description starts with its platform."""
+        """The platforms that were measured. A machine's description starts with its platform."""
         return sorted({machine.partition(",")[0] for machine in self.machines})

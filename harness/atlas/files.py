@@ -1,4 +1,4 @@
-"""atlas.json: writing it, and reading the one that came with tensorbisect."""
+"""Writes atlas.json, and reads the one that came with tensorbisect."""
 
 import json
 from dataclasses import asdict
@@ -14,7 +14,7 @@ JSON_NAME = "atlas.json"
 
 
 def as_json(atlas: Atlas) -> str:
-    """A line for each scenario, so that a diff shows which of them changed."""
+    """Returns the JSON with a line for each scenario, so that a diff shows which of them changed."""
     fields = {"generator": "tensorbisect", "format": FORMAT, **asdict(atlas)}
     scenarios = ",\n".join(map(json.dumps, fields.pop("scenarios")))
     return f'{json.dumps(fields)[:-1]}, "scenarios": [\n{scenarios}\n]}}\n'

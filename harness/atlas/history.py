@@ -29,7 +29,7 @@ def changes(statuses: Mapping[str, Status]) -> list[Boundary[str]]:
     for after in tree.versions:
         ancestors = tree.ancestors(after)
         # A release with no verdict does not interrupt a bug.
-        before = next((one for one in ancestors if statuses[one] != "no_verdict"), tree.parent.get(after))
+        before = next((other for other in ancestors if statuses[other] != "no_verdict"), tree.parent.get(after))
         match before and statuses[before], statuses[after]:
             case "unaffected", "affected":
                 found.append(Boundary("introduced", before or "", after))
@@ -43,7 +43,7 @@ def changes(statuses: Mapping[str, Status]) -> list[Boundary[str]]:
 
 
 def slowdowns(compared: Sequence[Pair], steps: Sequence[Step], values: Mapping[str, float]) -> dict[str, Slowdown]:
-    """The releases whose figure is high against an earlier one. `compared` is in the order of its later sides.
+    """Returns the releases whose figure is high against an earlier one. `compared` is ordered by its later sides.
 
     One is confirmed only if the confirmed steps say so too, since noise can inflate either those or the figures.
     """
@@ -82,7 +82,7 @@ def on_one_scale(groups: Sequence[Mapping[str, float]]) -> dict[str, float]:
 
 
 def chained(groups: Sequence[Collection[str]]) -> list[Pair]:
-    """Each release after the one that it follows in the first group where it follows any."""
+    """Pairs each release with its predecessor in the first group where it has one."""
     follows: dict[str, str] = {}
     for group in groups:
         follows = {after: before for before, after in pairwise(sorted(group, key=Version))} | follows

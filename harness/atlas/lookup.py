@@ -20,7 +20,7 @@ _COMMON = frozenset(("tf", "tensorflow", "a", "an", "and", "in", "is", "of", "on
 
 
 def _in_order(text: str) -> list[str]:
-    """Numbers are left out: shapes and line numbers differ between a user's error and ours."""
+    """Returns a text's words, in order. Numbers are left out, since shapes and line numbers vary."""
     return [word for word in re.findall(r"[^\W\d]\w*", text.lower()) if word not in _COMMON]
 
 
@@ -40,13 +40,13 @@ def _with_parts(texts: Iterable[str]) -> set[str]:
 
 
 def _wanted(query: str) -> set[str]:
-    """An API has many paths, as tf.reduce_max and tf.math.reduce_max do, so only its last name counts."""
+    """Returns a query's words. Of a dotted name only the last part counts, since an API has many paths."""
     query = query.strip().removesuffix("()")
     return _words(query.rpartition(".")[2] if re.fullmatch(r"\w+(\.\w+)+", query) else query)
 
 
 def overlap(message: str, pasted: str) -> float:
-    """How much of a stored message a pasted text holds, or the other way round; 0 if too little to be the same."""
+    """Returns how much of a stored message a pasted text holds, or the other way round; 0 if it is too little."""
     message, pasted = _OWNER.sub("", message), _OWNER.sub("", pasted)
     # A long text holds a short message's words by chance, but not side by side.
     if 2 * len(_pairs(message) & _pairs(pasted)) < min(len(_pairs(message)), len(_pairs(pasted))):
@@ -66,7 +66,7 @@ def _overlap(words: Set[str], wanted: Set[str]) -> float:
 
 
 def messages(entry: Entry) -> list[str]:
-    """The bug's own. How a release failed otherwise says nothing of it."""
+    """Returns the bug's own error messages, and not those of releases that failed in another way."""
     results = (result for variant in entry.failures for result in variant.results)
     return list(dict.fromkeys(result.detail for result in results if result.status == "affected"))
 
@@ -76,7 +76,7 @@ def is_an_error(query: str) -> bool:
 
 
 def _likeness(entry: Entry, query: str) -> float:
-    """0, or from the least overlap up: higher for a closer wording, and where a traceback names the API at fault."""
+    """Scores how like the scenario's errors a query is; 0 if unlike. Naming the API at fault adds to the score."""
     wanted = _words(query)
     alike = [(overlap(message, query) or float(message == query), _words(message)) for message in messages(entry)]
     scores = [share + len(words & wanted) / len(words | wanted) for share, words in alike if share]
@@ -97,7 +97,7 @@ def _score(entry: Entry, query: str, wanted: set[str]) -> float:
 
 
 def find(entries: Sequence[Entry], query: str) -> list[Entry]:
-    """Best first."""
+    """Returns the scenarios that match the query, best first."""
     wanted = _wanted(query)
     scores = [(_score(entry, query, wanted) if wanted else 0, entry) for entry in entries]
     return [entry for score, entry in sorted(scores, key=lambda pair: -pair[0]) if score]

@@ -1,4 +1,4 @@
-"""Whether a scenario's workaround was seen to work."""
+"""Says whether a scenario's workaround was seen to work."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,17 @@ def _helps(workaround: VariantEntry, failure: VariantEntry, release: str) -> boo
 
 
 def tested(variants: Sequence[VariantEntry]) -> str:
-    """In words, for the first variant that is affected anywhere."""
-    failure = next((one for one in variants if one.role == "failure" and one.releases("affected")), None)
+    """Says where the workaround helped the first variant that is affected anywhere."""
+    failures = (variant for variant in variants if variant.role == "failure")
+    failure = next((variant for variant in failures if variant.releases("affected")), None)
     if not failure:
         return "No run showed the bug, so none shows that this helps."
     setting = failure.device, failure.writer
-    workarounds = [one for one in variants if one.role == "workaround" and (one.device, one.writer) == setting]
+    workarounds = [
+        other for other in variants if other.role == "workaround" and (other.device, other.writer) == setting
+    ]
     affected = failure.releases("affected")
-    answers = {release: {_helps(one, failure, release) for one in workarounds} for release in affected}
+    answers = {release: {_helps(variant, failure, release) for variant in workarounds} for release in affected}
     helps = [release for release in affected if True in answers[release]]
     fails = [release for release in affected if release not in helps and False in answers[release]]
     tried = [release for release in affected if release in (*helps, *fails)]

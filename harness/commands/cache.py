@@ -27,7 +27,7 @@ class CacheState(Answer):
         size = f"{self.bytes / GB:.1f} GB of {self.cap / GB:g} GB"
         yield [
             f"{self.folder}: {size} (TENSORBISECT_CACHE, TENSORBISECT_CACHE_GB)",
-            "Least recently used first:" * bool(self.entries),
+            "Least recently used first:" if self.entries else "",
             Quote("\n".join(self.entries)),
         ]
 

@@ -31,7 +31,7 @@ class Scenarios(Answer):
         return self.scenarios
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        rows = [(one.name, one.area, one.title) for one in self.scenarios]
+        rows = [(scenario.name, scenario.area, scenario.title) for scenario in self.scenarios]
         yield [Table(("Name", "Area", "Title"), rows) or f"No scenario has the tag '{self.tag}'."]
 
 

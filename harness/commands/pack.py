@@ -17,7 +17,7 @@ class Packed(Answer):
     dropped: int
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        deleted = f", and deleted {self.dropped} that were replaced" * bool(self.dropped)
+        deleted = f", and deleted {self.dropped} that were replaced" if self.dropped else ""
         yield [f"Packed {counted(self.kept, 'result')}{deleted}."]
 
 

@@ -34,8 +34,8 @@ class Releases(Answer):
     def _paragraphs(self) -> Iterator[Paragraph]:
         lacking = f"no wheel for {self.platform}"
         rows = [
-            (one.version, one.date, one.distribution or lacking, one.python or "", one.cuda, " ".join(one.pythons))
-            for one in self.releases
+            (row.version, row.date, row.distribution or lacking, row.python or "", row.cuda, " ".join(row.pythons))
+            for row in self.releases
         ]
         yield [Table(("release", "date", "distribution", "Python", "CUDA", "wheels for"), rows, shows_header=True)]
 

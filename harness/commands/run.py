@@ -23,9 +23,9 @@ def run(call: Call, target: Target = "", *, tf: ReleaseList = "latest", **option
         raise InputError("Name a target.", NAME_A_TARGET)
 
     def job(bench: Workbench) -> Runs:
-        chosen, releases = bench.releases(tf), bench.catalogue.installable
+        chosen = bench.releases(tf)
         bench.settle_references()
-        trials = plan(bench.devices, bench.scenarios, chosen, releases)
+        trials = plan(bench, chosen)
         bench.measurer.describe(*bench.scenarios)
         # A lone run of a command keeps what it writes.
         in_place = [trial.case.kind for trial in trials] == ["command"] and not trials[0].case.same_as
@@ -33,6 +33,7 @@ def run(call: Call, target: Target = "", *, tf: ReleaseList = "latest", **option
         # One at a time, so that each run's output stays in one piece.
         for trial in shown:
             bench.measurer.measure_one(trial)
-        return Runs(runs=tuple(map(Run.of, measure_in_context(bench.measurer, shown, releases))))
+        results = measure_in_context(bench.measurer, shown, bench.catalogue.installable)
+        return Runs(runs=tuple(map(Run.of, results)))
 
     return measure(call, target, Runs, job)

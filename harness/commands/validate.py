@@ -33,8 +33,8 @@ class Validation(Answer):
         yield [json.dumps(self.schema, indent=1)] if self.schema else []
         yield [
             part
-            for one in self.valid
-            for part in (f"{one.name}: valid, {counted(one.cases, 'case')}", Quote("\n".join(one.notices)))
+            for target in self.valid
+            for part in (f"{target.name}: valid, {counted(target.cases, 'case')}", Quote("\n".join(target.notices)))
         ]
 
 

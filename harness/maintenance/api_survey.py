@@ -25,7 +25,7 @@ _WRITE = "api_names.survey(**json.load(open(folder + '/earlier.json')))"
 
 
 class _Seen:
-    """All that the releases so far have had, to ask the next one for."""
+    """All the names that the releases so far have had. The next release is asked for each of them."""
 
     def __init__(self) -> None:
         self._children: dict[str, set[str]] = defaultdict(set)
@@ -51,13 +51,10 @@ class _Seen:
 def survey_apis(
     executor: Executor, packages: PackageChooser, progress: Progress, releases: Sequence[str], kept: Path, again: bool
 ) -> api.ApiIndex:
-    """Each release's findings wait in `kept`, so that an interrupted survey carries on."""
+    """Builds the index. Each release's findings are saved in `kept`, so that an interrupted survey carries on."""
     known = None if again or not api.PATH.exists() else api.shipped()
-    case, seen, tree = (
-        Case("api", "checks", kept, sources=(_SOURCE,), write=_WRITE, timeout=600),
-        _Seen(),
-        Tree(releases),
-    )
+    case = Case("api", "checks", kept, sources=(_SOURCE,), write=_WRITE, timeout=600)
+    seen = _Seen()
 
     def found(release: str) -> Any:
         if known and release in known.releases:
@@ -79,11 +76,12 @@ def survey_apis(
             raise NoAnswer(f"The API of {failed[0]} could not be listed.", "Mend that, and run this again.")
 
     kept.mkdir(parents=True, exist_ok=True)
-    for line in tree.lines:
+    for line in Tree(releases).lines:
         # The patches are asked for all that their first release has, and the next line for all that they have.
         for batch in (line[:1], line[1:]):
             measure(batch)
             for release in batch:
                 seen.add(found(release)["names"])
     ordered = sorted(releases, key=Version)
-    return api.index_of(((r, found(r)["names"]) for r in ordered), {r: found(r)["requires"] for r in ordered})
+    snapshots = ((release, found(release)["names"]) for release in ordered)
+    return api.index_of(snapshots, {release: found(release)["requires"] for release in ordered})

@@ -56,12 +56,11 @@ class BreakageSurvey:
 
     def _with(self, versions: Mapping[str, str]) -> TrialResult:
         forced = tuple(sorted(f"{name}=={version}" for name, version in versions.items()))
-        return self._measurer.measure_one(
-            replace(self._trial, swap=EnvironmentSpec(python=self._python, forced=forced))
-        )
+        spec = EnvironmentSpec(python=self._python, forced=forced)
+        return self._measurer.measure_one(replace(self._trial, swap=spec))
 
     def run(self, hints: Sequence[Measurement]) -> list[Measurement]:
-        """`hints` are other releases' findings. They are tried first, and prove nothing."""
+        """Returns the release's breakages. `hints` are other releases' breakages, whose versions are tried first."""
         if _side(self._with({}).observation) != "before":
             said = self._with({}).observation.detail
             raise NoAnswer(f"{self._trial.release} fails on Python {self._python} to begin with: {said}", "Mend that.")
@@ -74,20 +73,25 @@ class BreakageSurvey:
         return found
 
     def _culprit_today(self, found: Sequence[Measurement]) -> tuple[str, str] | None:
+        """Returns a package, and its version, that still breaks an unpinned install once `found` are pinned."""
         pins = tuple(f"{row.package}<={row.works}" for row in found)
         spec = EnvironmentSpec(pins, self._python, as_of="9999-12-31")
         today = self._measurer.measure_one(replace(self._trial, swap=spec))
         if _side(today.observation) != "after":
             return None
-        changed = {c.package: c.after for c in changes_between(self._own, today.packages) if c.before and c.after}
-        name = find_culprit(
-            list(changed), lambda some: _side(self._with({n: changed[n] for n in some}).observation)
-        ).package
-        return None if name in {row.package for row in found} else (name, changed[name])
+        changes = changes_between(self._own, today.packages)
+        changed = {change.package: change.after for change in changes if change.before and change.after}
+
+        def side(taken: frozenset[str]) -> Side:
+            return _side(self._with({name: changed[name] for name in taken}).observation)
+
+        culprit = find_culprit(list(changed), side).package
+        return None if any(row.package == culprit for row in found) else (culprit, changed[culprit])
 
     def _first(self, name: str, hints: Sequence[Measurement], newest: str = "") -> Iterator[Measurement]:
+        """Yields the first version of a package that breaks the release, if one does."""
         own, listed = Version(self._own.versions[name]), installable_versions(name, self._python)
-        path = [str(own), *(one for one in listed if own < Version(one) <= Version(newest or listed[-1]))]
+        path = [str(own), *(other for other in listed if own < Version(other) <= Version(newest or listed[-1]))]
 
         def side(version: str) -> Side:
             return _side(self._with({name: version}).observation)

@@ -32,12 +32,11 @@ def _files_of(pin: str) -> list[IndexFile]:
 
 
 def lacking_wheels(pins: Sequence[str], python: str, platform: str) -> list[str]:
-    """The pins that would need a compiler."""
+    """Returns the pins that would need a compiler."""
 
     def installs(pin: str, file: IndexFile) -> bool:
-        return file.is_wheel_for(python, platform) or (
-            file.is_source and name_of(pin) in recipes()["needs_no_compiler"]
-        )
+        needs_no_compiler = file.is_source and name_of(pin) in recipes()["needs_no_compiler"]
+        return needs_no_compiler or file.is_wheel_for(python, platform)
 
     return [pin for pin in pins if not any(installs(pin, file) for file in _files_of(pin))]
 
@@ -45,21 +44,25 @@ def lacking_wheels(pins: Sequence[str], python: str, platform: str) -> list[str]
 def _next_with_a_wheel(pin: str, python: str, platform: str) -> str:
     name, version = pin.split("==")
     usable = (Version(file.version) for file in _files(name) if file.is_wheel_for(python, platform) and not file.yanked)
-    if later := [one for one in usable if one >= Version(version) and not one.is_prerelease]:
+    if later := [other for other in usable if other >= Version(version) and not other.is_prerelease]:
         return f"{name}=={min(later)}"
     raise BuildError(f"No {name} from {version} on has a wheel for Python {python} on {platform}.")
 
 
 def _arrived_late(release: Release, python: str, before: str) -> Iterator[str]:
-    """Of the release's packages on Linux, those that this platform got only after the release's day."""
+    """Yields a pin for each of the release's packages that this platform got only after the release's day."""
+    platform = release.platform
     for pin in locks.shipped_lock(release.version):
-        usable = [f for f in _files(name_of(pin)) if f.is_source or f.is_wheel_for(python, release.platform)]
+        usable = [file for file in _files(name_of(pin)) if file.is_source or file.is_wheel_for(python, platform)]
         if usable and all(file.uploaded > before for file in usable) and name_of(pin) not in TENSORFLOW_DISTRIBUTIONS:
-            yield _next_with_a_wheel(pin, python, release.platform)
+            yield _next_with_a_wheel(pin, python, platform)
 
 
 def resolve_lock(uv: Uv, release: Release) -> Lock:
-    """As of its day. A package with no wheel gets another version that TensorFlow allows, or else the next with one."""
+    """Resolves a release as of its day.
+
+    A package with no wheel gets another version that TensorFlow allows, or else the next version that has one.
+    """
     distribution, platform = release.distribution() or "", release.platform
     if not (before := cut_off(release, distribution)):
         raise BuildError("This index gives no upload dates.", "Regenerate the locks from one that does.")
@@ -95,14 +98,15 @@ def resolve_lock(uv: Uv, release: Release) -> Lock:
 
 
 def relock(everything: bool) -> list[str]:
-    """Returns why any lock failed. Those that exist are kept unless `everything` is set: results depend on them."""
+    """Locks the releases, and returns why any failed. Results depend on old locks, so only `everything` redoes them."""
     uv, failures = Uv(open_cache(), threading.Event()), []
     listed = catalogue.fetch(catalogue.STABLE_PROJECTS, catalogue.is_stable)
     releases = [release for release in listed if release.on(locks.FULL_PLATFORM).distribution()]
     # Read before any is saved, since the other platforms' are stored as differences from the full one's.
-    kept = {p: {one.version: locks.lock_for(one.version, p) for one in releases} for p in recipes()["platforms"]}
+    versions = [release.version for release in releases]
+    kept = {name: {version: locks.lock_for(version, name) for version in versions} for name in recipes()["platforms"]}
     for platform, found in kept.items():
-        for release in (one.on(platform) for one in releases):
+        for release in (entry.on(platform) for entry in releases):
             if release.distribution() and (everything or not found[release.version].pins):
                 try:
                     found[release.version] = resolve_lock(uv, release)

@@ -27,14 +27,15 @@ from harness.store.results import Store
 
 
 def _python_with_the_newest_packages(release: Release) -> str:
-    """Python 3.7 has no NumPy or protobuf new enough to break anything."""
+    """Returns the Python to survey on, up to 3.11. Python 3.7 has no NumPy or protobuf that breaks anything."""
     distribution = release.distribution() or ""
     usual = Version(release.default_python(distribution))
-    return max((p for p in release.pythons(distribution) if Version(p) <= max(usual, Version("3.11"))), key=Version)
+    ceiling = max(usual, Version("3.11"))
+    return max((python for python in release.pythons(distribution) if Version(python) <= ceiling), key=Version)
 
 
 def survey(words: Sequence[str]) -> None:
-    """What the shipped files hold is kept, unless `--all` is among the words."""
+    """Runs the surveys that are named, or both. What the shipped files hold is kept, unless --all is given."""
     progress = Progress(lambda event: print(event, flush=True) if isinstance(event, Status | RunFinished) else None)
     uv = Uv(open_cache(), threading.Event())
     catalogue, again, kept = Catalogue(uv.cache.root), "--all" in words, uv.cache.root / "index" / "survey"
@@ -51,11 +52,12 @@ def survey(words: Sequence[str]) -> None:
             measurer = Measurer(packages, prerequisites, executor, store, progress, uv.cache.root, False)
             found = {} if again or not breakages.PATH.exists() else dict(breakages.shipped())
             wanted = last_patches(catalogue.installable)
-            for release in (one for one in wanted if one not in found):
+            for release in (patch for patch in wanted if patch not in found):
                 python = _python_with_the_newest_packages(catalogue[release])
                 hints = [row for rows in found.values() for row in rows]
                 found[release] = BreakageSurvey(measurer, packages, kept / "work", release, python).run(hints)
-                write_atomically(breakages.PATH, breakages.as_json((one, found[one]) for one in wanted if one in found))
+                in_order = [(patch, found[patch]) for patch in wanted if patch in found]
+                write_atomically(breakages.PATH, breakages.as_json(in_order))
     finally:
         executor.close()
 

@@ -1,1 +1,1 @@
-"""Stored results to Markdown and pictures."""
+"""Turns stored results into Markdown and pictures."""

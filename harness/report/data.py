@@ -1,4 +1,4 @@
-"""Stored records to one row for each case, device, machine and release."""
+"""Turns stored records into one row for each case, device, machine and release."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _KEY = [*_CELL, "environment", "worker"]
 
 
 def descriptions(store: Store, names: set[str]) -> dict[str, dict[str, Any]]:
-    """By the name that reports use. A namesake of a published scenario goes by its file's name."""
+    """Returns the descriptions, by their names in reports. A published scenario's namesake goes by its file's name."""
     found = {}
     for name in sorted(names):
         own, namesake = store.abouts(name)
@@ -25,7 +25,7 @@ def descriptions(store: Store, names: set[str]) -> dict[str, dict[str, Any]]:
 
 
 def load_runs(store: Store) -> tuple[pd.DataFrame, dict[str, dict[str, Any]]]:
-    """Every run that describes a release as shipped, for the current text of its scenario."""
+    """Returns every run of a release as it was shipped, for the current text of its scenario."""
     rows = [
         {
             **vars(record.key),
@@ -40,13 +40,13 @@ def load_runs(store: Store) -> tuple[pd.DataFrame, dict[str, dict[str, Any]]]:
         if not record.key.swapped
     ]
     about = descriptions(store, {row["scenario"] for row in rows})
-    shown = {(one["stored_as"], case): name for name, one in reversed(about.items()) for case in one["cases"]}
+    shown = {(about[name]["stored_as"], case): name for name in reversed(about) for case in about[name]["cases"]}
     current = [{**row, "scenario": name} for row in rows if (name := shown.get((row["scenario"], row["case"])))]
     return pd.DataFrame(current, columns=[*_KEY, "time", "id", "restart", "verdict", "observation"]), about
 
 
 def cells(runs: pd.DataFrame) -> pd.DataFrame:
-    """Where a cell has runs with several sets of packages, the latest set that gave a verdict speaks for it."""
+    """Sums the runs up for each cell of the table. Of several sets of packages, the latest with a verdict counts."""
     runs = runs.sort_values(["time", "id"])
     attempt = runs["restart"].astype(int).groupby([runs[name] for name in _KEY]).cumsum()
     runs = runs[attempt == attempt.groupby([runs[name] for name in _KEY]).transform("max")]

@@ -1,4 +1,4 @@
-"""A scenario's series, boiled down to its entry in the atlas."""
+"""Builds a scenario's entry in the atlas from its series."""
 
 import re
 import shlex
@@ -14,6 +14,7 @@ from harness.atlas.claims import check_claim
 from harness.atlas.entries import Entry, Result, Status, Step, VariantEntry, times
 from harness.atlas.history import Slowdown
 from harness.judge.criteria import Criteria
+from harness.log import log
 from harness.model import Observation, Outcome
 from harness.releases.catalogue import shipped_versions
 from harness.report.series import Series, Subject
@@ -35,7 +36,7 @@ def _steps(machines: Sequence[Series]) -> list[Step]:
     def short(number: float) -> float:
         return float(f"{number:.4g}")
 
-    confirmed = {pair: found for one in machines[::-1] for pair, found in one.steps(one.metric).items()}
+    confirmed = {pair: found for series in machines[::-1] for pair, found in series.steps(series.metric).items()}
     return [
         Step(
             found.verdict,
@@ -50,15 +51,18 @@ def _steps(machines: Sequence[Series]) -> list[Step]:
 
 
 def _slowdowns(machines: Sequence[Series]) -> dict[str, Slowdown]:
-    """The first machine's view. The others supply the releases it lacks, or an old slowdown would seem mended."""
+    """Returns the slowdowns as the first machine sees them.
+
+    The others supply the releases that it lacks, or an old slowdown would seem mended.
+    """
     if machines[0].metric is Metric.MEMORY:
         return {}
-    groups = [group for one in machines for group in one.medians]
+    groups = [group for series in machines for group in series.medians]
     return history.slowdowns(history.chained(groups), _steps(machines), history.on_one_scale(groups))
 
 
 def _benchmark_verdicts(series: Series, slow: Mapping[str, Slowdown]) -> dict[str, tuple[Status, str]]:
-    """A benchmark is about its figure, so a failed check is another failure, and a pass alone is no verdict."""
+    """Judges each release by its figure. A failed check is another failure, and a pass alone is no verdict."""
     metric, values, samples = series.metric, series.figures(), series.samples()
     verdicts: dict[str, tuple[Status, str]] = {}
     for release, seen in series.results.items():
@@ -68,9 +72,8 @@ def _benchmark_verdicts(series: Series, slow: Mapping[str, Slowdown]) -> dict[st
             verdicts[release] = "no_verdict", "too few samples"
         elif metric is Metric.MEMORY:
             grows = min(stats.values(metric, samples[release])) > stats.floor_of(metric, samples[release])
-            verdicts[release] = (
-                ("affected", f"grows by {metric.shown(values[release])}") if grows else ("unaffected", "")
-            )
+            said = f"grows by {metric.shown(values[release])}"
+            verdicts[release] = ("affected", said) if grows else ("unaffected", "")
         elif found := slow.get(release):
             said = f"{metric.shown(values[release])}, {times(found.factor)} as much as on {found.against}"
             verdicts[release] = ("affected", said) if found.is_confirmed else ("no_verdict", f"{said}, not confirmed")
@@ -80,31 +83,34 @@ def _benchmark_verdicts(series: Series, slow: Mapping[str, Slowdown]) -> dict[st
 
 
 def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
-    """One case on one device. The first machine's verdicts stand, and the others fill its gaps."""
+    """Builds the entry of one case on one device. The first machine's verdicts stand, and others fill its gaps."""
     first, is_benchmark = machines[0], machines[0].is_benchmark
     verdicts = [
-        _benchmark_verdicts(one, _slowdowns(sorted(machines, key=lambda other: other is not one)))
+        _benchmark_verdicts(series, _slowdowns(sorted(machines, key=lambda other: other is not series)))
         if is_benchmark
-        else {release: (_status(seen, symptom), seen.detail) for release, seen in one.results.items()}
-        for one in machines
+        else {release: (_status(seen, symptom), seen.detail) for release, seen in series.results.items()}
+        for series in machines
     ]
-    releases = sorted({release for one in machines for release in one.results}, key=Version)
+    releases = sorted({release for series in machines for release in series.results}, key=Version)
     statuses: dict[str, Status] = {}
     groups: dict[tuple[Status, str, str, str], list[str]] = {}
     values: dict[str, float] = {}
-    fresh, medians = [], [one.figures() for one in machines]
+    fresh, medians = [], [series.figures() for series in machines]
     for release in releases:
         having = [index for index, found in enumerate(verdicts) if release in found]
         index = min(having, key=lambda index: verdicts[index][release][0] == "no_verdict")
         (statuses[release], detail), seen = verdicts[index][release], machines[index].results[release]
         key = statuses[release], seen.outcome.value, shorten(one_line(detail), _MAX_DETAIL), machines[index].machine
         groups.setdefault(key, []).append(release)
-        agreeing = (machines[one].results[release] for one in having if verdicts[one][release][0] == statuses[release])
-        fresh += [release] * any(one.outcome.is_verdict and not one.forked for one in agreeing)
-        values |= {release: medians[index][release]} if is_benchmark and release in medians[index] else {}
+        agreeing = (other for other in having if verdicts[other][release][0] == statuses[release])
+        runs = (machines[other].results[release] for other in agreeing)
+        if any(run.outcome.is_verdict and not run.forked for run in runs):
+            fresh.append(release)
+        if is_benchmark and release in medians[index]:
+            values[release] = medians[index][release]
 
     def on_one_machine(*sides: str) -> bool:
-        """Otherwise the machine may be the cause."""
+        """Whether one machine saw both sides of a change. If not, the machine may be the cause."""
         return any(all(side in found and found[side][0] == statuses[side] for side in sides) for found in verdicts)
 
     # That a release reads its own files, and an older one could not, is no fix.
@@ -127,22 +133,23 @@ def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
 
 def _variants(subject: Subject) -> list[VariantEntry]:
     by_case: dict[tuple[str, str, str], list[Series]] = {}
-    for one in sorted(subject.series, key=lambda one: -len(one.results)):
-        by_case.setdefault((one.case_id, one.device, one.other_platform), []).append(one)
+    for series in sorted(subject.series, key=lambda series: -len(series.results)):
+        by_case.setdefault((series.case_id, series.device, series.other_platform), []).append(series)
     symptom = subject.about.get("symptom", "")
     try:
         re.compile(symptom)
     except re.error:
+        log.info("The symptom of %s is no regular expression, so every failure counts", subject.name)
         symptom = ""
-    order = dict.fromkeys((one.case_id, one.device, one.other_platform) for one in subject.series)
+    order = dict.fromkeys((series.case_id, series.device, series.other_platform) for series in subject.series)
     variants = [_variant(by_case[key], symptom) for key in order]
     claimed = (subject.about.get("claim") or {}).get("device")
     # The primary variant, on the claim's device. A benchmark gives way to a check, which runs on every patch.
     headline = min(
         variants,
-        key=lambda one: (not one.judged, one.role != "failure", bool(one.metric), claimed not in (None, one.device)),
+        key=lambda row: (not row.judged, row.role != "failure", bool(row.metric), claimed not in (None, row.device)),
     )
-    return [headline, *(one for one in variants if one is not headline)]
+    return [headline, *(variant for variant in variants if variant is not headline)]
 
 
 def _command(subject: Subject, headline: VariantEntry) -> str:

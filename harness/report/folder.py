@@ -32,7 +32,7 @@ def claim_folder(folder: Path) -> None:
 
 
 def write_page(folder: Path, name: str, text: str) -> Path:
-    """One that stands apart from the pages that are built from results."""
+    """Writes one page that stands apart from those that are built from results."""
     _refuse_foreign(folder / name)
     claim_folder(folder)
     write_atomically(folder / name, f"{GENERATED}\n\n{text}\n")
@@ -40,8 +40,8 @@ def write_page(folder: Path, name: str, text: str) -> Path:
 
 
 def _obsolete(folder: Path, pages: Mapping[str, str]) -> list[Path]:
-    found = (path for pattern in _PAGES for path in sorted(folder.glob(pattern)))
-    return [p for p in found if p.relative_to(folder).as_posix() not in pages and p.is_file() and _is_generated(p)]
+    found = (path for pattern in _PAGES for path in sorted(folder.glob(pattern)) if path.is_file())
+    return [path for path in found if path.relative_to(folder).as_posix() not in pages and _is_generated(path)]
 
 
 def publish(folder: Path, pages: Mapping[str, str]) -> None:

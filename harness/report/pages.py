@@ -1,4 +1,4 @@
-"""Results to Markdown pages, pictures and data files."""
+"""Renders results as Markdown pages, pictures and data files."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -68,22 +68,23 @@ def _is_edge(before: str, after: str) -> bool:
 
 
 def _change(transition: Boundary[str]) -> str:
-    """Names a release only where both sides of an edge of the release tree were measured."""
+    """Puts a change into words. It says "in" a release only if that release's parent was measured too."""
     if _is_edge(transition.before, transition.after):
         return f"{transition.kind} in {transition.after}"
-    return {"introduced": "bad by", "fixed": "good by", "changed": "fails differently by"}[transition.kind] + (
-        f" {transition.after}"
-    )
+    words = {"introduced": "bad by", "fixed": "good by", "changed": "fails differently by"}
+    return f"{words[transition.kind]} {transition.after}"
 
 
 def _releases(series: Sequence[Series]) -> list[str]:
-    return sorted({release for one in series for release in one.results}, key=Version)
+    return sorted({release for item in series for release in item.results}, key=Version)
 
 
 def _row_label(entry: Entry, variant: VariantEntry, with_variant: bool) -> str:
-    """A row of passes must not be read as the GPU's."""
-    label = f"{entry.name}: {variant.label}".removesuffix(": default") if with_variant else entry.name
-    return label + " [CPU]" * bool(entry.not_measured) + f" ({entry.kind})" * (entry.kind in ("intended", "pitfall"))
+    """Returns a row's label. "[CPU]" keeps a row of passes from being read as the GPU's."""
+    label = f"{entry.name}: {variant.label}" if with_variant and variant.label != "default" else entry.name
+    if entry.not_measured:
+        label += " [CPU]"
+    return f"{label} ({entry.kind})" if entry.kind in ("intended", "pitfall") else label
 
 
 def _index(atlas: Atlas) -> dict[str, str]:
@@ -93,8 +94,9 @@ def _index(atlas: Atlas) -> dict[str, str]:
     for area, entries in areas:
         rows.append(GridRow(area))
         for entry in entries:
-            shown = [one for one in entry.variants if is_small or one is entry.headline or one is entry.first_affected]
-            rows += [GridRow(_row_label(entry, one, is_small or one is not entry.headline), one) for one in shown]
+            for variant in entry.variants:
+                if is_small or variant is entry.headline or variant is entry.first_affected:
+                    rows.append(GridRow(_row_label(entry, variant, is_small or variant is not entry.headline), variant))
     words = {entry.headline.outcome(release) for entry in atlas.scenarios for release in entry.headline.by_release}
     index = _page(
         "index.md",
@@ -111,13 +113,13 @@ def _scenario(subject: Subject, entry: Entry, python_of: dict[str, str]) -> dict
     rows = [GridRow(variant.label, variant) for variant in entry.variants if variant.by_release]
     pages = {f"{subject.slug}.svg": _page("grid.svg", title=subject.name, **pictures.grid(rows))}
     plots = []
-    for number, one in enumerate(subject.series, 1):
-        pythons = {release: python_of[environment] for release, environment in one.environments.items()}
-        if one.timings and (layout := plot(one, pythons)):
+    for number, series in enumerate(subject.series, 1):
+        pythons = {release: python_of[environment] for release, environment in series.environments.items()}
+        if series.timings and (layout := plot(series, pythons)):
             name = f"{subject.slug}.{number}.svg"
-            pages[name] = _page("plot.svg", title=f"{subject.name}: {one.metric}", **layout)
-            plots.append({"series": one, "file": name, "pythons": pythons})
-    timed = sorted({release for one in subject.series for release in one.seconds}, key=Version)
+            pages[name] = _page("plot.svg", title=f"{subject.name}: {series.metric}", **layout)
+            plots.append({"series": series, "file": name, "pythons": pythons})
+    timed = sorted({release for series in subject.series for release in series.seconds}, key=Version)
     pages[f"{subject.slug}.md"] = _page(
         "scenario.md", entry=entry, subject=subject, about=subject.about, plots=plots, releases=last_patches(timed)
     )
@@ -126,6 +128,7 @@ def _scenario(subject: Subject, entry: Entry, python_of: dict[str, str]) -> dict
 
 def _line(line: by_release.Line, names: list[str]) -> str:
     place, entries = names.index(line.name), line.atlas.scenarios
+    shipped = [patch for patch in shipped_versions() if line_of(patch) == line.name]
     return _page(
         "release.md",
         line=line,
@@ -134,20 +137,20 @@ def _line(line: by_release.Line, names: list[str]) -> str:
         problems=by_release.problems(entries, line.take),
         undecided=by_release.undecided(entries, line.take),
         not_measured=[entry for entry in entries if entry.not_measured and entry.kind != "benchmark"],
-        unmeasured_patches=[r for r in shipped_versions() if line_of(r) == line.name and r not in line.patches],
+        unmeasured_patches=[patch for patch in shipped if patch not in line.patches],
     )
 
 
 def render(store: Store) -> dict[str, str]:
-    """Every file, by its path in the reports folder."""
+    """Returns every file's text, by its path in the reports folder."""
     runs, about = data.load_runs(store)
     found = list(subjects(store, data.cells(runs), about)) if len(runs) else []
     python_of = {name: str(store.environment(name).get("python", "")) for name in runs["environment"].unique()}
-    series = [one for subject in found for one in subject.series]
+    series = [item for subject in found for item in subject.series]
     atlas = Atlas(
         date=max(runs["time"], default="")[:10],
         runs=int(runs["verdict"].sum()),
-        machines=sorted({one.machine for one in series}),
+        machines=sorted({item.machine for item in series}),
         releases=_releases(series),
         scenarios=list(map(findings.entry, found)),
     )
@@ -155,7 +158,7 @@ def render(store: Store) -> dict[str, str]:
     for subject, entry in zip(found, atlas.scenarios, strict=True):
         pages |= _scenario(subject, entry, python_of)
     lines = list(by_release.minor_lines(atlas))
-    pages |= {f"releases/{line.name}.md": _line(line, [one.name for one in lines]) for line in lines}
+    pages |= {f"releases/{line.name}.md": _line(line, [other.name for other in lines]) for line in lines}
     data_files = {files.JSON_NAME: files.as_json(atlas), table.CSV_NAME: table.as_csv(atlas)}
     return {**pages, "claims.md": _page("claims.md", atlas=atlas), **data_files}
 

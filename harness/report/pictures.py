@@ -50,7 +50,7 @@ class Bar:
 
 
 def _bars(variant: VariantEntry, columns: dict[str, tuple[int, list[str]]], width: int) -> Iterator[Bar]:
-    """Neighbours that did the same become one bar."""
+    """Yields a row's bars. Neighbouring releases that did the same become one bar."""
     last = None
     for left, patches in columns.values():
         # A benchmark is timed on few patches, which then share the whole column.
@@ -94,9 +94,10 @@ def grid(rows: Sequence[GridRow]) -> dict[str, Any]:
 
 
 def line_marks(variant: VariantEntry, minor_lines: Sequence[str]) -> list[str]:
-    """For each minor line, the marks of its patches in order, without repeats."""
+    """Returns, for each minor line, the marks of its patches in order, without repeats."""
     marks: dict[str, list[str]] = {line: [] for line in minor_lines}
     for release in variant.by_release:
         seen, mark = marks[line_of(release)], MARKS[variant.outcome(release)]
-        seen += [mark] if seen[-1:] != [mark] else []
+        if seen[-1:] != [mark]:
+            seen.append(mark)
     return ["".join(marks[line]) for line in minor_lines]

@@ -11,10 +11,11 @@ from harness.search.stats import Metric, SampleComparison
 
 
 def plot(series: Series, pythons: dict[str, str]) -> dict[str, Any] | None:
-    """A point with its 95% interval for each release, on a logarithmic scale."""
+    """Lays out a point with its 95% interval for each release, on a logarithmic scale."""
     metric, samples = series.metric, series.samples()
     floor = stats.floor_of(metric, [process for processes in samples.values() for process in processes])
-    points = {r: stats.interval(values, floor) for r, each in samples.items() if (values := stats.values(metric, each))}
+    figures = {release: stats.values(metric, processes) for release, processes in samples.items()}
+    points = {release: stats.interval(values, floor) for release, values in figures.items() if values}
     if len(points) < 2:
         return None
     if metric is not Metric.MEMORY:
@@ -52,7 +53,8 @@ def plot(series: Series, pythons: dict[str, str]) -> dict[str, Any] | None:
 
 def _factor(found: SampleComparison) -> str:
     size = max(found.ratio, 1 / found.ratio)
-    return ("\u00d7" if found.ratio > 1 else "÷") + f"{size:.{int(size < 10)}f}" + "+" * found.bounded
+    sign, digits = "\u00d7" if found.ratio > 1 else "÷", 1 if size < 10 else 0
+    return f"{sign}{size:.{digits}f}{'+' if found.bounded else ''}"
 
 
 def _ticks(low: float, high: float, base: int) -> Iterable[float]:

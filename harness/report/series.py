@@ -1,4 +1,4 @@
-"""A scenario's results, arranged as its pages show them."""
+"""Arranges a scenario's results as its pages show them."""
 
 import statistics
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Series:
     case: dict[str, Any]
     device: str
     machine: str
-    # Empty for the one that has most of the scenario's results. No platform's results speak for another's.
+    # Empty for the platform that has most of the scenario's results. No platform's results stand for another's.
     other_platform: str = ""
     # As `case_label`, with the machine named where there are several.
     label: str = ""
@@ -52,7 +52,8 @@ class Series:
 
     @property
     def is_confirmed(self) -> bool:
-        return not any(self.results[side].forked for one in self.transitions for side in (one.before, one.after))
+        sides = (side for change in self.transitions for side in (change.before, change.after))
+        return not any(self.results[side].forked for side in sides)
 
     def words(self, releases: list[str]) -> str:
         return in_words(self.releases, releases)
@@ -63,7 +64,7 @@ class Series:
 
     @property
     def is_crossing(self) -> bool:
-        """Its writer was chosen on the command line, not by the scenario."""
+        """Whether the writer was chosen on the command line, and not by the scenario."""
         return bool(self.case.get("writer") and self.case["context"])
 
     @property
@@ -71,7 +72,7 @@ class Series:
         return bool(self.case.get("benchmark") or self.timings)
 
     def groups(self) -> list[tuple[list[str], Observation]]:
-        """Releases by what they did, each group with its newest example."""
+        """Groups the releases by what they did. Each group comes with its newest example."""
         groups: dict[tuple[Outcome, str], list[str]] = {}
         for release in self.releases:
             groups.setdefault((self.results[release].outcome, self.results[release].signature), []).append(release)
@@ -82,7 +83,7 @@ class Series:
         return Metric.of(self.case.get("benchmark"))
 
     def samples(self) -> dict[str, list[Metrics]]:
-        """Each release's processes, from the widest group that it was part of."""
+        """Returns each release's processes, from the widest group that it was part of."""
         by_width = sorted(self.timings.values(), key=len)
         merged = {release: processes for group in by_width for release, processes in group.items()}
         return {release: merged[release] for release in sorted(merged, key=Version)}
@@ -100,11 +101,11 @@ class Series:
         ]
 
     def figures(self) -> dict[str, float]:
-        """Each release's median, from the widest group that it was part of."""
+        """Returns each release's median, from the widest group that it was part of."""
         return {release: figure for group in self.medians[::-1] for release, figure in group.items()}
 
     def compared(self, metric: Metric) -> dict[tuple[str, str], SampleComparison]:
-        """Only releases that were interleaved with each other are compared."""
+        """Compares neighbouring releases, but only those that were interleaved with each other."""
         compared: dict[tuple[str, str], SampleComparison] = {}
         for group in sorted(self.timings.values(), key=len, reverse=True):
             compared |= steps.compare_adjacent(metric, sorted(group, key=Version), group, stats.MIN_EFFECT)
@@ -126,7 +127,7 @@ class Subject:
 
     @property
     def target(self) -> str:
-        """As a command's argument, which must not read as a flag. Empty if there is none."""
+        """The target as a command's argument, which must not look like a flag. Empty if there is none."""
         target: str = self.about.get("target") or ""
         return f"./{target}" if target.startswith("-") else target
 
@@ -142,22 +143,22 @@ class Subject:
     def crossings(self) -> dict[str, list[Series]]:
         """By variant: the series that read what another release wrote, in the order of their writers."""
         found: dict[str, list[Series]] = {}
-        for one in self.series:
-            if one.is_crossing:
-                found.setdefault(one.case["variant"], []).append(one)
+        for series in self.series:
+            if series.is_crossing:
+                found.setdefault(series.case["variant"], []).append(series)
         return found
 
     @property
     def devices_not_measured(self) -> list[str]:
         wanted = {device for case in self.about["cases"].values() for device in case["devices"]}
-        measured = {one.device for one in self.series if any(seen.outcome.is_verdict for seen in one.results.values())}
+        measured = {item.device for item in self.series for run in item.results.values() if run.outcome.is_verdict}
         return sorted(wanted - measured - {"cpu"})
 
 
 def subjects(store: Store, cells: pd.DataFrame, about: dict[str, dict[str, Any]]) -> Iterator[Subject]:
     found: dict[str, list[Series]] = {}
     machines = store.machines(cells["machine"].unique())
-    platforms = cells["machine"].map({one: store.platform(one) for one in machines})
+    platforms = cells["machine"].map({machine: store.platform(machine) for machine in machines})
     usual = platforms.groupby(cells["scenario"]).agg(lambda found: found.mode()[0])
     for key, rows in cells.groupby(SERIES, sort=True):
         scenario, case, device, machine = map(str, key)
@@ -167,9 +168,9 @@ def subjects(store: Store, cells: pd.DataFrame, about: dict[str, dict[str, Any]]
         )
     for name, series in sorted(found.items(), key=lambda item: _place(about[item[0]])):
         series.sort(key=_order)
-        for one in series:
-            is_one_of_several = len({other.machine for other in series if other.device == one.device}) > 1
-            one.label = _label(one, one.machine * is_one_of_several)
+        for item in series:
+            is_one_of_several = len({other.machine for other in series if other.device == item.device}) > 1
+            item.label = _label(item, item.machine if is_one_of_several else "")
         yield Subject(about[name], series, _causes(store, about[name]), _functions(store, about[name]))
 
 
@@ -189,7 +190,9 @@ def _functions(store: Store, about: dict[str, Any]) -> list[Function]:
     found = []
     for stored in store.causes(about["stored_as"], "function"):
         try:
-            found += [TypeAdapter(Function).validate_python(stored)] * (stored["case"] in about["cases"])
+            function = TypeAdapter(Function).validate_python(stored)
+            if stored["case"] in about["cases"]:
+                found.append(function)
         except (ValueError, KeyError, TypeError):
             store.warn(f"Skipped a damaged answer from why for {about['name']}.")
     return sorted(found, key=str)
@@ -213,14 +216,14 @@ def _filled(series: Series, rows: pd.DataFrame) -> Series:
     return series
 
 
-def _order(one: Series) -> tuple[object, ...]:
-    case = one.case
-    where = one.device, one.machine
-    return one.other_platform, case["order"], case["variant"], Version(case.get("writer") or "0"), str(case), where
+def _order(series: Series) -> tuple[object, ...]:
+    case = series.case
+    writer, where = Version(case.get("writer") or "0"), (series.device, series.machine)
+    return series.other_platform, case["order"], case["variant"], writer, str(case), where
 
 
 def _label(series: Series, machine: str) -> str:
-    case = series.case
-    qualifiers = [params_label(case.get("varied", {})), *case["context"], "GPU" * (series.device == "gpu"), machine]
+    case, gpu = series.case, "GPU" if series.device == "gpu" else ""
+    qualifiers = [params_label(case.get("varied", {})), *case["context"], gpu, machine]
     detail = "; ".join(filter(None, qualifiers))
     return f"{case['variant']} ({detail})" if detail else str(case["variant"])

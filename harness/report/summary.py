@@ -1,4 +1,4 @@
-"""The index's opening sentences. Every figure in them comes from the atlas."""
+"""Writes the index's opening sentences. Every figure in them comes from the atlas."""
 
 from collections.abc import Iterator
 
@@ -19,9 +19,10 @@ def _newest(atlas: Atlas) -> Iterator[str]:
     others = len(problems(atlas.scenarios, newest)) - len(still)
     if tested:
         found = f"[{newest}](releases/{line.name}.md) has {len(still) or 'none'} of the {counted(tested, 'bug')}"
-        quiet = f", and {silent} of those {'gives' if silent == 1 else 'give'} a wrong result with no error"
-        rest = f" Its page lists {counted(others, 'more problem')} of other kinds."
-        yield f"**{found} tested on it{quiet * bool(silent)}.**{rest * bool(others)}"
+        verb = "gives" if silent == 1 else "give"
+        quiet = f", and {silent} of those {verb} a wrong result with no error" if silent else ""
+        rest = f" Its page lists {counted(others, 'more problem')} of other kinds." if others else ""
+        yield f"**{found} tested on it{quiet}.**{rest}"
 
 
 def _history(atlas: Atlas) -> Iterator[str]:
@@ -30,7 +31,7 @@ def _history(atlas: Atlas) -> Iterator[str]:
         most = max(counts.values())
         leaders = [f"[{name}](releases/{name}.md)" for name, count in counts.items() if count == most]
         if most > 1 and len(leaders) < 4:
-            yield f"{listed(leaders)} {verb} the most ({most}{' each' * (len(leaders) > 1)})."
+            yield f"{listed(leaders)} {verb} the most ({most}{' each' if len(leaders) > 1 else ''})."
     if returned := [_link(entry) for entry in atlas.scenarios if entry.kind == "bug" and _came_back(entry)]:
         yield f"Fixed, and then broken again: {listed(returned)}."
 
@@ -46,7 +47,7 @@ def _dependencies_at_fault(entry: Entry) -> set[str]:
 
 
 def findings(atlas: Atlas) -> Iterator[str]:
-    """Markdown, a sentence or two at a time."""
+    """Yields the sentences as Markdown, one or two at a time."""
     yield from _newest(atlas)
     yield from filter(None, [" ".join(_history(atlas))])
     slower = [

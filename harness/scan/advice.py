@@ -1,4 +1,4 @@
-"""What to write instead. A replacement is named only if the index has it on the release that is moved to."""
+"""Suggests what to write instead. A replacement is named only if the release that is moved to has it."""
 
 import re
 from functools import cache
@@ -26,23 +26,18 @@ def for_name(index: ApiIndex, name: str, before: str, after: str) -> str:
             return f"Use {other}."
     # The same thing under another name: what was one class, or had the same last name and parameters.
     old, family = index.shape(name, before), "keras" if "keras" in name else name.partition(".")[0]
-    for other in index.ending_in(name.rpartition(".")[2]) if old and old.is_signed else ():
-        if (
-            family in other
-            and not is_private(other)
-            and is_usable(other)
-            and _is_alike(old, index.shape(other, before))
-        ):
-            return f"Use {other}."
+    if not (old and old.is_signed):
+        return ""
+    for other in index.ending_in(name.rpartition(".")[2]):
+        if family in other and not is_private(other) and is_usable(other):
+            shape = index.shape(other, before)
+            if shape and (shape.is_class, shape.defaults) == (old.is_class, old.defaults):
+                return f"Use {other}."
     return ""
-
-
-def _is_alike(one: Shape | None, other: Shape | None) -> bool:
-    return one is not None and other is not None and (one.is_class, one.defaults) == (other.is_class, other.defaults)
 
 
 def for_argument(name: str, old: Shape, new: Shape) -> str:
     if name in new.defaults:
         return f"Pass it by name, as {name}=."
-    successors = (one for one in _table()["arguments"].get(name, ()) if one in new.defaults)
-    return next((f"Use {one}=." for one in successors if one not in old.defaults or name not in old.defaults), "")
+    successors = (other for other in _table()["arguments"].get(name, ()) if other in new.defaults)
+    return next((f"Use {other}=." for other in successors if other not in old.defaults or name not in old.defaults), "")

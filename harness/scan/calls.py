@@ -1,8 +1,9 @@
-"""What becomes of one call when its function's parameters change."""
+"""Finds what goes wrong with one call when its function's parameters change."""
 
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from harness.atlas.api import Shape, defaults_differ
 
@@ -15,6 +16,8 @@ class Trouble:
     subject: str
     detail: str
     breaks: bool = True
+    # The call leaves out a parameter that no longer has a default.
+    is_newly_required: bool = False
 
 
 def troubles(api: str, call: ast.Call, old: Shape, new: Shape, skips_self: bool) -> Iterator[Trouble]:
@@ -23,7 +26,7 @@ def troubles(api: str, call: ast.Call, old: Shape, new: Shape, skips_self: bool)
         return
     if not new.is_signed:
         return
-    keywords = [one.arg for one in call.keywords if one.arg]
+    keywords = [keyword.arg for keyword in call.keywords if keyword.arg]
     for name in keywords:
         if old.takes(name) is not False and new.takes(name) is False:
             yield Trouble("argument", name, f"{api} no longer takes {name}=")
@@ -31,9 +34,10 @@ def troubles(api: str, call: ast.Call, old: Shape, new: Shape, skips_self: bool)
             yield Trouble("argument", name, f"{api} ignores {name}=, with a warning", breaks=False)
     if not old.is_signed:
         return
-    count = next((n for n, one in enumerate(call.args) if isinstance(one, ast.Starred)), len(call.args)) - skips_self
+    unstarred = list(takewhile(lambda argument: not isinstance(argument, ast.Starred), call.args))
+    count = len(unstarred) - 1 if skips_self else len(unstarred)
     yield from _positional(api, max(count, 0), old, new)
-    if len(keywords) == len(call.keywords) and count == len(call.args) - skips_self:
+    if len(keywords) == len(call.keywords) and len(unstarred) == len(call.args):
         given = {*keywords, *old.positional[:count], *new.positional[:count]}
         yield from _left_out(api, given, old, new)
 
@@ -57,11 +61,8 @@ def _left_out(api: str, given: set[str], old: Shape, new: Shape) -> Iterator[Tro
         before = old.defaults.get(name)
         if name in given:
             continue
-        if (
-            not default
-            and before != ""
-            and not (is_renaming or old.takes_more or (before is None and old.takes_keywords))
-        ):
-            yield Trouble("argument", name, f"{api} now needs {name}=")
+        was_optional = before != "" and not (old.takes_more or (before is None and old.takes_keywords))
+        if not default and was_optional and not is_renaming:
+            yield Trouble("argument", name, f"{api} now needs {name}=", is_newly_required=True)
         elif before is not None and defaults_differ(name, before, default):
             yield Trouble("default", name, f"the default of {name}= in {api} goes from {before} to {default}", False)

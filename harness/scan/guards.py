@@ -1,4 +1,4 @@
-"""Whether code stands behind a test of what is installed, so that the project has already seen to it."""
+"""Finds whether code is guarded by a test of what is installed. If so, the project already handles the change."""
 
 import ast
 import re
@@ -51,7 +51,7 @@ class Guards:
         return any(map(self._holds_an_answer, self._resolver.origins(node, place)))
 
     def _holds_an_answer(self, binding: Binding) -> bool:
-        """As a flag does that was set in a `try`, or a function that compares versions."""
+        """Whether a name depends on what is installed, such as a flag set in a `try`, or a test of versions."""
         if binding not in self._known:
             self._known[binding] = False
             value, place = binding.value, binding.place
@@ -68,9 +68,8 @@ class Guards:
 
 
 def _recovers(handler: ast.ExceptHandler, errors: Collection[str]) -> bool:
-    """One that only raises again, with kinder words, mends nothing."""
+    """Whether an `except` catches one of the errors and carries on. One that only raises again does not."""
     caught = set(re.findall(r"\w+", ast.unparse(handler.type))) if handler.type else _CATCH_ALL
     last = handler.body[-1]
-    return bool(caught & {*errors, *_CATCH_ALL}) and not (
-        isinstance(last, ast.Raise) and "Skip" not in ast.unparse(last)
-    )
+    raises_again = isinstance(last, ast.Raise) and "Skip" not in ast.unparse(last)
+    return bool(caught & {*errors, *_CATCH_ALL}) and not raises_again

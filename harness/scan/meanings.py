@@ -1,9 +1,10 @@
-"""What an expression stands for, following imports, aliases, base classes and simple assignments across a project."""
+"""Resolves an expression to what it stands for, through imports, aliases, base classes and simple assignments."""
 
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from harness.atlas.api import ROOTS, Shape
@@ -39,13 +40,13 @@ UNKNOWN: Meanings = (None,)
 
 
 def _joined(meanings: Iterable[Meanings]) -> Meanings:
-    found = tuple(dict.fromkeys(one for some in meanings for one in some))
+    found = tuple(dict.fromkeys(meaning for some in meanings for meaning in some))
     return found if 0 < len(found) <= _MAX_MEANINGS else UNKNOWN
 
 
 class NameResolver:
     def __init__(self, root: Path, modules: Mapping[Path, Scope], shape: Callable[[str], Shape | None]) -> None:
-        """`shape` is as on the release that the project works with."""
+        """Takes the project's modules, and `shape`, which looks a name up on the release that is moved from."""
         self._root = root
         self._modules = modules
         self._folders = {folder for path in modules for folder in path.parents}
@@ -60,9 +61,9 @@ class NameResolver:
             case ast.Name():
                 return self._name(node.id, place, node.lineno)
             case ast.Attribute():
-                return _joined(self.attribute(one, node.attr) for one in self.of(node.value, place))
+                return _joined(self.attribute(holder, node.attr) for holder in self.of(node.value, place))
             case ast.Call(func=ast.Name(id="super")):
-                return next(((Own(s, True, True),) for s in place.scope.outwards() if s.is_class), UNKNOWN)
+                return next(((Own(scope, True, True),) for scope in place.scope.outwards() if scope.is_class), UNKNOWN)
             case ast.Call():
                 return _joined(map(self._result, self.of(node.func, place)))
             case ast.IfExp():
@@ -70,16 +71,16 @@ class NameResolver:
         return UNKNOWN
 
     def bindings(self, name: str, place: Place, line: int) -> list[Binding]:
-        """The one that certainly came last, where there is one."""
+        """Returns a name's possible bindings at a line. If one certainly came last, only that one is returned."""
         for scope in place.scope.outwards():
             if name in scope.bindings and (scope is place.scope or not scope.is_class):
                 found = scope.bindings[name]
-                earlier = [one for one in found if one.since < line] if scope is place.scope else []
+                earlier = [binding for binding in found if binding.since < line] if scope is place.scope else []
                 return earlier[-1:] if earlier and line <= earlier[-1].place.block_end else found
         return []
 
     def origins(self, node: ast.expr | Imported, place: Place) -> Iterator[Binding]:
-        """The bindings that a name or an attribute leads to, in whichever module."""
+        """Yields the bindings that a name or an attribute leads to, in whichever module."""
         if isinstance(node, ast.Name):
             yield from self.bindings(node.id, place, node.lineno)
         elif isinstance(node, ast.Attribute | Imported):
@@ -88,7 +89,7 @@ class NameResolver:
                 holders = self.of(replace(node, name=above), place)
             else:
                 holders, name = self.of(node.value, place), node.attr
-            for scope in (one.scope for one in holders if isinstance(one, Own)):
+            for scope in (holder.scope for holder in holders if isinstance(holder, Own)):
                 yield from (*scope.bindings.get(name, ()), *scope.attributes.get(name, ()))
 
     def _name(self, name: str, place: Place, line: int) -> Meanings:
@@ -101,7 +102,7 @@ class NameResolver:
             return ()
         self._searching.add((module, name))
         found: Meanings = ()
-        for source in (one for star in module.stars for one in self._bound(star)):
+        for source in (meaning for star in module.stars for meaning in self._bound(star)):
             if isinstance(source, Api) and self._shape(f"{source.name}.{name}"):
                 found = (Api(f"{source.name}.{name}"),)
             elif isinstance(source, Own):
@@ -112,7 +113,7 @@ class NameResolver:
     def _member(self, bindings: Mapping[str, list[Binding]], name: str) -> Meanings:
         # `self.model = None` only holds the place of what is assigned later.
         found = bindings.get(name, [])
-        real = [one for one in found if not (isinstance(one.value, ast.Constant) and one.value.value is None)]
+        real = [bound for bound in found if not (isinstance(bound.value, ast.Constant) and bound.value.value is None)]
         return _joined(map(self._bound, real)) if found else ()
 
     def _bound(self, binding: Binding) -> Meanings:
@@ -168,7 +169,8 @@ class NameResolver:
         place, found = Place(scope.parent, (), 0, 0), []
         for base in scope.node.bases:
             if ast.unparse(base).rpartition(".")[2] not in ("object", "ABC"):
-                found.append(tuple(m for one in self.of(base, place) for m in self._in_base(one, name, holder)))
+                members = (self._in_base(meaning, name, holder) for meaning in self.of(base, place))
+                found.append(tuple(chain.from_iterable(members)))
         self._searching.remove((scope, name))
         # Any base may have it, and one that is not followed may have it first.
         return _joined(found) if any(found) else ()
@@ -190,20 +192,20 @@ class NameResolver:
             return UNKNOWN
         else:
             first = parts.pop(0)
-            top = next(one for one in (folder, *folder.parents) if one / "__init__.py" not in self._modules)
-            places = (self._module(one / first) for one in (top, self._root, self._root / "src", folder))
+            top = next(above for above in (folder, *folder.parents) if above / "__init__.py" not in self._modules)
+            places = (self._module(above / first) for above in (top, self._root, self._root / "src", folder))
             start = next(filter(None, places), None)
             if first in ROOTS and not isinstance(self._module(top / first), Own):
                 return (Api(".".join([ROOTS[first], *parts])),)
         found: Meanings = (start,)
         for place, part in enumerate(parts, 1):
             # All but the last part name modules, whatever else their packages call so.
-            found = _joined(self.attribute(_as_folder(one) if place < len(parts) else one, part) for one in found)
+            holders = map(_as_folder, found) if place < len(parts) else found
+            found = _joined(self.attribute(holder, part) for holder in holders)
         return found
 
 
 def _as_folder(meaning: Meaning) -> Meaning:
-    is_package = (
-        isinstance(meaning, Own) and meaning.scope.module.path.name == "__init__.py" and not meaning.scope.parent
-    )
-    return meaning.scope.module.path.parent if isinstance(meaning, Own) and is_package else meaning
+    if isinstance(meaning, Own) and meaning.scope.module.path.name == "__init__.py" and not meaning.scope.parent:
+        return meaning.scope.module.path.parent
+    return meaning

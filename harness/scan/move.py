@@ -1,4 +1,4 @@
-"""A project's uses of names, held against the API index on two releases."""
+"""Compares a project's uses of names with the API index on two releases."""
 
 import ast
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -36,6 +36,7 @@ class Move:
     shimmed: Collection[str] = ()
 
     def column(self, name: str, release: str) -> str:
+        """Returns the release to look a name up on. For NumPy and legacy Keras, it may not be `release` itself."""
         if self.uses_legacy_keras and name.startswith("tf.keras"):
             release = min(release, _LAST_KERAS_2, key=Version)
         return self.numpy_as_on.get(release, release) if name.startswith("np") else release
@@ -47,12 +48,12 @@ class Move:
         first, *others = ([*self._troubles(use, api)] for api in use.apis)
         for trouble in first:
             alike = (
-                [one for one in some if _tail(one.subject) == _tail(trouble.subject) or one.kind == "removed"]
+                [other for other in some if _tail(other.subject) == _tail(trouble.subject) or other.kind == "removed"]
                 for some in others
             )
             if all(alike):
                 keywords = use.call.keywords if use.call else []
-                line = next((one.lineno for one in keywords if one.arg == trouble.subject), use.line)
+                line = next((keyword.lineno for keyword in keywords if keyword.arg == trouble.subject), use.line)
                 yield Hit(use, self._known_part(use.apis[0].name), trouble, line)
 
     def _known_part(self, name: str) -> str:
@@ -75,26 +76,21 @@ class Move:
                 yield Trouble("removed", missing, f"{missing} no longer exists")
 
     def _passes_self(self, call: ast.Call, api: Api) -> bool:
-        """As in `Layer.__init__(self)`."""
-        return (
-            not api.is_bound
-            and bool(call.args)
-            and getattr(call.args[0], "id", "") == "self"
-            and bool(
-                (
-                    holder := self.old_shape(
-                        api.name if getattr(call.func, "attr", "") == "__init__" else api.name.rpartition(".")[0]
-                    )
-                )
-                and holder.is_class
-            )
-        )
+        """Whether the call gives `self` by hand, as in `Layer.__init__(self)`."""
+        if api.is_bound or not call.args or getattr(call.args[0], "id", "") != "self":
+            return False
+        is_constructor = getattr(call.func, "attr", "") == "__init__"
+        holder = self.old_shape(api.name if is_constructor else api.name.rpartition(".")[0])
+        return bool(holder and holder.is_class)
 
     def began(self, hit: Hit) -> str:
+        """Returns the release from which the hit's trouble has been there."""
+
         def holds(release: str) -> bool:
             unreported = replace(hit.use, starts=())
             found = replace(self, after=release)._troubles(unreported, hit.use.apis[0])
-            return any(one.kind == hit.trouble.kind == "removed" or one.subject == hit.trouble.subject for one in found)
+            kind, subject = hit.trouble.kind, hit.trouble.subject
+            return any(trouble.kind == kind == "removed" or trouble.subject == subject for trouble in found)
 
         return first_of_the_last_stretch(self.path, holds)
 
@@ -110,11 +106,9 @@ class Move:
             return advice.for_name(self.index, name, before, after)
         if trouble.kind == "default":
             return f"Pass {trouble.subject}={old.defaults[trouble.subject]} to keep it."
-        return (
-            advice.for_argument(trouble.subject, old, new)
-            if old.takes(trouble.subject) is not False and "now needs" not in trouble.detail
-            else ""
-        )
+        if trouble.is_newly_required or old.takes(trouble.subject) is False:
+            return ""
+        return advice.for_argument(trouble.subject, old, new)
 
 
 def _tail(name: str) -> str:
@@ -122,12 +116,13 @@ def _tail(name: str) -> str:
 
 
 def path_between(releases: Collection[str], before: str, after: str) -> list[str]:
-    """`before`, then the releases after it from which `after` descends."""
+    """Returns `before`, the later releases from which `after` descends, and `after`."""
     ancestors = Tree([*{*releases, after}]).ancestors(after)
-    return [before, *(one for one in reversed(ancestors) if Version(one) > Version(before)), after]
+    return [before, *(release for release in reversed(ancestors) if Version(release) > Version(before)), after]
 
 
 def first_of_the_last_stretch(path: list[str], holds: Callable[[str], bool]) -> str:
+    """Returns the release from which `holds` is true up to the path's end. The path's first is never returned."""
     place = len(path) - 1
     while place > 1 and holds(path[place - 1]):
         place -= 1

@@ -1,5 +1,6 @@
-"""What a release asks of a project's requirements, as far as can be told with no resolver."""
+"""Finds the requirements that a release forces a project to change, without running a resolver."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -29,24 +30,25 @@ class Need:
 
 
 def _stated(index: ApiIndex, release: str) -> dict[str, SpecifierSet]:
-    found: dict[str, SpecifierSet] = {}
+    found: dict[str, SpecifierSet] = defaultdict(SpecifierSet)
     environment = {"python_version": preferred_python(release), "extra": ""}
-    for one in map(Requirement, [*index.requires[release], *unstated.ceilings(release)]):
-        if not one.marker or one.marker.evaluate(environment):
-            found[name_of(one.name)] = found.get(name_of(one.name), SpecifierSet()) & one.specifier
+    for requirement in map(Requirement, [*index.requires[release], *unstated.ceilings(release)]):
+        if not requirement.marker or requirement.marker.evaluate(environment):
+            found[name_of(requirement.name)] &= requirement.specifier
     return found
 
 
 def _in_both(first: SpecifierSet, second: SpecifierSet) -> list[Version]:
-    """Two ranges that meet do so at one of their bounds, or just beside it."""
+    """Returns some versions that both ranges allow. Ranges that meet do so at a bound, or just beside one."""
     bounds = [Version(clause.version.removesuffix(".*")) for clause in (*first, *second) if clause.operator != "==="]
-    above = (Version(".".join(map(str, [*(*one.release, 0, 0)[:3], 1]))) for one in bounds)
+    above = (Version(".".join(map(str, [*(*bound.release, 0, 0)[:3], 1]))) for bound in bounds)
     return sorted((first & second).filter([Version("0"), *bounds, *above], prereleases=True))
 
 
 def needs(index: ApiIndex, declared: Requirements, release: str) -> Iterator[Need]:
     python, stated = preferred_python(release), _stated(index, release)
-    wanted, origins = specifiers(declared, python), {one.name: one.origin for one in applying(declared, python)[::-1]}
+    wanted = specifiers(declared, python)
+    origins = {line.name: line.origin for line in reversed(applying(declared, python))}
     in_step = unstated.in_step(wanted, declared.tensorflow, release)
     for name, own in wanted.items():
         if name in stated and not _in_both(own, stated[name]):
@@ -58,7 +60,7 @@ def needs(index: ApiIndex, declared: Requirements, release: str) -> Iterator[Nee
 
 
 def python_needed(declared: Requirements, release: Release) -> Iterator[Need]:
-    """The Python to change to, where the release has no wheel for any that the project allows."""
+    """Yields the Python to change to, if the release has no wheel for any that the project allows."""
     pythons = sorted({python for name in TENSORFLOW_DISTRIBUTIONS for python in release.pythons(name)}, key=Version)
     required = declared.required_python
     stated = [(str(Requirement(required.requirement).specifier), required.origin)] if required else []
@@ -71,16 +73,17 @@ def python_needed(declared: Requirements, release: Release) -> Iterator[Need]:
 
 
 def numpy_columns(index: ApiIndex, declared: Requirements) -> dict[str, str]:
-    """For each release, the measured release whose NumPy is of the line that the project would get with it."""
-    pins = {r: next((pin for pin in shipped_lock(r) if pin.startswith("numpy==")), "") for r in index.releases}
-    locked = {release: Version(pin.partition("==")[2]) for release, pin in pins.items() if pin}
+    """Returns, for each release, the indexed release whose NumPy is of the line that the project would get."""
+    pins = ((release, pin) for release in index.releases for pin in shipped_lock(release))
+    locked = {release: Version(pin.partition("==")[2]) for release, pin in pins if pin.startswith("numpy==")}
     columns = {}
     for release, usual in locked.items():
         own = specifiers(declared, preferred_python(release)).get("numpy", SpecifierSet())
         stated = _stated(index, release).get("numpy", SpecifierSet())
         if usual not in own:
-            allowed = [one for one in {*locked.values()} if one in stated]
-            kept = [one for one in allowed if one in own] or [one for one in _in_both(own, stated) if one.major]
+            allowed = [numpy for numpy in {*locked.values()} if numpy in stated]
+            kept = [numpy for numpy in allowed if numpy in own]
+            kept = kept or [numpy for numpy in _in_both(own, stated) if numpy.major]
             wanted = max(kept, default=None) or min(allowed, default=usual)
             at_most = (other for other in locked if locked[other].release[:2] <= wanted.release[:2])
             columns[release] = max(at_most, key=locked.__getitem__, default=release)

@@ -1,4 +1,4 @@
-"""One pass over a module: what each name is bound to, and each place where a name is used."""
+"""Reads a module once, for what each name is bound to and each place where a name is used."""
 
 import ast
 from collections import defaultdict
@@ -41,7 +41,7 @@ class Binding:
     # None where the value cannot be followed.
     value: "ast.expr | Imported | InstanceOf | Scope | None"
     place: Place
-    # It holds after this line.
+    # The binding holds after this line.
     since: int
 
 
@@ -101,12 +101,13 @@ class Reader(ast.NodeVisitor):
                 self._place = Place(scope, held, statement.lineno, statements[-1].end_lineno or 0)
                 self.visit(statement)
                 # What follows an early way out is its other branch.
-                self._place = Place(scope, held + tuple((one, scope) for one in _ways_out(statement)), 0, 0)
+                self._place = Place(scope, held + tuple((test, scope) for test in _ways_out(statement)), 0, 0)
 
     def _bind(self, name: str, value: "ast.expr | Imported | InstanceOf | Scope | None", since: int = 0) -> None:
         scope, binding = self._place.scope, Binding(value, self._place, since)
         if name in scope.declared_outside:
-            scope = next((one for one in scope.outwards() if one is not scope and name in one.bindings), self.scope)
+            enclosing = list(scope.outwards())[1:]
+            scope = next((outer for outer in enclosing if name in outer.bindings), self.scope)
         scope.bindings[name].append(binding)
 
     def _use(self, what: ast.expr | Imported, line: int) -> None:
@@ -187,15 +188,16 @@ class Reader(ast.NodeVisitor):
         scope = Scope(outer.module, node, outer)
         decorators: list[ast.expr] = getattr(node, "decorator_list", [])
         parameters = [*given.posonlyargs, *given.args, *given.kwonlyargs, *filter(None, (given.vararg, given.kwarg))]
-        annotations = [*(one.annotation for one in parameters), getattr(node, "returns", None)]
-        for part in (*decorators, *given.defaults, *given.kw_defaults, *annotations * self._evaluates_annotations):
+        annotations = [*(parameter.annotation for parameter in parameters), getattr(node, "returns", None)]
+        evaluated = annotations if self._evaluates_annotations else []
+        for part in (*decorators, *given.defaults, *given.kw_defaults, *evaluated):
             if part:
                 self.visit(part)
         is_method = outer.is_class and not {"staticmethod", "classmethod"} & {*map(ast.unparse, decorators)}
-        for one in parameters:
-            kind = outer if is_method and one is parameters[0] else one.annotation
+        for parameter in parameters:
+            kind = outer if is_method and parameter is parameters[0] else parameter.annotation
             place = Place(outer, (), node.lineno, node.end_lineno or 0)
-            scope.bindings[one.arg].append(Binding(kind and InstanceOf(kind), place, node.lineno - 1))
+            scope.bindings[parameter.arg].append(Binding(kind and InstanceOf(kind), place, node.lineno - 1))
         if not isinstance(node, ast.Lambda):
             self._bind(node.name, scope, node.lineno)
         with self._inside(*decorators, scope=scope):
@@ -212,7 +214,7 @@ class Reader(ast.NodeVisitor):
             self._block(node.body)
 
     def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> None:
-        tests = (test for one in node.generators for test in one.ifs)
+        tests = (test for loop in node.generators for test in loop.ifs)
         with self._inside(*tests, scope=Scope(self.scope.module, node, self._place.scope)):
             self.generic_visit(node)
 

@@ -1,4 +1,4 @@
-"""A project's modules and notebooks, parsed."""
+"""Finds and parses a project's modules and notebooks."""
 
 import ast
 import os
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import ScenarioError
+from harness.log import tolerating
 from harness.targets import notebook
 from harness.targets.nearby import is_a_tools_folder, is_everyones
 from harness.targets.text import read_text
@@ -32,12 +33,12 @@ class Module:
     tree: ast.Module
 
     def place(self, line: int) -> tuple[int | None, int]:
-        """The notebook's cell, counted from 1, and the line in it."""
+        """Returns the notebook's cell, counted from 1, and the line in that cell. Other files have no cell."""
         return divmod(line, _CELL) if self.path.suffix == ".ipynb" else (None, line)
 
 
 def own_files(path: Path, skipped: dict[str, str] | None = None) -> Iterator[Path]:
-    """Every file, through links too, but for hidden folders, installed packages and the copy that a build leaves."""
+    """Yields a project's files, through links too. Hidden folders, installed packages and builds are left out."""
 
     def unreadable(error: OSError) -> None:
         if skipped is not None:
@@ -69,13 +70,13 @@ def _is_the_projects(folder: Path, project: Path) -> bool:
 def _is_python(file: Path) -> bool:
     if file.suffix or not file.is_file():
         return file.suffix.lower() in (".py", ".pyw")
-    with suppress(OSError), file.open("rb") as opened:
+    with tolerating("look for a #! line", OSError), file.open("rb") as opened:
         return bool(re.match(rb"#!.*python", opened.readline(200)))
     return False
 
 
 def read_modules(path: Path, skipped: dict[str, str]) -> list[Module]:
-    """Notes in `skipped` whatever could not be read."""
+    """Parses every module and notebook. Whatever cannot be read is noted in `skipped`."""
     modules = []
     for file in own_files(path, skipped):
         if file.suffix == ".ipynb" or _is_python(file):
@@ -111,7 +112,7 @@ def _notebook(path: Path, name: str, skipped: dict[str, str]) -> ast.Module:
 
 
 def _cell(cell: str) -> tuple[ast.Module, int]:
-    """The cell's code, and how many of its lines stand above that."""
+    """Returns a cell's code, and how many of the cell's lines stand above that code."""
     if magic := _CELL_OF_PYTHON.match(cell):
         return _parsed(cell[magic.end() :]), magic[0].count("\n")
     with suppress(ScenarioError):

@@ -1,4 +1,4 @@
-"""Every place where a project uses a name of TensorFlow, Keras or NumPy, and has not guarded it."""
+"""Finds every unguarded place where a project uses a name of TensorFlow, Keras or NumPy."""
 
 import ast
 from collections import defaultdict
@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.atlas.api import Shape
+from harness.log import log
 from harness.scan.guards import BAD_ARGUMENT, Guards
 from harness.scan.meanings import Api, Meanings, NameResolver, Own
 from harness.scan.scopes import Imported, Reader, Scope, Use
 from harness.scan.sources import Module
+
+LEGACY_ON = ("1", "true", "True")
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,9 @@ class ApiUse:
     module: Module
     line: int
     statement: int
-    # It is one of these, and a finding must hold for each.
+    # The names that the expression may stand for. A finding must hold for each.
     apis: tuple[Api, ...]
-    # What it starts from. If that is missing, the fault is where it was imported or assigned.
+    # The names that the expression starts from. If one is missing, the fault is where it was imported or assigned.
     starts: tuple[str, ...] = ()
     call: ast.Call | None = None
 
@@ -34,18 +37,18 @@ class Project:
                 self._readers.append(Reader(module))
             except RecursionError:
                 self.too_deep.append(module)
-        self._resolver = NameResolver(root, {one.scope.module.path: one.scope for one in self._readers}, shape)
+        self._resolver = NameResolver(root, {reader.scope.module.path: reader.scope for reader in self._readers}, shape)
         self._guards = Guards(self._resolver)
         self._uses = [(use, self._meanings(use)) for reader in self._readers for use in reader.uses]
         self._referrers: dict[Scope, list[Use]] = defaultdict(list)
         self._is_shielded: dict[Scope, bool] = {}
         for use, meanings in self._uses:
-            for one in meanings:
-                if isinstance(one, Own) and not isinstance(use.what, ast.Call):
-                    self._note_reference(one.scope, use)
+            for meaning in meanings:
+                if isinstance(meaning, Own) and not isinstance(use.what, ast.Call):
+                    self._note_reference(meaning.scope, use)
 
     def _note_reference(self, target: Scope, use: Use) -> None:
-        """Importing a function loads its module, and does not call it."""
+        """Notes that a use leads into a function or a module. Importing a function only loads its module."""
         if isinstance(use.what, Imported):
             target = [*target.outwards()][-1]
         elif target.parent is None or target.is_class or target.parent.is_class:
@@ -58,16 +61,15 @@ class Project:
             if not isinstance(use.what, ast.Call):
                 return self._resolver.of(use.what, use.place)
             # Calling a class of the project's may be calling the constructor that it inherits.
-            return tuple(
-                meaning
-                for one in self._resolver.of(use.what.func, use.place)
-                for meaning in (
-                    self._resolver.attribute(Own(one.scope, True), "__init__")
-                    if isinstance(one, Own) and one.scope.is_class and not one.is_instance
-                    else (one,)
-                )
-            )
+            meanings: Meanings = ()
+            for called in self._resolver.of(use.what.func, use.place):
+                if isinstance(called, Own) and called.scope.is_class and not called.is_instance:
+                    meanings += self._resolver.attribute(Own(called.scope, is_instance=True), "__init__")
+                else:
+                    meanings += (called,)
+            return meanings
         except RecursionError:
+            log.info("Could not follow a name in %s: it is nested too deeply", use.place.scope.module.name)
             return (None,)
 
     def _is_guarded(self, use: Use) -> bool:
@@ -81,13 +83,13 @@ class Project:
 
     @property
     def shimmed(self) -> set[str]:
-        """Names that the project assigns to itself."""
-        meanings = (one for reader in self._readers for use in reader.assigned for one in self._meanings(use))
-        return {one.name for one in meanings if isinstance(one, Api)}
+        """The names that the project assigns to, and so supplies itself."""
+        meanings = (meaning for reader in self._readers for use in reader.assigned for meaning in self._meanings(use))
+        return {meaning.name for meaning in meanings if isinstance(meaning, Api)}
 
     def uses(self) -> Iterator[ApiUse]:
         for use, meanings in self._uses:
-            apis = tuple(one for one in meanings if isinstance(one, Api) and not one.is_instance)
+            apis = tuple(meaning for meaning in meanings if isinstance(meaning, Api) and not meaning.is_instance)
             call = use.what if isinstance(use.what, ast.Call) else None
             if len(apis) < len(meanings) or self._is_guarded(use):
                 continue
@@ -98,24 +100,19 @@ class Project:
         start = use.what
         if isinstance(start, Imported):
             holders = self._resolver.of(replace(start, name=start.name.rpartition(".")[0]), use.place)
-            is_handed_on = any(isinstance(one, Own) for one in holders)
-            return tuple(one.name for one in self._meanings(use) if isinstance(one, Api) and is_handed_on)
+            is_handed_on = any(isinstance(meaning, Own) for meaning in holders)
+            return tuple(meaning.name for meaning in self._meanings(use) if isinstance(meaning, Api) and is_handed_on)
         while isinstance(start, ast.Attribute) and not any(self._resolver.origins(start, use.place)):
             start = start.value
         if isinstance(start, ast.Name) and not any(self._resolver.origins(start, use.place)):
             # It came with `import *`, which does not fail for one name.
-            return tuple(
-                one.name.rpartition(".")[0] for one in self._resolver.of(start, use.place) if isinstance(one, Api)
-            )
+            starred = self._resolver.of(start, use.place)
+            return tuple(meaning.name.rpartition(".")[0] for meaning in starred if isinstance(meaning, Api))
         meanings = self._resolver.of(start, use.place)
         # A class of the project's fails where it names its base.
-        meanings += tuple(
-            m
-            for one in meanings
-            if isinstance(one, Own)
-            for m in self._resolver.attribute(Own(one.scope, True, True), "__init__")
-        )
-        return tuple(one.name for one in meanings if isinstance(one, Api))
+        for scope in [meaning.scope for meaning in meanings if isinstance(meaning, Own)]:
+            meanings += self._resolver.attribute(Own(scope, is_instance=True, is_super=True), "__init__")
+        return tuple(meaning.name for meaning in meanings if isinstance(meaning, Api))
 
 
 def sets_legacy_keras(modules: Sequence[Module]) -> bool:
@@ -128,6 +125,3 @@ def sets_legacy_keras(modules: Sequence[Module]) -> bool:
         return False
 
     return any(sets(statement) for module in modules for statement in module.tree.body)
-
-
-LEGACY_ON = ("1", "true", "True")

@@ -33,7 +33,7 @@ class Question:
 
 @dataclass(frozen=True)
 class ReleaseVerdict:
-    """What is known of one release."""
+    """What a search knows of one release, whether measured or inferred."""
 
     observation: Observation
     label: Label
@@ -49,19 +49,16 @@ class Conclusion:
     confidence: float | None = None
 
     def of_kind(self, kind: str) -> list[str]:
-        return [release for release, standing in self.releases.items() if standing.label.kind == kind]
+        return [release for release, verdict in self.releases.items() if verdict.label.kind == kind]
 
 
-def _fresh(runs: Runs) -> int:
-    return sum(not run.forked for run in runs)
-
-
-def _knowing(question: Question, seen: Seen) -> Question:
+def _with_informed_criteria(question: Question, seen: Seen) -> Question:
+    """Returns the question with criteria that know, from all the runs, how far a run must get to pass the bug."""
     return replace(question, criteria=question.criteria.knowing(run for runs in seen.values() for run in runs))
 
 
 def repeats_disagree(question: Question, seen: Seen) -> bool:
-    criteria = _knowing(question, seen).criteria
+    criteria = _with_informed_criteria(question, seen).criteria
     return any(all(criteria.tally(runs)) for runs in seen.values())
 
 
@@ -70,37 +67,39 @@ def _is_flaky(question: Question, seen: Seen) -> bool:
 
 
 def _sides(question: Question, labels: Labels, adjacent: bool = False) -> list[str]:
+    """Returns the measured releases on either side of each change."""
     changes = transitions(question.tree, inferred_labels(question.tree, labels))
     changes = [change for change in changes if not (adjacent and change.gap)]
     return list(dict.fromkeys(side for change in changes for side in (change.before, change.after) if side in labels))
 
 
 def _load_bearing_goods(question: Question, labels: Labels) -> list[str]:
-    """Good releases on which the answer rests: those beside a change, and those with no good one beyond them."""
+    """Returns the good releases that the answer rests on: those beside a change, and those with no good one beyond."""
     goods = [release for release, label in labels.items() if label == GOOD]
-    ancestors = {release: set(question.tree.ancestors(release)) for release in goods}
-    enclosed = {r for r in goods if ancestors[r] & {*goods} and any(r in above for above in ancestors.values())}
+    good_ancestors = {release: {*question.tree.ancestors(release)} & {*goods} for release in goods}
+    enclosed = {release for above in good_ancestors.values() for release in above if good_ancestors[release]}
     sides = _sides(question, labels)
     return [release for release in goods if release in sides or release not in enclosed]
 
 
 def _rate(question: Question, seen: Seen, labels: Labels) -> Rate:
-    """From the bad sides of boundaries, since the rate may be another elsewhere."""
+    """Returns the failure rate on the bad sides of the changes. The rate may differ on other releases."""
     beside_a_boundary = [release for release in _sides(question, labels) if labels[release].kind == "bad"]
     return Rate.of(question.criteria.tally(seen[release]) for release in beside_a_boundary or seen)
 
 
 def next_runs(question: Question, seen: Seen) -> dict[str, int]:
-    """How many fresh runs each release should have had before asking again; empty when the search is over."""
-    question = _knowing(question, seen)
+    """Returns how many fresh runs each release needs before the next call. It is empty when the search is over."""
+    question = _with_informed_criteria(question, seen)
     labels = question.criteria.labels(seen)
     flaky = _is_flaky(question, seen)
 
     def short_of(releases: list[str], runs: int, step: int = MAX_RUNS) -> dict[str, int]:
-        return {r: min(runs, _fresh(seen[r]) + step) for r in releases if _fresh(seen[r]) < runs}
+        had = {release: sum(not run.forked for run in seen[release]) for release in releases}
+        return {release: min(runs, count + step) for release, count in had.items() if count < runs}
 
     goods = [release for release, label in labels.items() if label == GOOD]
-    if flaky and (wanted := short_of([r for r in goods if r not in question.plan.free], _FLAKY_FIRST_LOOK, 2)):
+    if flaky and (wanted := short_of([good for good in goods if good not in question.plan.free], _FLAKY_FIRST_LOOK, 2)):
         return wanted
     if probes := next_probes(question.tree, labels, question.plan):
         # A second run needs no install, so it has a core to itself while the probes' environments are built.
@@ -122,7 +121,7 @@ def next_runs(question: Question, seen: Seen) -> dict[str, int]:
 
 
 def conclude(question: Question, seen: Seen) -> Conclusion:
-    question = _knowing(question, seen)
+    question = _with_informed_criteria(question, seen)
     tree, labels = question.tree, question.criteria.labels(seen)
     outcomes = excuse_too_old({release: summarise(runs) for release, runs in seen.items()})
     witness = witnesses(tree, labels)
@@ -143,7 +142,7 @@ def conclude(question: Question, seen: Seen) -> Conclusion:
 
 
 def _is_blind(tree: Tree, labels: Labels) -> bool:
-    """With no change found: could one be hiding where nothing could be tested?"""
+    """Whether a change could be hiding among the releases that could not be tested."""
     kinds = {label.kind for label in labels.values()}
     if kinds == {"skip"} or (OTHER_FAILURE in labels.values() and "bad" not in kinds):
         return True

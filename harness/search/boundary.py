@@ -1,4 +1,4 @@
-"""Where behaviour changes: between two releases, two versions of a package, or two values of a parameter."""
+"""A place where behaviour changes: between two releases, two versions of a package, or two parameter values."""
 
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar

@@ -1,4 +1,4 @@
-"""Which of the packages that differ between two environments flips the verdict."""
+"""Finds which of the packages that differ between two environments flips the verdict."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ _RISK = (1 - CONFIDENCE) / 2
 class Rate:
     failures: int
     passes: int
-    # Releases counted as bad because of a failure. That failure is no evidence of the rate.
+    # How many releases failed. Each one's first failure is why it counts as bad, and is no evidence of the rate.
     releases: int
 
     @classmethod
@@ -30,7 +30,7 @@ class Rate:
         return self.failures / (self.failures + self.passes)
 
     def chance_of_passing(self, runs: int) -> float:
-        """That a bad release passes this many times in a row, averaged over the rate's Beta posterior."""
+        """Returns the chance that a bad release passes this often in a row, over the rate's Beta posterior."""
         a, b = self.failures - self.releases + 1, self.passes + 1
         return exp(lgamma(b + runs) + lgamma(a + b) - lgamma(b) - lgamma(a + b + runs))
 
@@ -38,5 +38,5 @@ class Rate:
         return next((n for n in range(2, MAX_RUNS) if good_releases * self.chance_of_passing(n) <= _RISK), MAX_RUNS)
 
     def confidence(self, passes: Iterable[int]) -> float:
-        """That none of the good releases, with these counts of passes, is really bad."""
+        """Returns the chance that none of the good releases, with these counts of passes, is really bad."""
         return max(0.0, 1 - sum(map(self.chance_of_passing, passes)))

@@ -10,7 +10,7 @@ _LABELS: dict[Side, Label] = {"before": GOOD, "after": Label("bad"), None: Label
 
 
 def narrow(path: Sequence[str], side: Callable[[str], Side]) -> Boundary[str]:
-    """The first item is known to be "before" and the last "after"."""
+    """Finds the change on a path whose first item is known to be "before", and whose last is "after"."""
     labels = {path[0]: _LABELS["before"], path[-1]: _LABELS["after"]}
     while probe := next(midpoints(path, labels), None):
         labels[probe] = _LABELS[side(probe)]

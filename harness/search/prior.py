@@ -1,4 +1,4 @@
-"""Where to look first. A prior orders the questions, and never answers one."""
+"""Chooses where to look first. A prior orders the probes, and never decides a verdict."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,20 +19,20 @@ class Prior:
     changes: Mapping[tuple[str, str], int] = field(default_factory=dict)
 
     def weights(self, path: Sequence[str], kind: str) -> list[float]:
-        """How likely such a change is between each release of a path and the next. "changed" is any other failure."""
+        """Returns how likely such a change is between each release and the next. "changed" means either kind."""
         kinds = ["introduced", "fixed"] if kind == "changed" else [kind]
-        return [float(_UNSEEN + sum(self.changes.get((one, release), 0) for one in kinds)) for release in path[1:]]
+        return [float(_UNSEEN + sum(self.changes.get((other, release), 0) for other in kinds)) for release in path[1:]]
 
 
 def cheapest_split(weights: Sequence[float], costs: Sequence[float]) -> int:
-    """Which point to try so that finding the change is expected to cost least. Point n follows edge n."""
+    """Returns the point to try that makes the expected cost of the search least. Point n follows edge n."""
     if len(costs) > LONGEST_WEIGHED:
         return (len(costs) - 1) // 2
     below = [0.0, *accumulate(weights)]
 
     @cache
     def best(low: int, high: int) -> tuple[float, float, int]:
-        """For a change in the edges from `low` to `high`. Ties go to the middle."""
+        """Returns (cost, distance from the middle, point) for a change in the edges from `low` to `high`."""
         options = (
             (
                 round(costs[n] * (below[high + 1] - below[low]) + best(low, n)[0] + best(n + 1, high)[0], 6),
@@ -47,6 +47,6 @@ def cheapest_split(weights: Sequence[float], costs: Sequence[float]) -> int:
 
 
 def chance_inside(first: Sequence[float], second: Sequence[float], point: int) -> float:
-    """In proportion to the chance of one change before this point and another after it. Near ones are likelier."""
+    """Returns a weight for one change before this point and another after it. Near pairs weigh more."""
     before, after = range(point + 1), range(point + 1, len(second))
     return sum(first[came] * second[went] / (went - came) for came in before for went in after)

@@ -1,4 +1,4 @@
-"""Which releases to try next. The search keeps no state: it is a function of what has been seen."""
+"""Chooses the releases to try next. The search keeps no state: it is a function of what has been seen."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ class Plan:
 
 
 def next_probes(tree: Tree, labels: Labels, plan: Plan) -> list[str]:
-    """Releases that all need trying; none when the search is over."""
+    """Returns the releases to try now. It is empty when the search is over."""
     for wanted in _steps(tree, labels, plan):
         if untried := [release for release in dict.fromkeys(wanted) if release not in labels]:
             return untried
@@ -44,18 +44,20 @@ def next_probes(tree: Tree, labels: Labels, plan: Plan) -> list[str]:
 
 
 def likely_next(tree: Tree, labels: Labels, plan: Plan, trying: Sequence[str]) -> list[str]:
-    """What will be wanted after `trying`: first if each of those turns out as is likeliest, then if it does not."""
+    """Returns the releases that may be wanted after `trying`, the likeliest first, so that they can be built early."""
     inferred = inferred_labels(tree, labels)
     guesses: dict[str, list[Label]] = {}
     for release in (release for release in trying if release not in labels):
-        guesses[release] = _guesses(tree, {**labels, **{r: g[0] for r, g in guesses.items()}}, plan, release, inferred)
+        assumed = {other: guess[0] for other, guess in guesses.items()}
+        guesses[release] = _guesses(tree, {**labels, **assumed}, plan, release, inferred)
     futures = ({**labels, **{release: guess[n] for release, guess in guesses.items()}} for n in (0, -1))
     return list(dict.fromkeys(release for future in futures for release in next_probes(tree, future, plan)))
 
 
 def _guesses(tree: Tree, labels: Labels, plan: Plan, release: str, inferred: Labels) -> list[Label]:
+    """Returns the labels that a release may turn out to have, the likeliest first."""
     path = tree.spine if release in tree.spine else tree.line[release]
-    place, tried = path.index(release), [index for index, one in enumerate(path) if one in labels]
+    place, tried = path.index(release), [index for index, other in enumerate(path) if other in labels]
     low, high = max((n for n in tried if n < place), default=None), min((n for n in tried if n > place), default=None)
     if low is None or high is None:
         # People ask about things that changed, so the ends are taken to differ.
@@ -66,8 +68,10 @@ def _guesses(tree: Tree, labels: Labels, plan: Plan, release: str, inferred: Lab
 
 
 def _steps(tree: Tree, labels: Labels, plan: Plan) -> Iterator[Sequence[str]]:
+    """Yields the releases that each stage of the search wants, in the order of the stages."""
     yield plan.hints
-    spine = [r for r in tree.spine if not (r in plan.free and labels.get(r) == _UNSUPPORTED)] or tree.spine
+    ruled_out = {release for release in plan.free if labels.get(release) == _UNSUPPORTED}
+    spine = [release for release in tree.spine if release not in ruled_out] or tree.spine
     yield [spine[0], spine[-1]]
     if plan.exhaustive:
         yield [release for line in tree.lines for release in (line[0], line[-1])]
@@ -97,7 +101,7 @@ def _is_obstacle(label: Label) -> bool:
 
 
 def midpoints(path: Sequence[str], labels: Labels, plan: Plan | None = None) -> Iterator[str]:
-    """The release to try in each stretch of a path where behaviour may change. With no plan, the middle one."""
+    """Yields the release to try in each stretch of a path where behaviour may change. By default it is the middle."""
     plan = plan or Plan()
     tried = [index for index, release in enumerate(path) if release in labels]
     verdicts = [index for index in tried if labels[path[index]].is_verdict]
@@ -106,14 +110,13 @@ def midpoints(path: Sequence[str], labels: Labels, plan: Plan | None = None) -> 
     for low, high in pairwise(ends):
         untried = [release for release in path[low + 1 : high] if release not in labels]
         if untried and labels[path[low]] != labels[path[high]]:
-            weights = plan.prior.weights(
-                [path[low], *untried, path[high]], _kind(labels[path[low]], labels[path[high]])
-            )
+            kind = _kind(labels[path[low]], labels[path[high]])
+            weights = plan.prior.weights([path[low], *untried, path[high]], kind)
             yield untried[cheapest_split(weights, list(map(plan.cost, untried)))]
 
 
 def _likeliest_exception(path: Sequence[str], labels: Labels, plan: Plan) -> list[str]:
-    """The release most likely, for its cost, to differ from the tried ones on both sides of it."""
+    """Returns the release that is likeliest, for its cost, to differ from the tried ones on both sides of it."""
     tried = [index for index, release in enumerate(path) if release in labels]
     gaps = [path[low : high + 1] for low, high in pairwise(tried)]
     if len(widest := max(gaps, key=len, default=path[:1])) > LONGEST_WEIGHED:
@@ -122,12 +125,13 @@ def _likeliest_exception(path: Sequence[str], labels: Labels, plan: Plan) -> lis
     for gap in reversed(gaps):
         kinds = ["fixed", "introduced"] if labels[gap[0]].kind == "bad" else ["introduced", "fixed"]
         first, second = (plan.prior.weights(gap, kind) for kind in kinds)
-        scores |= {one: chance_inside(first, second, point) / plan.cost(one) for point, one in enumerate(gap[1:-1])}
+        for point, release in enumerate(gap[1:-1]):
+            scores[release] = chance_inside(first, second, point) / plan.cost(release)
     return sorted(scores, key=lambda release: -round(scores[release], 6))[:1]
 
 
 def _branches(tree: Tree, labels: Labels, plan: Plan) -> Iterator[list[str]]:
-    """A change on the trunk may have been backported, so look at the last patches of the lines below it."""
+    """Yields the last patches of the lines before each change on the trunk, which may have been backported."""
     changes = transitions(tree, inferred_labels(tree, labels))
     precautions = []
     for change in changes:

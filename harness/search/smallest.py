@@ -1,4 +1,4 @@
-"""The smallest set of grafts that flips a verdict, where some grafts only break the run in a new way."""
+"""Finds the smallest set of grafts that flips a verdict, where some grafts only break the run in a new way."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Smallest(Generic[Item]):
 
 
 def shrink(items: Sequence[Item], still_flips: Callable[[list[Item]], bool]) -> list[Item]:
-    """Drop ever smaller chunks, until no single item can go."""
+    """Drops ever smaller chunks of the items, until no single item can go."""
     items = list(items)
     size = max(1, len(items) // 2)
     while True:
@@ -54,7 +54,7 @@ def smallest(
     budget: int,
     groupings: Sequence[Callable[[Item], Hashable]] = (),
 ) -> Smallest[Item]:
-    """`budget` limits the attempts that look for a flip. Shrinking one that is found is not counted.
+    """Finds the fewest items that flip the verdict. `budget` limits the attempts to find a flip, but not to shrink it.
 
     Whole groups are dropped first, coarse to fine: the parts of an unrelated rewrite can only go together.
     """
@@ -80,11 +80,12 @@ def smallest(
         if found.kind == "none":
             harmless += group
         elif len(group) > 1 and found.at in group and found.at is not None:
-            waiting = [[one for one in group if one != found.at], *waiting, [found.at]]
+            waiting = [[item for item in group if item != found.at], *waiting, [found.at]]
         elif len(group) > 1:
             waiting = [group[: len(group) // 2], group[len(group) // 2 :], *waiting]
         else:
             put_off += group
             # Those that spoil a run alone may need each other.
-            waiting += [put_off] * (not waiting and len(put_off) > 1 and frozenset([*harmless, *put_off]) not in known)
-    return Smallest((), tuple(one for one in items if one not in harmless))
+            if not waiting and len(put_off) > 1 and frozenset([*harmless, *put_off]) not in known:
+                waiting.append(put_off)
+    return Smallest((), tuple(item for item in items if item not in harmless))

@@ -32,7 +32,7 @@ class Metric(StrEnum):
 
     @classmethod
     def of(cls, benchmark: Mapping[str, Any] | None, asked: str = "") -> "Metric":
-        """What a benchmark is about, or what `asked` means for it: its phase says which time."""
+        """Returns the metric that is `asked` for, or else the benchmark's own. Its phase says which time is meant."""
         benchmark = benchmark or {}
         metric, phase = asked or benchmark.get("metric", "time"), benchmark.get("phase", "steady")
         return cls(phase if metric == "time" and phase != "steady" else metric)
@@ -42,7 +42,7 @@ class Metric(StrEnum):
         return self not in (Metric.MEMORY, Metric.PEAK)
 
     def figure(self, metrics: Metrics) -> float | None:
-        """One process's figure, in seconds or bytes."""
+        """Returns one process's figure, in seconds or bytes."""
         if self is Metric.TIME:
             # Whatever else the machine does can only add time, so the quickest window repeats best.
             return min(metrics["samples"]) if metrics.get("samples") else None
@@ -96,7 +96,7 @@ def _t_quantile(level: float, freedom: float) -> float:
 
 
 def _trimmed(logs: list[float]) -> tuple[float, float, int]:
-    """Yuen's 20% trimmed mean, its squared standard error, and the samples kept. One disturbed process is survived."""
+    """Returns Yuen's 20% trimmed mean, which survives a disturbed process, its squared error, and the count kept."""
     ordered, cut = sorted(logs), len(logs) // 5
     kept = ordered[cut : len(logs) - cut]
     winsorised = [kept[0]] * cut + kept + [kept[-1]] * cut
@@ -109,7 +109,7 @@ def values(metric: Metric, processes: Sequence[Metrics]) -> list[float]:
 
 
 def floor_of(metric: Metric, processes: Sequence[Metrics]) -> float:
-    """The least value that these processes could tell from nothing."""
+    """Returns the least value that these processes could tell from zero."""
     floors = [process.get("growth_floor", 0) for process in processes] if metric is Metric.MEMORY else []
     return float(max([1e-12, *floors]))
 
@@ -117,7 +117,7 @@ def floor_of(metric: Metric, processes: Sequence[Metrics]) -> float:
 def compare(
     metric: Metric, before: Sequence[Metrics], after: Sequence[Metrics], min_effect: float = MIN_EFFECT
 ) -> SampleComparison | None:
-    """None if either side has no figure for the metric."""
+    """Compares two sides' samples. Returns None if either side has no figure for the metric."""
     sides = [values(metric, before), values(metric, after)]
     if not all(sides):
         return None
@@ -134,7 +134,8 @@ def compare(
     effect = math.log1p(min_effect)
     verdict = "unknown"
     if min(map(len, logs)) >= MIN_PROCESSES and abs(shift) >= effect and abs(shift) > margin:
-        verdict = (("smaller", "larger"), ("faster", "slower"))[metric.is_time][shift > 0]
+        decrease, increase = ("faster", "slower") if metric.is_time else ("smaller", "larger")
+        verdict = increase if shift > 0 else decrease
     elif min(map(len, logs)) >= MIN_PROCESSES and abs(shift) + margin_for_same < effect:
         verdict = "same"
     low, high = (math.exp(max(-50, min(50, bound))) for bound in (shift - margin, shift + margin))
@@ -143,7 +144,7 @@ def compare(
 
 
 def interval(samples: Sequence[float], floor: float) -> tuple[float, float, float]:
-    """A geometric mean with its 95% interval."""
+    """Returns the geometric mean, and the two ends of its 95% interval."""
     logs = [math.log(max(sample, floor)) for sample in samples]
     if len(logs) == 1:
         return (math.exp(logs[0]),) * 3

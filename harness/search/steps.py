@@ -16,9 +16,9 @@ Samples = Mapping[str, Sequence[Metrics]]
 def compare_adjacent(
     metric: Metric, path: Sequence[str], samples: Samples, min_effect: float
 ) -> dict[tuple[str, str], SampleComparison]:
-    """Each release against the nearest earlier one that has samples."""
+    """Compares each release with the nearest earlier one that has samples."""
     pairs = pairwise(release for release in path if samples.get(release))
-    compared = {(a, b): compare(metric, samples[a], samples[b], min_effect) for a, b in pairs}
+    compared = {(old, new): compare(metric, samples[old], samples[new], min_effect) for old, new in pairs}
     return {pair: comparison for pair, comparison in compared.items() if comparison}
 
 
@@ -27,7 +27,7 @@ def may_be_a_step(comparison: SampleComparison, min_effect: float) -> bool:
 
 
 def next_round(metric: Metric, path: Sequence[str], samples: Samples, min_effect: float, settle: bool) -> list[str]:
-    """Releases that need one more process. `samples` is empty for a release that failed, and lacks an untried one.
+    """Returns the releases that need one more process. In `samples`, a failed one is empty and an untried one absent.
 
     With `settle`, sampling goes on until each pair is decided. Without, only while a pair looks like a step.
     """
@@ -44,7 +44,7 @@ def next_round(metric: Metric, path: Sequence[str], samples: Samples, min_effect
 
 
 def worse_releases(tree: Tree, step_into: Mapping[str, float], among: Sequence[str], min_effect: float) -> list[str]:
-    """Those that a step for the worse has left above their earlier level, or that a later step improves on."""
+    """Returns the releases whose level, multiplied along the steps, is worse than the best by `min_effect`."""
     level: dict[str, float] = {}
     for release in tree.versions:
         level[release] = level.get(tree.parent.get(release, ""), 1.0) * step_into.get(release, 1.0)

@@ -1,4 +1,4 @@
-"""One pass over the releases that answers for every test of a suite."""
+"""Searches for every test of a suite in one pass over the releases."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,14 +27,14 @@ class _Test:
         return any(label.kind == "bad" or label == OTHER_FAILURE for label in self.labels.values())
 
     def leaves_doubt_on(self, release: str) -> bool:
-        """A test that failed before, and has no verdict here, is no sign of a fix."""
+        """Whether this release may hide the test's failure. Having no verdict after failing is no sign of a fix."""
         earlier = (label for other, label in self.labels.items() if Version(other) < Version(release))
         label = self.labels[release]
-        return label == OTHER_FAILURE or (not label.is_verdict and any(one.kind == "bad" for one in earlier))
+        return label == OTHER_FAILURE or (not label.is_verdict and any(other.kind == "bad" for other in earlier))
 
 
 class Suite:
-    """What has been seen, test by test. Anything but a suite of several tests is searched as it is."""
+    """The runs so far, test by test. A target that is not a suite of several tests is searched as a whole."""
 
     def __init__(self, question: Question, seen: Seen) -> None:
         self._question = question
@@ -51,9 +51,8 @@ class Suite:
         self.has_several = len(self._tests) > 1
         failing = {name: test for name, test in self._tests.items() if test.fails and self.has_several}
         # Settling one of these can take a hundred runs of the whole suite, so that waits for --flaky.
-        self.flaky = [
-            n for n, t in failing.items() if not question.flaky and bisection.repeats_disagree(question, t.seen)
-        ]
+        candidates = {} if question.flaky else failing
+        self.flaky = [name for name, test in candidates.items() if bisection.repeats_disagree(question, test.seen)]
         self.always_failing = [name for name, test in failing.items() if not test.passes and name not in self.flaky]
         self.changing = [name for name, test in failing.items() if test.passes and name not in self.flaky]
 
@@ -66,7 +65,7 @@ class Suite:
                 wanted[release] = max(runs, wanted.get(release, 0))
         return wanted or bisection.next_runs(*self._overall())
 
-    def findings(self) -> dict[str, Conclusion]:
+    def conclusions(self) -> dict[str, Conclusion]:
         distinct = {id(test): test for test in self._tests.values()}
         found = {key: bisection.conclude(self._question, test.seen) for key, test in distinct.items()}
         unsettled = {
@@ -75,14 +74,14 @@ class Suite:
         return {name: found[id(test)] for name, test in self._tests.items()} | unsettled
 
     def conclude(self) -> Conclusion:
-        """For the suite as a whole, without the tests that fail on every release tried."""
+        """Concludes for the suite as a whole, without the tests that fail on every release tried."""
         found = bisection.conclude(*self._overall())
         if not self.has_several:
             return found
         own = [bisection.conclude(self._question, self._tests[name].seen) for name in self.changing]
         if found.status == "unchanged" and (own or self.flaky):
-            found = replace(found, status="changed" if any(one.transitions for one in own) else "inconclusive")
-        weakest = min((one for one in own if one.rate), key=lambda one: one.confidence or 0, default=found)
+            found = replace(found, status="changed" if any(test.transitions for test in own) else "inconclusive")
+        weakest = min((test for test in own if test.rate), key=lambda test: test.confidence or 0, default=found)
         return replace(found, rate=weakest.rate, confidence=weakest.confidence)
 
     def kinds_on(self, release: str) -> set[str]:
@@ -91,6 +90,7 @@ class Suite:
         return {test.labels[release].kind for name, test in self._tests.items() if name != suites.OUTSIDE}
 
     def _overall(self) -> tuple[Question, Seen]:
+        """Returns the question and the runs with the tests summed up, as if the suite were one target."""
         if not self.has_several:
             return self._question, self._seen
         passing = [name for name, test in self._tests.items() if not test.fails and name != suites.OUTSIDE]
@@ -98,16 +98,20 @@ class Suite:
         counted = self.changing or passing or self.always_failing or list(self._tests)
         plan = replace(self._question.plan, hunts=not self.changing)
         question = Question(self._question.tree, plan, Criteria(), self._question.flaky and not self.changing)
-        summed = {release: self._sum(counted, release) for release in self._seen}
-        return question, {r: [replace(summed[r], forked=run.forked) for run in runs] for r, runs in self._seen.items()}
+        summed = {}
+        for release, runs in self._seen.items():
+            total = self._sum(counted, release)
+            summed[release] = [replace(total, forked=run.forked) for run in runs]
+        return question, summed
 
     def _sum(self, names: list[str], release: str) -> Observation:
         tests = {name: self._tests[name] for name in names}
         bad = {name: test for name, test in tests.items() if test.labels[release].kind == "bad"}
         if bad:
-            found = suites.combined({name: summarise(test.seen[release]) for name, test in bad.items()})
-            detail = found.detail.replace(f" of {len(bad)} tests failed;", " tests failed;", 1)
-            return replace(found, detail=detail, lacks="", tests={})
+            failures = {name: summarise(test.seen[release]) for name, test in bad.items()}
+            name, first = next(iter(failures.items()))
+            several = f"{len(bad)} tests failed; first, {name}: " if len(bad) > 1 else ""
+            return replace(suites.combined(failures), detail=several + first.detail, lacks="", tests={})
         doubtful = [test for test in tests.values() if test.leaves_doubt_on(release)]
         if not doubtful and any(test.labels[release] == GOOD for test in tests.values()):
             return Observation(Outcome.PASS)

@@ -26,7 +26,7 @@ def _between(low: float, high: float, fraction: float, integer: bool) -> float:
 def find_flip(
     low: float, high: float, side: Callable[[float], Side], *, integer: bool, precision: float
 ) -> Boundary[float]:
-    """`low` is known to be "before" and `high` "after". `precision` is relative, and is for real numbers."""
+    """Finds the flip between `low`, known to be "before", and `high`. `precision` is relative, for real numbers."""
     floor = (high - low) * 1e-12
     untestable: set[float] = set()
     for _ in range(_MAX_STEPS):

@@ -1,4 +1,4 @@
-"""What a set of measured releases says about the rest of the tree, and where behaviour changes."""
+"""Infers the rest of the release tree from the measured releases, and finds where behaviour changes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -10,30 +10,22 @@ from harness.search.tree import Tree
 Labels = Mapping[str, Label]
 
 
-def nearest_verdicts(path: Sequence[str], index: int, labels: Labels) -> tuple[str | None, str | None]:
-    """The closest releases with a verdict, before and after a place on a path."""
-
-    def first(releases: Sequence[str]) -> str | None:
-        return next((release for release in releases if release in labels and labels[release].is_verdict), None)
-
-    return first(path[:index][::-1]), first(path[index + 1 :])
-
-
 def _along(path: Sequence[str], labels: Labels) -> Iterator[tuple[str, str]]:
+    """Yields each unmeasured release on a path whose label can be inferred, with the release that gives it."""
     for index, release in enumerate(path):
         if release in labels:
             continue
-        left = next((other for other in path[:index][::-1] if other in labels), None)
-        right = next((other for other in path[index + 1 :] if other in labels), None)
-        earlier, later = nearest_verdicts(path, index, labels)
-        if left and (right is None or labels[left] == labels[right]):
-            yield release, left
+        before = [other for other in path[:index][::-1] if other in labels]
+        after = [other for other in path[index + 1 :] if other in labels]
+        earlier, later = (next((other for other in side if labels[other].is_verdict), None) for side in (before, after))
+        if before and (not after or labels[before[0]] == labels[after[0]]):
+            yield release, before[0]
         elif earlier and later and labels[earlier] == labels[later]:
             yield release, earlier
 
 
 def witnesses(tree: Tree, labels: Labels) -> dict[str, str]:
-    """For each release that is measured or can be inferred, the measured release that speaks for it."""
+    """Returns, for each release that is measured or can be inferred, the measured release that stands for it."""
     found = {release: release for release in labels}
     found.update(_along(tree.spine, labels))
     for line in tree.lines[:-1]:
@@ -47,7 +39,7 @@ def kind_of_change(before: Label, after: Label) -> str:
 
 
 def transitions(tree: Tree, labels: Labels) -> list[Boundary[str]]:
-    """`labels` may leave releases out. They then form part of a gap."""
+    """Returns each change of verdict along the tree. Releases without a verdict form the change's gap."""
     found = []
     for after in tree.versions:
         if after not in labels or not labels[after].is_verdict:
@@ -61,8 +53,8 @@ def transitions(tree: Tree, labels: Labels) -> list[Boundary[str]]:
 
 
 def observed_transitions(releases: Iterable[str], seen: Mapping[str, Observation]) -> list[Boundary[str]]:
-    """By the default criteria, so that the matrix confirms the changes that the reports show."""
-    return transitions(Tree(list(releases)), {release: Criteria().label(one) for release, one in seen.items()})
+    """Returns the changes by the default criteria, so that the matrix confirms what the reports show."""
+    return transitions(Tree(list(releases)), {release: Criteria().label(run) for release, run in seen.items()})
 
 
 def inferred_labels(tree: Tree, labels: Labels) -> dict[str, Label]:

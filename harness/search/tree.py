@@ -26,7 +26,7 @@ class Tree:
         self.line = {version: line for line in self.lines for version in line}
 
     def ancestors(self, version: str) -> list[str]:
-        """Nearest first."""
+        """Returns the releases that this one descends from, nearest first."""
         found = []
         while version in self.parent:
             version = self.parent[version]
@@ -35,12 +35,12 @@ class Tree:
 
 
 def runs(versions: Sequence[str], chosen: Collection[str]) -> list[list[str]]:
-    """The stretches of consecutive versions that are all chosen."""
+    """Returns the stretches of consecutive versions that are all chosen."""
     return [list(run) for inside, run in groupby(versions, lambda version: version in chosen) if inside]
 
 
 def as_ranges(versions: Sequence[str], chosen: Collection[str]) -> list[str]:
-    """PEP 440 ranges that together select exactly `chosen`. Inclusive bounds keep post-releases unambiguous."""
+    """Returns PEP 440 ranges that together select exactly `chosen`. Inclusive bounds keep post-releases clear."""
     return [f"=={run[0]}" if len(run) == 1 else f">={run[0]},<={run[-1]}" for run in runs(versions, chosen)]
 
 
@@ -49,10 +49,10 @@ def in_words(versions: Sequence[str], chosen: Collection[str]) -> str:
 
 
 def nearest_first(versions: Collection[str], to: str) -> list[str]:
-    """By line, and then by patch."""
+    """Sorts versions by their distance from `to`: by line, and then by patch."""
 
     def distance(version: str) -> list[int]:
-        one, other = Version(version), Version(to)
-        return [abs(getattr(one, part) - getattr(other, part)) for part in ("major", "minor", "micro")]
+        own, other = Version(version), Version(to)
+        return [abs(getattr(own, part) - getattr(other, part)) for part in ("major", "minor", "micro")]
 
     return sorted(versions, key=distance)

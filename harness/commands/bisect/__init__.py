@@ -1,19 +1,10 @@
 """`bisect`: searches the releases for the changes in a verdict, or in a time or size."""
 
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    MIN_EFFECT,
-    BadIf,
-    Flag,
-    Match,
-    MetricName,
-    MinEffect,
-    Target,
-)
+from harness.commands.common.flags import MIN_EFFECT, BadIf, Flag, Match, MetricName, MinEffect, Target
 from harness.commands.common.settings import Options
 from harness.commands.common.words import text_of
 from harness.errors import InputError, Interrupted
@@ -61,24 +52,37 @@ def bisect(
     def job(bench: Workbench) -> Bisection:
         span = None if other else span_of(bench.catalogue.installable, bounds, bench.release)
         bench.settle_references([span.good] if span and span.good else ())
-        measurer, trial = bench.measurer, bench.trial()
-        request = search.BisectRequest(bench.scenario, trial.device, criteria, all, flaky, bench.jobs, call.progress)
-        described = partial(replace, machine=bench.devices.in_words(trial.device))
+        trial, case = bench.trial(), bench.scenario.primary
+        request = search.BisectRequest(criteria, all, flaky)
+        machine = bench.devices.in_words(trial.device)
+
+        def described(answer: Bisection) -> Bisection:
+            return replace(
+                answer,
+                scenario=case.scenario,
+                variant=case.variant,
+                params=case.shown_params,
+                label=case.label,
+                context=case.context,
+                device=trial.device,
+                machine=machine,
+                exhaustive=all,
+            )
+
         found = None
         try:
             if span is None:
-                release = bench.release(tf or "latest")
-                found = search.bisect_package(measurer, bench.packages, request, bounds, other, release)
+                found = search.bisect_package(bench, request, bounds, other, bench.release(tf or "latest"))
             elif gauge:
-                found = bisect_metric(measurer, request, span, gauge, bench.room, call.command_line)
+                found = bisect_metric(bench, span, gauge, all)
             else:
-                found = search.bisect(measurer, request, span, call.command_line)
+                found = search.bisect(bench, request, span)
             if nightly:
-                found = with_nightlies(measurer, bench.catalogue, trial, criteria, found)
+                found = with_nightlies(bench, criteria, found)
         except KeyboardInterrupt as interrupt:
             if not (known := interrupt.answer if isinstance(interrupt, Interrupted) else found):
                 raise
-            raise Interrupted(bench.with_provenance(described(known, partial=True))) from None
+            raise Interrupted(bench.with_provenance(described(replace(known, partial=True)))) from None
         return described(found)
 
     return measure(call, target, Bisection, job, single=True, timed=bool(gauge))

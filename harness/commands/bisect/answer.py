@@ -31,7 +31,7 @@ class NightlyBoundary(Boundary[str]):
     note: str = ""
     commits: tuple[str, ...] = ()
     candidates: Boundary[str] | None = None
-    # Of a suite, the test that was followed.
+    # For a suite: the test that was followed.
     test: str | None = None
 
 
@@ -43,7 +43,7 @@ class Bisection(History, Measured):
     label: str = ""
     # The options that changed the runs, in words.
     context: tuple[str, ...] = ()
-    # Whose versions were searched and, if that is another package, on which TensorFlow.
+    # The package whose versions were searched. If that is not TensorFlow, the release that was held fixed.
     package: str = "tensorflow"
     tensorflow: str | None = None
     device: Device | None = None
@@ -82,14 +82,15 @@ class Bisection(History, Measured):
     def _paragraphs(self) -> Iterator[Paragraph]:
         subject = f", {self.package} versions on TensorFlow {self.tensorflow}" if self.tensorflow else ""
         yield [f"{self.label} on {str(self.device).upper()}{subject}"]
-        yield [_PARTIAL * self.partial]
+        yield [_PARTIAL if self.partial else ""]
         if self.problem:
             yield [f"No answer: {self.problem}", "Correct that bound, or leave it out: bisect needs none."]
         elif self.groups:
             yield from self._groups()
         else:
-            is_idle = self.checks_nothing and self.status == "unchanged" and not self.affected
-            yield [*(self._control() if self.control else self._sentences()), SUGGEST_SAME_AS * is_idle]
+            needs_a_reference = self.checks_nothing and self.status == "unchanged" and not self.affected
+            sentences = self._control() if self.control else self._sentences()
+            yield [*sentences, SUGGEST_SAME_AS if needs_a_reference else ""]
             yield list(self._failures())
             yield list(self._untested())
             yield [_SUGGEST_BAD_OUTPUT if self.match and not self.affected else ""]
@@ -98,11 +99,8 @@ class Bisection(History, Measured):
         yield from map(_narrowed, self.nightlies)
         yield list(self._what_else_changed())
         yield list(self._basis())
-        edge = next((one for one in self.transitions if one.why_command and not one.gap), None)
-        yield [
-            Command("To repeat", self.command),
-            Command("To find the function", edge.why_command or "" if edge else ""),
-        ]
+        commands = (change.why_command for change in self.transitions if change.why_command and not change.gap)
+        yield [Command("To repeat", self.command), Command("To find the function", next(commands, ""))]
 
     def _groups(self) -> Iterator[Paragraph]:
         changed = sum(len(group.tests) for group in self.groups)
@@ -119,15 +117,21 @@ class Bisection(History, Measured):
             yield f"Flaky, so without an answer: {some_tests(self.flaky_tests)}. --flaky repeats until there is one."
 
     def _added(self) -> Iterator[str]:
+        """Yields, for each package that --with named, its versions on the releases beside a change."""
         sides = {side for change in self.transitions for side in (change.before, change.after)}
         used: dict[str, dict[str, list[str]]] = {}
         for release, standing in self.releases.items():
-            for name, version in standing.added.items() if release in sides or not sides else ():
-                used.setdefault(name, {}).setdefault(version, []).append(release)
-        for name, versions in used.items() if len(used) <= _MAX_GROUPS else ():
-            yield f"With {name} " + "; ".join(f"{v} on {listed(releases)}" for v, releases in versions.items()) + "."
+            if release in sides or not sides:
+                for name, version in standing.added.items():
+                    used.setdefault(name, {}).setdefault(version, []).append(release)
+        if len(used) > _MAX_GROUPS:
+            return
+        for name, versions in used.items():
+            parts = (f"{version} on {listed(releases)}" for version, releases in versions.items())
+            yield f"With {name} {'; '.join(parts)}."
 
     def _control(self) -> Iterator[str]:
+        """Yields the sentences for a bug that is claimed on another device than the one that was measured."""
         passing = [release for release in self._with_verdict("good") if self.releases[release].basis == "measured"]
         shown = listed(passing) if len(passing) < 6 else f"{len(passing)} releases, {passing[0]} to {passing[-1]}"
         other, here = str(self.claim.device).upper(), str(self.device).upper()
@@ -154,6 +158,7 @@ class Bisection(History, Measured):
             yield Command("To find the culprit", change.blame_command or "")
 
     def _basis(self) -> Iterator[str]:
+        """Yields the sentences that say what was measured, and what could have been missed."""
         tried = {release: standing.source for release, standing in self.releases.items() if standing.source}
         for heading, is_published in (("Measured", False), ("From published results, not run here", True)):
             if group := [release for release, source in tried.items() if (source == "published") == is_published]:

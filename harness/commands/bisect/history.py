@@ -1,4 +1,4 @@
-"""How one thing behaved across releases, and that in sentences."""
+"""The history of a target or a test across releases, and its sentences."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +14,9 @@ from harness.text import listed, shorten
 
 @dataclass(frozen=True)
 class Transition(Boundary[str]):
-    """`after` is the first release with the new behaviour, and `before` is the one that it came from."""
+    """A change in behaviour. `after` is the first release with the new behaviour, and `before` is its parent."""
 
-    # What people pin.
+    # The newest release before `after` that has the old behaviour. This is the one to pin.
     newest_before: str | None = None
     also_changed: tuple[PackageChange, ...] = ()
     blame_command: str | None = None
@@ -71,7 +71,7 @@ class History:
         bad, good = self._with_verdict("bad"), self._with_verdict("good")
         seen = f"{'bad' if bad else 'good'} on {self._span(bad or good)}."
         if self.status == "inconclusive":
-            yield "No answer: too little could be tested." + f" It is {seen}" * bool(bad or good)
+            yield "No answer: too little could be tested." + (f" It is {seen}" if bad or good else "")
         elif self.status == "unchanged":
             yield f"No change found: {seen}"
         else:
@@ -82,14 +82,15 @@ class History:
                 yield f"Still bad in {newest}, the newest release searched."
 
     def _failures(self) -> Iterator[Part]:
-        for one in self.failures:
-            yield from (f"{one.outcome} on {self._span(one.releases)}:", Quote(one.detail))
+        for failure in self.failures:
+            yield from (f"{failure.outcome} on {self._span(failure.releases)}:", Quote(failure.detail))
 
     def _untested(self) -> Iterator[str]:
         for group in self.untested:
             yield f"No verdict on {self._span(group.releases)} ({group.outcome}): {shorten(group.detail, 300)}"
 
     def _changes(self) -> Iterator[str]:
+        """Yields a sentence for each change. A backport is named in the sentence of the change that it copies."""
         trunk = Tree(list(self.releases)).trunk
         main = [change for change in self.transitions if change.after in trunk or change.gap]
         backports: dict[Transition, list[str]] = {change: [] for change in main}
@@ -98,7 +99,8 @@ class History:
             if change not in backports and later and later.kind == change.kind != "changed":
                 backports[later].append(change.after)
         folded = {release for releases in backports.values() for release in releases}
-        return (self._change(one, backports.get(one, [])) for one in self.transitions if one.after not in folded)
+        shown = (change for change in self.transitions if change.after not in folded)
+        return (self._change(change, backports.get(change, [])) for change in shown)
 
     def _change(self, change: Transition, backports: Sequence[str]) -> str:
         verb = {"introduced": "Introduced", "fixed": "Fixed", "changed": "Fails differently"}[change.kind]
@@ -107,9 +109,9 @@ class History:
         else:
             sentence = f"{verb} {'from' if change.kind == 'changed' else 'in'} {change.after}"
         if backports:
-            sentence += f", and in the patch release{'s' * (len(backports) > 1)} {listed(backports)}"
+            sentence += f", and in the patch {'releases' if len(backports) > 1 else 'release'} {listed(backports)}"
         if change.kind == "introduced" and (safe := change.newest_before):
-            basis = " (inferred)" * (self.releases[safe].basis == "inferred")
+            basis = " (inferred)" if self.releases[safe].basis == "inferred" else ""
             sentence += f". The newest good release before it is {safe}{basis}"
         return f"{sentence}."
 
@@ -123,6 +125,6 @@ class HistoryOfTest:
 
 @dataclass(frozen=True, kw_only=True)
 class GroupOfTests(History):
-    """Tests that changed in the same releases, for the same reason. The details are the first one's."""
+    """Tests that changed in the same releases, for the same reason. The details are those of the first test."""
 
     tests: tuple[str, ...]

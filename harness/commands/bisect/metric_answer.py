@@ -43,7 +43,7 @@ class MetricBisection(Bisection):
         largest = max(self.transitions, key=lambda step: max(step.ratio, 1 / step.ratio), default=None)
         yield [
             f"Measured {measured} releases in interleaved fresh processes, on {self.machine}."
-            + others * (measured < len(self.releases)),
+            + (others if measured < len(self.releases) else ""),
             Command("To find the culprit of the largest step", (largest and largest.blame_command) or ""),
         ]
         yield [Command("To repeat", self.command)]

@@ -6,12 +6,11 @@ from dataclasses import replace
 from packaging.version import Version
 
 from harness.commands.bisect.answer import Bisection, NightlyBoundary
+from harness.commands.common.workbench import Workbench
 from harness.errors import NoAnswer
 from harness.judge.criteria import Criteria
 from harness.measure.contrast import Contrast, VerdictContrast, differing_tests, measure_ends
-from harness.measure.measurer import Measurer
 from harness.measure.trial import Trial
-from harness.releases.catalogue import Catalogue
 from harness.search.boundary import Boundary
 from harness.search.narrowing import narrow
 from harness.search.tree import Tree
@@ -31,27 +30,21 @@ def commit_of(git_version: str) -> str:
     return found[1] if found else ""
 
 
-def with_nightlies(
-    measurer: Measurer, catalogue: Catalogue, trial: Trial, criteria: Criteria, found: Bisection
-) -> Bisection:
+def with_nightlies(bench: Workbench, criteria: Criteria, found: Bisection) -> Bisection:
     """Narrows the changes on the main branch; or, where there are none, those between patches."""
     changes = [change for change in found.transitions if change.kind != "changed"] or found.transitions
     chosen = [change for change in changes if change.after in Tree(list(found.releases)).trunk] or changes
-    narrowed = tuple(_narrow(measurer, catalogue, trial, criteria, change) for change in chosen)
-    finest = max(reversed(narrowed), key=lambda one: one.resolution == "nightly", default=None)
+    narrowed = tuple(_narrow(bench, criteria, change) for change in chosen)
+    finest = max(reversed(narrowed), key=lambda boundary: boundary.resolution == "nightly", default=None)
     return replace(found, nightly=finest, nightlies=narrowed)
 
 
-def _narrow(
-    measurer: Measurer, catalogue: Catalogue, trial: Trial, criteria: Criteria, transition: Boundary[str]
-) -> NightlyBoundary:
-    def at(version: str) -> Trial:
-        return replace(trial, release=version)
-
+def _narrow(bench: Workbench, criteria: Criteria, transition: Boundary[str]) -> NightlyBoundary:
+    measurer, catalogue, at = bench.measurer, bench.catalogue, bench.trial
     before, after = transition.before, transition.after
     ends = measure_ends(measurer, at(before), at(after), catalogue.installable)
     focus = differing_tests(criteria, ends)[:1]
-    contrast = VerdictContrast(measurer, criteria, [cell.only(*focus) for cell in ends])
+    contrast = VerdictContrast(measurer, criteria, [result.only(*focus) for result in ends])
     candidates = [version for version in catalogue.candidates() if Version(version).base_version == after]
     step = narrow([before, *candidates, after], lambda version: contrast.likeness(at(version)).side)
     contrast.confirm(at(step.before), at(step.after))
@@ -84,8 +77,8 @@ def _narrow(
         contrast.confirm(at(found.before), at(found.after))
     except NoAnswer as error:
         return replace(by_tags, note=error.message)
-    cells = measurer.measure([replace(at(version), fresh=True) for version in (found.before, found.after)])
-    commits = tuple(commit_of(cell.observation.git_version) for cell in cells)
+    results = measurer.measure([replace(at(version), fresh=True) for version in (found.before, found.after)])
+    commits = tuple(commit_of(result.observation.git_version) for result in results)
     url, note = COMPARE_URL.format(*commits), ""
     if not all(commits):
         url, note = by_tags.compare_url, "A nightly does not name its commit, so the link is between the tags."
@@ -96,13 +89,18 @@ def _narrow(
 
 
 def _covering(nightlies: list[str], before: str, after: str) -> list[str]:
-    """A nightly is named for the release after the last branch cut. One more at each end covers the cuts."""
+    """Returns the nightlies between two releases.
+
+    A nightly is named for the release after the last branch cut, so one more is taken at each end.
+    """
     names = [Version(Version(version).base_version) for version in nightlies]
     inside = [index for index, name in enumerate(names) if Version(before) < name <= Version(after)]
     return nightlies[max(0, inside[0] - 1) : inside[-1] + 2] if inside else []
 
 
 def _first_with_a_side(contrast: Contrast, trials: list[Trial]) -> tuple[str, str] | None:
-    return next(
-        ((trial.release, side) for trial in trials[:_TRIES_AT_AN_END] if (side := contrast.likeness(trial).side)), None
-    )
+    """Returns the first release that behaves like one of the two ends, and which end that is."""
+    for trial in trials[:_TRIES_AT_AN_END]:
+        if side := contrast.likeness(trial).side:
+            return trial.release, side
+    return None

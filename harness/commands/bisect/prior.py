@@ -1,9 +1,9 @@
-"""What the atlas suggests about where a target's behaviour changes."""
+"""Asks the atlas where a target's behaviour is likely to change."""
 
 from collections import Counter
-from contextlib import suppress
 
 from harness.atlas import files
+from harness.log import tolerating
 from harness.search.prior import Prior
 
 
@@ -13,7 +13,7 @@ def prior_for(scenario: str) -> Prior:
     The named scenario's own history is left out, so that searching for it again is an independent check.
     """
     # In a clone, the reports may have been deleted.
-    with suppress(OSError, ValueError):
+    with tolerating("read the atlas for a prior", OSError, ValueError):
         entries = (entry for entry in files.read().scenarios if entry.name != scenario)
         return Prior(Counter((change.kind, change.after) for entry in entries for change in entry.headline.changes))
     return Prior()

@@ -1,4 +1,4 @@
-"""Which releases a bisection searches."""
+"""Chooses the releases that a bisection searches."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from harness.targets.requirements import is_tensorflow
 
 @dataclass(frozen=True)
 class Bounds:
-    """As typed."""
+    """The values of --good, --bad and --tf, as they were typed."""
 
     good: str = ""
     bad: str = ""
@@ -29,7 +29,7 @@ class Span:
 
 
 def span_of(versions: Sequence[str], bounds: Bounds, find: Callable[[str], str]) -> Span:
-    """--good alone searches onward from it; --bad alone is only a known point, since its fix may come later."""
+    """Returns the versions to search. --good alone starts them. --bad alone does not end them: a fix may follow."""
     good, bad = (find(text) if text else None for text in (bounds.good, bounds.bad))
     if good and good == bad:
         raise InputError(f"--good and --bad both name {good}.", "Give two different releases.")
@@ -42,7 +42,8 @@ def span_of(versions: Sequence[str], bounds: Bounds, find: Callable[[str], str])
         ends = [good or chosen[0], chosen[-1], bad or chosen[-1]]
     low, high = min(ends, key=Version), max(ends, key=Version)
     # A later line descends from this line's first release, not from its patches.
-    first = next(v for v in versions if line_of(v) == line_of(low)) if line_of(low) != line_of(high) else low
+    low_line = [version for version in versions if line_of(version) == line_of(low)]
+    first = low if high in low_line else low_line[0]
     return Span(Tree(versions[versions.index(first) : versions.index(high) + 1]), good, bad)
 
 

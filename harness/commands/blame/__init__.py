@@ -47,7 +47,6 @@ def blame(
         bench.settle_references()
         ends = bench.sides((first, second), tf)
         bench.measurer.describe(bench.scenario)
-        request = search.BlameRequest(ends, (first, second), bench.catalogue.installable, criteria, gauge, switches)
-        return search.blame(bench.measurer, bench.packages, bench.store, call.progress, request)
+        return search.blame(bench, search.BlameRequest(ends, (first, second), criteria, gauge, switches))
 
     return measure(call, target, Blame, job, single=True, timed=bool(gauge))

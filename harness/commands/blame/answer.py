@@ -13,7 +13,7 @@ from harness.text import counted, listed, shorten, some_tests
 
 @dataclass(frozen=True)
 class Swap:
-    """The first side, with these packages taken from the second."""
+    """One experiment: the first side's environment, with some packages taken from the second side."""
 
     taken: tuple[str, ...]
     side: Side
@@ -29,7 +29,7 @@ class End:
 
 @dataclass(frozen=True, kw_only=True)
 class Culpability:
-    """What is behind one difference."""
+    """The package behind one difference, and the evidence for it."""
 
     # "found", "together", "inseparable" or "unchanged".
     status: str = "inconclusive"
@@ -39,13 +39,13 @@ class Culpability:
     gap: tuple[str, ...] = ()
     together_with: tuple[PackageChange, ...] = ()
     inseparable_from: tuple[PackageChange, ...] = ()
-    # What packages were swapped between. Releases that lie apart are first narrowed to neighbours.
+    # The two sides that packages were swapped between. Distant releases are first narrowed to neighbours.
     sides: tuple[str, ...] = ()
     changed: tuple[PackageChange, ...] = ()
     swaps: tuple[Swap, ...] = ()
     switch: Switch | None = None
     cuda: PackageChange | None = None
-    # For a suite: those that flip between the same two versions. The ends and the swaps show the first.
+    # For a suite: the tests that flip between the same two versions. `ends` and `swaps` show the first test.
     tests: tuple[str, ...] = ()
 
     def _ends(self) -> Table:
@@ -85,7 +85,8 @@ class Culpability:
         if swap.side is None:
             why = "like neither" if swap.outcome.is_verdict else "cannot be installed or imported"
             return what, f"{why} ({shorten(swap.detail, 110)})"
-        return what, f"like {self.sides[swap.side == 'after']}"
+        first, second = self.sides
+        return what, f"like {second if swap.side == 'after' else first}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,10 @@ from dataclasses import replace
 from packaging.version import Version
 
 from harness.commands.blame.answer import Culpability, Swap
+from harness.commands.common.workbench import Workbench
 from harness.measure.contrast import Contrast
-from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
 from harness.model import Device, EnvironmentSpec, PackageChange, Requirements, changes_between, name_of
-from harness.progress import Progress
 from harness.releases.index import installable_versions
 from harness.releases.index_settings import index_settings
 from harness.releases.recipes import gpu_recipe
@@ -24,7 +23,7 @@ _BOUND_TO_TENSORFLOW = ("cudatoolkit", "cudnn")
 
 
 def _between(versions: Sequence[str], first: str, last: str) -> list[str]:
-    """From `first` to `last`, in whichever direction that is."""
+    """Returns the versions from `first` to `last`, upwards or downwards."""
     low, high = sorted(map(Version, (first, last)))
     inner = [version for version in versions if low < Version(version) < high]
     return [first, *(inner if Version(first) == low else reversed(inner)), last]
@@ -37,18 +36,12 @@ def _releases_between(releases: Sequence[str], first: str, last: str) -> list[st
 
 
 class Mixer:
-    def __init__(
-        self,
-        packages: PackageChooser,
-        contrast: Contrast,
-        progress: Progress,
-        ends: tuple[Trial, Trial],
-        names: tuple[str, str],
-        releases: Sequence[str],
-    ) -> None:
+    """Finds the cause of one difference, by running environments that mix the packages of its two sides."""
+
+    def __init__(self, bench: Workbench, contrast: Contrast, ends: tuple[Trial, Trial], names: tuple[str, str]) -> None:
         self._contrast = contrast
-        self._progress = progress
-        self._releases = releases
+        self._progress = bench.progress
+        self._releases = bench.catalogue.installable
         self.ends, self.names = ends, names
         before, after = self.boundary = ends
         if not (before.swap or after.swap):
@@ -57,10 +50,10 @@ class Mixer:
             step = narrow(path, lambda release: contrast.likeness(replace(before, release=release)).side)
             self.names = (step.before, step.after)
             self.ends = (replace(before, release=step.before), replace(before, release=step.after))
-        sets = (packages(self.ends[0]), packages(self.ends[1]))
+        sets = (bench.packages(self.ends[0]), bench.packages(self.ends[1]))
         self._versions = (sets[0].components, sets[1].components)
         self._direct = {
-            (name_of(pin), one.versions[name_of(pin)]): pin for one in sets for pin in one.pins if " @ " in pin
+            (name_of(pin), side.versions[name_of(pin)]): pin for side in sets for pin in side.pins if " @ " in pin
         }
         self._changed = {change.package: change for change in changes_between(*sets)}
         self._indexes = Requirements(
@@ -87,12 +80,13 @@ class Mixer:
         )
 
     def separates(self, other: Contrast) -> bool:
-        """Whether another difference lies between the same two versions that were found."""
+        """Whether another difference also flips between the two versions that were found."""
         return [other.likeness(trial).side for trial in self.boundary] == ["before", "after"]
 
     def _mix(self, taken: frozenset[str]) -> dict[str, str]:
+        """Returns each package's version, where those in `taken` come from the second side."""
         old, new = self._versions
-        return {name: v for name in {**old, **new} if (v := (new if name in taken else old).get(name))}
+        return {name: version for name in {**old, **new} if (version := (new if name in taken else old).get(name))}
 
     def _trial(self, versions: Mapping[str, str]) -> Trial:
         wanted = {name: version for name, version in versions.items() if name not in _BOUND_TO_TENSORFLOW}
@@ -119,7 +113,7 @@ class Mixer:
         first, last = (versions.get(package, "") for versions in self._versions)
 
         def trial_with(version: str) -> Trial:
-            return self._trial({name: v for name, v in {**base, package: version}.items() if v})
+            return self._trial({name: chosen for name, chosen in {**base, package: version}.items() if chosen})
 
         step = Boundary("changed", first, last)
         # Where the lead package is only one suspect among several, its own versions would prove nothing.
@@ -136,8 +130,5 @@ class Mixer:
             return _releases_between(self._releases, first, last)
         if package == "python":
             return _between([f"3.{minor}" for minor in range(7, 30)], first, last)
-        return _between(
-            installable_versions(package, python, index_settings().with_options(self._indexes.index_options)),
-            first,
-            last,
-        )
+        indexes = index_settings().with_options(self._indexes.index_options)
+        return _between(installable_versions(package, python, indexes), first, last)

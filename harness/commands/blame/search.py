@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 from harness.commands.blame.answer import Blame, Culpability, End
 from harness.commands.blame.mixing import Mixer
 from harness.commands.common.switches import working_switch
+from harness.commands.common.workbench import Workbench
 from harness.errors import NoAnswer
 from harness.judge.criteria import Criteria
+from harness.log import log
 from harness.measure.contrast import Contrast, MetricContrast, VerdictContrast, differing_tests, measure_ends
-from harness.measure.measurer import Measurer
-from harness.measure.packages import PackageChooser
 from harness.measure.timing import Gauge
 from harness.measure.trial import Trial, TrialResult, tests_in
-from harness.progress import Progress
-from harness.store.results import Store
 
 # Each search for a cause runs the whole suite several times.
 MAX_SEARCHES = 8
@@ -23,23 +21,19 @@ MAX_SEARCHES = 8
 @dataclass(frozen=True)
 class BlameRequest:
     ends: tuple[Trial, Trial]
-    # As they were typed.
+    # The two sides, as they were typed.
     names: tuple[str, str]
-    # All that can be installed.
-    releases: Sequence[str]
     criteria: Criteria
     gauge: Gauge | None
     try_switches: bool
 
 
-def blame(
-    measurer: Measurer, packages: PackageChooser, store: Store, progress: Progress, request: BlameRequest
-) -> Blame:
-    search = _BlameSearch(measurer, packages, store, progress, request)
+def blame(bench: Workbench, request: BlameRequest) -> Blame:
+    search, measurer = _BlameSearch(bench, request), bench.measurer
     before, after = request.ends
     if request.gauge:
         return search.whole(MetricContrast(measurer, request.gauge, before, after))
-    ends = measure_ends(measurer, before, after, request.releases)
+    ends = measure_ends(measurer, before, after, bench.catalogue.installable)
     # The user's own environment may be one that does not import, and then that is the question.
     is_own = any(end.trial.swap and end.observation.signature.startswith("import ") for end in ends)
     criteria = replace(request.criteria, follows_imports=is_own)
@@ -50,10 +44,7 @@ def blame(
 
 @dataclass(frozen=True)
 class _BlameSearch:
-    measurer: Measurer
-    packages: PackageChooser
-    store: Store
-    progress: Progress
+    bench: Workbench
     request: BlameRequest
 
     def whole(self, contrast: Contrast) -> Blame:
@@ -64,10 +55,10 @@ class _BlameSearch:
         return Blame(**vars(self._completed(mixer.find(), mixer, [contrast])), label=label)
 
     def by_test(self, criteria: Criteria, ends: Sequence[TrialResult]) -> Blame:
-        """A cause is found for one test, and then takes with it every other test that flips at the same place."""
+        """Finds a cause for one test at a time. Every other test that flips at the same place joins its group."""
         names, label = self.request.names, self.request.ends[0].case.label
         waiting = {
-            test: VerdictContrast(self.measurer, criteria, [end.only(test) for end in ends], names)
+            test: VerdictContrast(self.bench.measurer, criteria, [end.only(test) for end in ends], names)
             for test in differing_tests(criteria, ends)
         }
         if not waiting:
@@ -81,6 +72,7 @@ class _BlameSearch:
             try:
                 found = (mixer := self._mixer(contrast)).find()
             except NoAnswer as error:
+                log.info("No cause was found for one test. Tests still to try: %d", len(waiting))
                 unsettled[lead] = error
                 continue
             alike = [test for test, other in waiting.items() if mixer.separates(other)]
@@ -91,13 +83,13 @@ class _BlameSearch:
         return Blame(**vars(groups[0]), label=label, groups=tuple(groups), unexplained=(*unsettled, *waiting))
 
     def _mixer(self, contrast: Contrast) -> Mixer:
-        request = self.request
-        return Mixer(self.packages, contrast, self.progress, request.ends, request.names, request.releases)
+        return Mixer(self.bench, contrast, self.request.ends, self.request.names)
 
     def _completed(self, found: Culpability, mixer: Mixer, contrasts: Sequence[Contrast]) -> Culpability:
+        """Stores the cause, and adds to it the two behaviours and a switch that mends the worse one."""
         self._keep(found, mixer)
-        side = contrasts[0].worse_side
-        worse = self.request.ends[side == "after"]
+        (before, after), side = self.request.ends, contrasts[0].worse_side
+        worse = after if side == "after" else before
 
         def is_good(trial: Trial) -> bool:
             return all(contrast.is_good(trial) for contrast in contrasts if contrast.worse_side == side)
@@ -109,13 +101,13 @@ class _BlameSearch:
         )
 
     def _keep(self, found: Culpability, mixer: Mixer) -> None:
-        """For the scenario's page."""
+        """Stores the cause, for the scenario's page in the reports."""
         (before, after), gauge = mixer.ends, self.request.gauge
         question = {"case": before.case.hash, "device": before.device, "releases": [before.release, after.release]}
         status = "inseparable" if found.inseparable_from else found.status
         others = [change.package for change in (*found.together_with, *found.inseparable_from)]
-        self.store.add_cause(
+        self.bench.store.add_cause(
             before.case.scenario,
-            [question, [self.packages(end).id for end in mixer.ends], gauge and gauge.metric],
+            [question, [self.bench.packages(end).id for end in mixer.ends], gauge and gauge.metric],
             {**question, **vars(found.cause), "status": status, "others": others},
         )

@@ -1,4 +1,4 @@
-"""What every result can do."""
+"""The base classes of every command's answer."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -19,9 +19,9 @@ _MAX_MOVED = 20
 
 
 def plain(value: object) -> Any:
-    """As JSON holds it."""
+    """Converts a value to the lists, dictionaries and scalars that JSON can hold."""
     if is_dataclass(value):
-        return {one.name: plain(getattr(value, one.name)) for one in fields(value)}
+        return {member.name: plain(getattr(value, member.name)) for member in fields(value)}
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -33,11 +33,11 @@ def plain(value: object) -> Any:
 class Answer:
     @property
     def exit_status(self) -> int:
-        """What the command exits with."""
+        """The status that the command exits with."""
         return 0
 
     def to_json(self) -> dict[str, Any]:
-        """The object that the command prints with --json."""
+        """Returns the object that the command prints with --json."""
         return {"format": FORMAT, **plain(self)}
 
     def to_frame(self) -> "pd.DataFrame":
@@ -55,9 +55,11 @@ class Answer:
         return as_text(self._document())
 
     def _rows(self) -> Iterable[object]:
+        """Returns the rows of `to_frame`."""
         return [self]
 
     def _document(self) -> Iterable[Paragraph]:
+        """Returns the answer's own paragraphs, with the notes that its base class adds."""
         return self._paragraphs()
 
     def _paragraphs(self) -> Iterable[Paragraph]:
@@ -71,7 +73,7 @@ class Measured(Answer):
     not_measured: tuple[Device, ...] = ()
     # By source: "measured" now, "stored" earlier on this machine, or "published" from elsewhere.
     run_counts: Mapping[str, int] = field(default_factory=dict)
-    # By release: the project's pins that it ruled out.
+    # By release: the project's pins that had to move in order to install it.
     moved_pins: Mapping[str, tuple[MovedPin, ...]] = field(default_factory=dict)
     without_wheels: tuple[str, ...] = ()
     # What was assumed or left out on the way.
@@ -89,6 +91,7 @@ class Measured(Answer):
         return 0
 
     def _names_unmeasured_devices(self) -> bool:
+        """Whether the answer's own paragraphs already say that the GPU was not measured."""
         return False
 
     def _document(self) -> Iterator[Paragraph]:
@@ -96,7 +99,7 @@ class Measured(Answer):
             yield self.not_run.splitlines()
             return
         yield from self._paragraphs()
-        yield _moved(self.moved_pins)
+        yield self._about_moved_pins()
         if self.not_measured and not self._names_unmeasured_devices():
             yield [f"The GPU was not measured: {NO_GPU}. What the CPU does says nothing about it."]
         sources = {
@@ -109,21 +112,16 @@ class Measured(Answer):
             parts = (f"{counted(count, 'run')} {sources[source]}" for source, count in used.items())
             yield [f"Based on {listed(parts)}. --rerun measures everything again."]
 
-
-def _moved(by_release: Mapping[str, tuple[MovedPin, ...]]) -> Paragraph:
-    alike: dict[tuple[str, str], dict[str, MovedPin]] = {}
-    for release, pins in by_release.items():
-        for pin in pins:
-            alike.setdefault((pin.name, pin.after), {})[release] = pin
-    rows = []
-    for _, pins_on in sorted(alike.items(), key=lambda item: item[0][0]):
-        releases, pin = list(pins_on), list(pins_on.values())[-1]
-        where = listed(releases) if len(releases) < 3 else f"{len(releases)} releases up to {releases[-1]}"
-        rows.append((f"{pin.name}{pin.before} ({pin.origin})", f"-> {pin.after} on {where}", pin.reason))
-    if not rows:
-        return []
-    return [
-        "These pins had to move (--keep-pins forbids it):",
-        Table(("Pin", "Moved", "Why"), rows[:_MAX_MOVED]),
-        f"--json has {len(rows) - _MAX_MOVED} more." * (len(rows) > _MAX_MOVED),
-    ]
+    def _about_moved_pins(self) -> Paragraph:
+        alike: dict[tuple[str, str], dict[str, MovedPin]] = {}
+        for release, pins in self.moved_pins.items():
+            for pin in pins:
+                alike.setdefault((pin.name, pin.after), {})[release] = pin
+        rows = []
+        for _, pins_on in sorted(alike.items(), key=lambda item: item[0][0]):
+            releases, pin = list(pins_on), list(pins_on.values())[-1]
+            where = listed(releases) if len(releases) < 3 else f"{len(releases)} releases up to {releases[-1]}"
+            rows.append((f"{pin.name}{pin.before} ({pin.origin})", f"-> {pin.after} on {where}", pin.reason))
+        table = Table(("Pin", "Moved", "Why"), rows[:_MAX_MOVED])
+        more = f"--json has {len(rows) - _MAX_MOVED} more." if len(rows) > _MAX_MOVED else ""
+        return ["These pins had to move (--keep-pins forbids it):", table, more] if rows else []

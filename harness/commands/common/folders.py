@@ -1,4 +1,4 @@
-"""Where results and reports go."""
+"""Chooses the folders for results and reports."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +8,7 @@ from harness.errors import InputError
 from harness.store.results import Store
 
 _RESULTS, _REPORTS = Path("results"), Path("reports")
-# In a clone the usual folders hold the atlas. This file says so, and your own runs then go into `mine` inside them.
+# In a clone, the usual folders hold the atlas. This file marks that, and the user's runs then go into `mine`.
 _PUBLISHED = _RESULTS / "PUBLISHED"
 _OWN = "mine"
 
@@ -24,7 +24,7 @@ def reports_folder(named: StrPath | None) -> Path:
 
 
 def folders_for_report(results: StrPath | None, reports: StrPath | None, check: bool) -> tuple[StrPath | None, Path]:
-    """In a clone, a check is of the atlas, and so is a report until there are runs of your own."""
+    """Returns the folders for `report`. In a clone they are the atlas's, for a check or until the user has runs."""
     if results is None and (check or not (_RESULTS / _OWN / "runs").is_dir()):
         return _RESULTS, Path(reports or _REPORTS)
     return results, reports_folder(reports)

@@ -1,4 +1,4 @@
-"""Turns the flags that say what counts as bad into what the searches use."""
+"""Parses --match, --bad-if and --metric, which say what counts as bad."""
 
 from harness.commands.common.flags import Words
 from harness.commands.common.words import choice, each, pattern, positive

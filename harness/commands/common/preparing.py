@@ -58,7 +58,7 @@ def prepare(
 
 
 def _with_exact_releases(scenario: Scenario, catalogue: Catalogue) -> Scenario:
-    """A scenario may name its reference or its writer by line, as in `release: 2.8`."""
+    """Replaces a minor line, as in `release: 2.8`, by an exact release in the scenario's reference and writer."""
     cases = []
     for case in scenario.cases:
         same_as = case.same_as

@@ -12,22 +12,24 @@ class Ratio:
     # After over before, with its 99% interval.
     ratio: float
     interval: tuple[float, float]
-    # Each side's median, in seconds or bytes, and how many processes it is of.
+    # Each side's median, in seconds or bytes, and how many processes each side had.
     values: tuple[float, float]
     processes: tuple[int, int]
     summary: str
 
     @classmethod
-    def of(cls, metric: Metric, found: SampleComparison, **more: Any) -> Self:
-        values = f"{found.verdict}: {metric.shown(found.before)} -> {metric.shown(found.after)}"
-        is_lost = found.bounded and not found.is_step
+    def of(cls, metric: Metric, comparison: SampleComparison, **more: Any) -> Self:
+        summary = f"{comparison.verdict}: {metric.shown(comparison.before)} -> {metric.shown(comparison.after)}"
+        if comparison.bounded and not comparison.is_step:
+            summary += ", near or below what can be measured"
+        else:
+            summary += f" (ratio {comparison.ratio_in_words})"
         return cls(
-            verdict=found.verdict,
-            ratio=found.ratio,
-            interval=(found.low, found.high),
-            values=(found.before, found.after),
-            processes=found.processes,
-            summary=values
-            + (", near or below what can be measured" if is_lost else f" (ratio {found.ratio_in_words})"),
+            verdict=comparison.verdict,
+            ratio=comparison.ratio,
+            interval=(comparison.low, comparison.high),
+            values=(comparison.before, comparison.after),
+            processes=comparison.processes,
+            summary=summary,
             **more,
         )

@@ -1,4 +1,4 @@
-"""One run as an answer shows it, and the answer that is a list of runs."""
+"""A run as an answer shows it, and the answer that is a list of runs."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -48,7 +48,7 @@ class Run:
     python: str | None
     source: str
     machine: str
-    # Tells it from the other cases in an answer.
+    # Distinguishes this case from the others in the same answer.
     label: str
     evidence: str
     lacks: str
@@ -58,26 +58,32 @@ class Run:
     added: Mapping[str, str]
 
     @classmethod
-    def of(cls, cell: TrialResult, **more: Any) -> Self:
-        trial, case, seen = cell.trial, cell.trial.case, cell.observation
+    def of(cls, result: TrialResult, **more: Any) -> Self:
+        trial, case, seen = result.trial, result.trial.case, result.observation
+        tests = (ResultOfTest(name, test.outcome, test.detail, reason(test)) for name, test in seen.tests.items())
         card = f" [{trial.machine.gpu if trial.machine else 'gpu'}]" if trial.device is Device.GPU else ""
         return cls(
-            **{name: getattr(case, name) for name in ("scenario", "variant", "context")},
+            scenario=case.scenario,
+            variant=case.variant,
+            context=case.context,
             params=case.shown_params,
-            **{name: getattr(seen, name) for name in ("outcome", "detail", "notes", "seconds")},
+            outcome=seen.outcome,
+            detail=seen.detail,
+            notes=seen.notes,
+            seconds=seen.seconds,
             signature=seen.signature if seen.outcome.is_verdict else "",
             release=trial.release,
             device=trial.device,
-            counts=dict(Counter(run.outcome for run in counted(cell.runs))),
-            python=cell.packages.python if cell.packages else None,
-            source=cell.source,
-            machine=cell.records[-1].key.machine,
+            counts=dict(Counter(run.outcome for run in counted(result.runs))),
+            python=result.packages.python if result.packages else None,
+            source=result.source,
+            machine=result.records[-1].key.machine,
             label=case.label + card,
             evidence=seen.evidence,
             lacks=seen.lacks,
             checks_nothing=checks_nothing(case),
-            tests=tuple(ResultOfTest(name, one.outcome, one.detail, reason(one)) for name, one in seen.tests.items()),
-            added=cell.added,
+            tests=tuple(tests),
+            added=result.added,
             **more,
         )
 
@@ -91,7 +97,7 @@ class Runs(Measured):
     runs: tuple[Run, ...] = ()
 
     def _status(self) -> int:
-        """Naming a device that no release here can drive is no answer either."""
+        """Returns NO_ANSWER if an environment broke, or if no release could use the device."""
         outcomes = {run.outcome for run in self.runs}
         return NO_ANSWER if Outcome.BROKEN in outcomes or outcomes == {Outcome.UNAVAILABLE} else 0
 
@@ -105,7 +111,7 @@ class Runs(Measured):
             # A run that was made now has shown its own output.
             evidence = (f"| {line}" for line in run.evidence.splitlines() if is_reused and len(run.tests) < 2)
             yield [
-                f"{run.label} on {run.release}: {run.outcome}" + f" ({run.source} result)" * is_reused,
+                f"{run.label} on {run.release}: {run.outcome}" + (f" ({run.source} result)" if is_reused else ""),
                 Quote("\n".join(filter(None, [*(_by_test(run) or [run.detail]), *notes, *evidence]))),
                 f"With {listed(map(' '.join, run.added.items()))}." if run.added else "",
             ]
@@ -120,6 +126,7 @@ class Runs(Measured):
 
 
 def _by_test(run: Run) -> list[str]:
+    """Returns lines that count a suite's outcomes, and then group its failures by their reason."""
     if len(run.tests) < 2:
         return []
     counts = Counter(test.outcome for test in run.tests)

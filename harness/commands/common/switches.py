@@ -35,6 +35,7 @@ class Switch:
 
 
 def switched(trial: Trial, switch: Switch) -> Trial:
+    """Returns the trial with the switch applied."""
     case = adjust_case(trial.case, Adjustments(switch.requirements, env=switch.env))
     context = (*trial.case.context, switch.name)
     case = replace(case, after_import=switch.code, context=context, baseline=trial.case.baseline or trial.case)
@@ -50,7 +51,8 @@ def switches_for(release: str) -> Iterator[Switch]:
 
 
 def working_switch(trials: Sequence[Trial], is_good: Callable[[Trial], bool]) -> Switch | None:
-    """The first switch with which every trial, all on one release, is good."""
-    return next(
-        (s for s in switches_for(trials[0].release) if all(is_good(switched(trial, s)) for trial in trials)), None
-    )
+    """Returns the first switch that makes every trial good. The trials are all on one release."""
+    for switch in switches_for(trials[0].release):
+        if all(is_good(switched(trial, switch)) for trial in trials):
+            return switch
+    return None

@@ -1,6 +1,6 @@
 """Builds the parts that a command needs in order to run targets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
@@ -41,8 +41,10 @@ class Workbench:
 
     def __init__(self, call: Call, scenarios: Sequence[Scenario], uv: Uv, executor: Executor) -> None:
         settings, progress = call.settings, call.progress
-        self._call = call
+        self.progress = progress
+        self.command_line = call.command_line
         self.jobs = settings.jobs or cores()
+        # How many environments fit in the cache at once.
         self.room = room_in(uv.cache)
         self.reports = reports_folder(settings.reports)
         self.store = open_store(settings.results, progress.warn)
@@ -66,7 +68,7 @@ class Workbench:
     def sides(self, names: tuple[str, str], tf: str) -> tuple[Trial, Trial]:
         """Returns a trial for each side of --between."""
         trial = self.trial(tf and self.release(tf))
-        first, second = (endpoint(self.catalogue, self.packages, self._call.progress, trial, name) for name in names)
+        first, second = (endpoint(self.catalogue, self.packages, self.progress, trial, name) for name in names)
         return first, second
 
     def release(self, text: str) -> str:
@@ -88,9 +90,14 @@ class Workbench:
             run_counts=self.measurer.run_counts,
             moved_pins=answer.moved_pins or self.measurer.moved_pins,
             without_wheels=tuple(self.catalogue.without_wheels),
-            notices=tuple(self._call.progress.notices),
-            command=str(self._call.command_line),
+            notices=tuple(self.progress.notices),
+            command=str(self.command_line),
         )
+
+
+def find_versions(texts: Iterable[str], versions: Sequence[str]) -> list[str]:
+    """Returns the version that each text names. A text that names none is left out."""
+    return list(filter(None, (selector.find_version(text, versions) for text in texts)))
 
 
 def measure(

@@ -5,16 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    MIN_EFFECT,
-    BadIf,
-    Flag,
-    Match,
-    MinEffect,
-    StrPath,
-    Targets,
-    Words,
-)
+from harness.commands.common.flags import MIN_EFFECT, BadIf, Flag, Match, MinEffect, StrPath, Targets, Words
 from harness.commands.common.settings import Options
 from harness.commands.common.words import each, positive
 from harness.files import write_atomically
@@ -50,10 +41,9 @@ def compare(
     positive("--min-effect", min_effect)
 
     def job(bench: Workbench) -> Comparison:
-        between, releases = (bench.release(before), bench.release(after)), bench.catalogue.installable
+        between = (bench.release(before), bench.release(after))
         bench.settle_references(between)
-        request = changes.CompareRequest(bench.scenarios, between, releases, criteria, metrics, min_effect, check)
-        found = changes.compare(bench.measurer, bench.devices, request)
+        found = changes.compare(bench, changes.CompareRequest(between, criteria, metrics, min_effect, check))
         if junit:
             write_atomically(Path(junit), as_junit(found))
         return found

@@ -25,7 +25,7 @@ class Change:
     # One of CHANGES.
     change: str
     regression: bool
-    # It could hide a regression: an environment failed, or what passed before can no longer be tested.
+    # A regression could be hidden: an environment failed, or what passed before can no longer be tested.
     unanswered: bool
     before: Run
     after: Run
@@ -46,9 +46,9 @@ class ChangeOfTest:
     before: Outcome
     after: Outcome
     change: str
-    # Its suite's, as in `Change.after.label`.
+    # The label of the test's suite, as in `Change.after.label`.
     label: str
-    # What it did on `release`: the later one, unless it passed there.
+    # The release that `detail` is about: the later one, unless the test passed there.
     release: str
     detail: str
     # Equal for tests that went wrong for one reason.
@@ -62,7 +62,7 @@ class Unchecked:
     """Something that could hide a regression."""
 
     label: str
-    # Empty where it is the whole target.
+    # Empty where the whole target is unchecked.
     test: str
     reason: str
 
@@ -91,18 +91,18 @@ class Comparison(Measured):
         return NO_ANSWER if is_blind or any(row.unanswered for row in self.changes) else 0
 
     def _rows(self) -> Iterable[object]:
-        rows = [{**vars(row), "before": row.before.outcome, "after": row.after.outcome} for row in self._whole()]
+        rows = (vars(row) | {"before": row.before.outcome, "after": row.after.outcome} for row in self._whole_targets())
         return [*rows, *self.tests]
 
-    def _whole(self) -> list[Change]:
-        """The targets that are not answered test by test."""
+    def _whole_targets(self) -> list[Change]:
+        """Returns the changes of the targets that are not answered test by test."""
         suites = {test.label for test in self.tests}
         return [row for row in self.changes if row.after.label not in suites]
 
     def _entries(self, change: str) -> Iterator[Quote]:
-        yield from (_entry(row) for row in self._whole() if row.change == change)
+        yield from (_entry(row) for row in self._whole_targets() if row.change == change)
         groups: dict[tuple[str, str], list[ChangeOfTest]] = {}
-        unchecked = {(one.label, one.test) for one in self.unchecked}
+        unchecked = {(item.label, item.test) for item in self.unchecked}
         for test in (test for test in self.tests if (test.label, test.id) not in unchecked):
             # A test that is skipped on both is no news.
             if test.change == change and {test.before, test.after} != {Outcome.UNSUPPORTED}:
@@ -113,16 +113,16 @@ class Comparison(Measured):
 
     def _unchecked_entries(self) -> Iterator[Quote]:
         # A whole target that cannot be compared has its entry already.
-        listed = {row.after.label for row in self._whole() if row.change == "not comparable"}
+        listed = {row.after.label for row in self._whole_targets() if row.change == "not comparable"}
         names: dict[str, list[str]] = {}
-        for one in (one for one in self.unchecked if one.label not in listed):
-            names.setdefault(one.reason, []).append(one.test or one.label)
+        for item in (item for item in self.unchecked if item.label not in listed):
+            names.setdefault(item.reason, []).append(item.test or item.label)
         yield from (Quote(f"{some_tests(alike)}\n  {shorten(reason, 600)}") for reason, alike in names.items())
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        counts = Counter([*(row.change for row in self._whole()), *(test.change for test in self.tests)])
+        counts = Counter([*(row.change for row in self._whole_targets()), *(test.change for test in self.tests)])
         summary = ", ".join(f"{counts[change]} {change}" for change in CHANGES if counts[change]) or "nothing was run"
-        subject = f"of {counted(len(self.tests), 'test')}, " if self.tests and not self._whole() else ""
+        subject = f"of {counted(len(self.tests), 'test')}, " if self.tests and not self._whole_targets() else ""
         yield [f"{self.before} -> {self.after}: {subject}{summary}."]
         if self.check and self.exit_status == NO_ANSWER:
             yield ["The check has no answer, since not everything could be compared."]
@@ -133,9 +133,8 @@ class Comparison(Measured):
             yield [f"{heading.capitalize()}:", *entries] if entries else []
         added = {name: None for row in self.changes for run in (row.before, row.after) for name in run.added}
         yield [self._versions_of(name) for name in added]
-        if {(row.change, row.after.checks_nothing, not row.metrics) for row in self.changes} == {
-            ("still passing", True, True)
-        }:
+        idle = [row for row in self.changes if row.change == "still passing" and not row.metrics]
+        if idle and len(idle) == len(self.changes) and all(row.after.checks_nothing for row in idle):
             yield [SUGGEST_SAME_AS]
 
     def _versions_of(self, name: str) -> str:

@@ -1,16 +1,16 @@
-"""What changes between two releases."""
+"""Finds what changes between two releases."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from harness.commands.common.ratio import Ratio
 from harness.commands.common.runs import Run
+from harness.commands.common.workbench import Workbench
 from harness.commands.compare.answer import CHANGES, Change, ChangeOfTest, Comparison, Unchecked
 from harness.commands.compare.unchecked import unchecked
 from harness.judge.criteria import Criteria
 from harness.judge.suites import reason
 from harness.measure.context import measure_in_context
-from harness.measure.devices import Devices
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Trial, TrialResult, labels_of, tests_in
@@ -18,15 +18,12 @@ from harness.model import Observation, Outcome
 from harness.search import stats
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.stats import Metric
-from harness.targets.case import Case, Scenario
+from harness.targets.case import Case
 
 
 @dataclass(frozen=True)
 class CompareRequest:
-    scenarios: Sequence[Scenario]
     between: tuple[str, str]
-    # All that can be installed.
-    releases: Sequence[str]
     criteria: Criteria
     # With None, a benchmark is compared on what it says it is about, and other targets on verdicts alone.
     metrics: Sequence[Metric] | None
@@ -35,40 +32,43 @@ class CompareRequest:
     check: bool
 
 
-def compare(measurer: Measurer, devices: Devices, request: CompareRequest) -> Comparison:
-    cases = [case for scenario in request.scenarios for case in scenario.cases]
+def compare(bench: Workbench, request: CompareRequest) -> Comparison:
+    measurer = bench.measurer
+    cases = [case for scenario in bench.scenarios for case in scenario.cases]
     # A forked run could miss a crash at exit, and a gate must not.
     trials = [
         Trial(case, release, device, fresh=request.check)
         for case in cases
-        for device in devices.present(case)
+        for device in bench.devices.present(case)
         for release in request.between
     ]
-    measurer.describe(*request.scenarios)
+    measurer.describe(*bench.scenarios)
 
     # A project's suite may take long, so it is not run on one side where the other cannot be installed.
-    refused = {t.series: measurer.measure_one(t) for t in trials if t.case.spec.declared and measurer.cannot_install(t)}
+    declaring = (trial for trial in trials if trial.case.spec.declared)
+    refused = {trial.series: measurer.measure_one(trial) for trial in declaring if measurer.cannot_install(trial)}
 
     def pairs() -> list[tuple[TrialResult, TrialResult]]:
-        measured = iter(measure_in_context(measurer, [t for t in trials if t.series not in refused], request.releases))
-        cells = [
+        possible = [trial for trial in trials if trial.series not in refused]
+        measured = iter(measure_in_context(measurer, possible, bench.catalogue.installable))
+        results = [
             _not_run(trial, refused[trial.series]) if trial.series in refused else next(measured) for trial in trials
         ]
-        return list(zip(cells[::2], cells[1::2], strict=True))
+        return list(zip(results[::2], results[1::2], strict=True))
 
-    differing = [cell for pair in pairs() if _change(request.criteria, *pair) in CHANGES[:3] for cell in pair]
-    measurer.measure([replace(cell.trial, fresh=True, runs=CONFIRMING_RUNS) for cell in differing])
+    differing = [result for pair in pairs() if _change(request.criteria, *pair) in CHANGES[:3] for result in pair]
+    measurer.measure([replace(result.trial, fresh=True, runs=CONFIRMING_RUNS) for result in differing])
     final = pairs()
     changes = tuple(_with_metrics(measurer, request, *pair) for pair in final)
     return Comparison(
         before=request.between[0],
         after=request.between[1],
-        regressed=any(one.regression for one in changes),
+        regressed=any(change.regression for change in changes),
         check=request.check,
         changes=changes,
         unchecked=(
-            *(one for pair in final for one in unchecked(request.criteria, *pair)),
-            *(one for row, pair in zip(changes, final, strict=True) for one in _untimed(row, pair[1], request)),
+            *(item for pair in final for item in unchecked(request.criteria, *pair)),
+            *(item for row, pair in zip(changes, final, strict=True) for item in _untimed(row, pair[1], request)),
         ),
         tests=tuple(test for pair in final for test in changes_of_tests(request.criteria, *pair)),
     )
@@ -101,7 +101,7 @@ def changes_of_tests(criteria: Criteria, before: TrialResult, after: TrialResult
 
 
 def _change(criteria: Criteria, before: TrialResult, after: TrialResult) -> str:
-    """A suite's is the gravest of its tests', leaving aside those that cannot be compared."""
+    """Returns one of CHANGES. A suite gets the gravest change among its tests that can be compared."""
     if not before.focus and len(tests := tests_in([before, after])) > 1:
         changes = {_change(criteria, before.only(test), after.only(test)) for test in tests}
         return min(changes - {"not comparable"}, key=CHANGES.index, default="not comparable")
@@ -120,8 +120,10 @@ def _metrics_for(case: Case, asked: Sequence[Metric] | None) -> Sequence[Metric]
 
 
 def _untimed(row: Change, after: TrialResult, request: CompareRequest) -> Iterator[Unchecked]:
-    """The figures that were to be compared, of a target that works, and that gave no verdict."""
-    for metric in _metrics_for(after.trial.case, request.metrics) if after.outcome is Outcome.PASS else ():
+    """Yields each metric that was to be compared on a passing target, and that gave no verdict."""
+    if after.outcome is not Outcome.PASS:
+        return
+    for metric in _metrics_for(after.trial.case, request.metrics):
         if metric not in row.metrics:
             if row.change == "still passing" or row.unanswered:
                 yield Unchecked(row.after.label, "", f"its {metric} could not be measured")
@@ -153,6 +155,7 @@ def _row(
         (before.only(test).outcome, after.only(test).outcome) == (Outcome.PASS, Outcome.BROKEN)
         for test in tests_in([before, after])
     )
+    is_untested = bool({before.outcome, after.outcome} & {Outcome.BROKEN, Outcome.UNAVAILABLE})
     return Change(
         scenario=case.scenario,
         variant=case.variant,
@@ -160,9 +163,7 @@ def _row(
         device=after.trial.device,
         change=change,
         regression=change == "newly broken" or any(found.is_worse for found in metrics.values()),
-        unanswered=is_lost
-        or is_cut_off
-        or bool({before.outcome, after.outcome} & {Outcome.BROKEN, Outcome.UNAVAILABLE}),
+        unanswered=is_lost or is_cut_off or is_untested,
         before=Run.of(before),
         after=Run.of(after),
         metrics={metric: Ratio.of(metric, found) for metric, found in metrics.items()},

@@ -1,4 +1,4 @@
-"""A comparison as JUnit XML."""
+"""Writes a comparison as JUnit XML."""
 
 from xml.etree import ElementTree
 
@@ -10,9 +10,9 @@ _PASSING = ("still passing", "newly fixed")
 
 
 def junit(comparison: Comparison) -> bytes:
-    """A failure is a regression. What failed before the upgrade too is skipped, so that it does not fail the gate."""
+    """Returns the XML. Only a regression is a failure: what also failed before the upgrade is marked as skipped."""
     suite = ElementTree.Element("testsuite", name=f"tensorflow {comparison.before} -> {comparison.after}")
-    unchecked = {(one.label, one.test): one.reason for one in comparison.unchecked}
+    unchecked = {(item.label, item.test): item.reason for item in comparison.unchecked}
     for row in comparison.changes:
         tests = [test for test in comparison.tests if test.label == row.after.label]
         for test in tests:

@@ -15,9 +15,9 @@ def unchecked(criteria: Criteria, before: TrialResult, after: TrialResult) -> It
     yield from (Unchecked(label, test, reason) for test, reason in reasons.items() if reason)
     if not tests:
         reason = _why(criteria, before, after)
-    elif any(run.kept_tests_from_running and run.tests for cell in (before, after) for run in cell.runs):
+    elif any(run.kept_tests_from_running and run.tests for result in (before, after) for run in result.runs):
         reason = "so many tests crashed or hung that the rest were not run"
-    elif not any(reasons.values()) and not any(_passes(cell, test) for cell in (before, after) for test in tests):
+    elif not any(reasons.values()) and not any(_passes(result, test) for result in (before, after) for test in tests):
         reason = f"no test passes on either release. On {before.trial.release}: {before.observation.in_words}"
     else:
         reason = ""
@@ -25,20 +25,20 @@ def unchecked(criteria: Criteria, before: TrialResult, after: TrialResult) -> It
         yield Unchecked(label, "", reason)
 
 
-def _passes(cell: TrialResult, test: str) -> bool:
-    return test != OUTSIDE and cell.only(test).outcome is Outcome.PASS
+def _passes(result: TrialResult, test: str) -> bool:
+    return test != OUTSIDE and result.only(test).outcome is Outcome.PASS
 
 
 def _why(criteria: Criteria, before: TrialResult, after: TrialResult) -> str:
-    """Why a regression could be hidden in this test or target; empty if none could."""
+    """Returns why a regression could be hidden in this test or target, or "" if none could."""
     (old, new), seen = labels_of(criteria, [before, after]), after.observation
     first, second = before.trial.release, after.trial.release
     if not (before.trial.case.applies_to(first) and after.trial.case.applies_to(second)):
         # The scenario itself says that there is nothing to compare.
         return ""
-    for cell in (before, after):
-        if cell.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
-            return f"on {cell.trial.release}, {cell.observation.in_words}"
+    for result in (before, after):
+        if result.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+            return f"on {result.trial.release}, {result.observation.in_words}"
     if old.kind == "good":
         return "" if new.is_verdict else f"it passed on {first}, and has no verdict on {second}: {seen.detail}"
     if new.kind == "bad" and not old.is_verdict:

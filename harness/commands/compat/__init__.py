@@ -4,12 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    Flag,
-    ReleaseList,
-    Target,
-    Words,
-)
+from harness.commands.common.flags import Flag, ReleaseList, Target, Words
 from harness.commands.common.settings import Options
 
 if TYPE_CHECKING:
@@ -41,7 +36,7 @@ def compat(
         reading = bench.releases(readers) if readers else usual
         claim_folder(bench.reports)
         bench.settle_references(reading)
-        found = table.compat(bench.measurer, bench.devices, bench.scenario, writing, reading)
+        found = table.compat(bench, writing, reading)
         return replace(found, report=str(refresh_reports(bench.store, bench.reports)))
 
     return measure(call, target, Compatibility, job, single=True)

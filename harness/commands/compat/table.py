@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from harness.commands.common.workbench import Workbench, find_versions
 from harness.commands.compat.answer import Compatibility, Reading
 from harness.errors import InputError
-from harness.measure.devices import Devices
-from harness.measure.measurer import Measurer
 from harness.measure.trial import Trial
-from harness.releases.selector import find_version, last_patches
+from harness.releases.selector import last_patches
 from harness.targets.adjust import Adjustments, adjust_case
 from harness.targets.case import Scenario
 
@@ -19,12 +18,11 @@ _LANDMARKS = ("2.8", "2.15", "2.16", "latest")
 def usual_releases(versions: Sequence[str], scenario: Scenario) -> list[str]:
     if not scenario.primary.write:
         return last_patches(versions)
-    return list(dict.fromkeys(filter(None, (find_version(text, versions) for text in _LANDMARKS))))
+    return list(dict.fromkeys(find_versions(_LANDMARKS, versions)))
 
 
-def compat(
-    measurer: Measurer, devices: Devices, scenario: Scenario, writers: Sequence[str], readers: Sequence[str]
-) -> Compatibility:
+def compat(bench: Workbench, writers: Sequence[str], readers: Sequence[str]) -> Compatibility:
+    measurer, scenario = bench.measurer, bench.scenario
     if scenario.kind == "compatibility" and not any(case.write for case in scenario.cases):
         cases, writers = list(scenario.cases), []
     else:
@@ -37,11 +35,11 @@ def compat(
             f"{scenario.name} writes nothing for another release to read.",
             "Give a scenario with a 'write' key, a .keras or .h5 file, or a SavedModel folder.",
         )
-    on = devices.one(scenario)
+    device = bench.devices.one(scenario)
     measurer.describe(replace(scenario, cases=tuple(cases), whole=scenario.whole or scenario))
     runs = []
-    for cell in measurer.measure([Trial(case, reader, on) for case in cases for reader in readers]):
-        case = cell.trial.case
+    for result in measurer.measure([Trial(case, reader, device) for case in cases for reader in readers]):
+        case = result.trial.case
         reference = case.same_as.release if case.same_as else None
-        runs.append(Reading.of(cell, writer=case.writer or None, reader=cell.trial.release, reference=reference))
+        runs.append(Reading.of(result, writer=case.writer or None, reader=result.trial.release, reference=reference))
     return Compatibility(writers=tuple(writers), readers=tuple(readers), runs=tuple(runs))

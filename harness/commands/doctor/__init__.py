@@ -3,9 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    Flag,
-)
+from harness.commands.common.flags import Flag
 
 if TYPE_CHECKING:
     from harness.commands.doctor.answer import CudaExamination, Examination

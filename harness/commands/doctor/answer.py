@@ -81,7 +81,6 @@ class CudaExamination(Answer):
         return self.cuda
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        yield [
-            Table(("Release", "CUDA", "Found"), [(one.release, f"CUDA {one.cuda}", one.in_words) for one in self.cuda])
-        ]
+        rows = [(check.release, f"CUDA {check.cuda}", check.in_words) for check in self.cuda]
+        yield [Table(("Release", "CUDA", "Found"), rows)]
         yield ["This shows that the libraries load. It does not show that they compute on a card."]

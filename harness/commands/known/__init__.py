@@ -4,10 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    Flag,
-    StrPath,
-)
+from harness.commands.common.flags import Flag, StrPath
 from harness.commands.common.words import each, text_of
 
 if TYPE_CHECKING:

@@ -58,11 +58,11 @@ class KnownApi(ApiHistory):
 
 @dataclass(frozen=True, kw_only=True)
 class Breakage:
-    """From this version on, a package stops these releases importing."""
+    """The first version of a package that stops these releases importing."""
 
     package: str
     version: str
-    # Each stands for its minor line.
+    # Each release stands for its minor line.
     releases: tuple[str, ...]
     error: str
     pin: str
@@ -76,7 +76,7 @@ class Known(Answer):
     source: str = "published"
     date: str
     machines: tuple[str, ...]
-    # This machine's, if none of those is of it.
+    # This machine's platform, if none of `machines` has it.
     unmeasured_platform: str | None = None
     release: str | None
     query: str
@@ -100,19 +100,22 @@ class Known(Answer):
     def _paragraphs(self) -> Iterator[Paragraph]:
         yield from map(_history, self.apis)
         is_about_a_release = self.release and self.considered
-        yield from self._about_a_release() if is_about_a_release else ()
+        if is_about_a_release:
+            yield from self._about_a_release()
         yield self._about_breakages()
-        yield from () if is_about_a_release else self._about_scenarios()
-        yield [
-            f"Published results up to {self.date}, not measured here. They are from {'; '.join(self.machines)}.",
-            f"Nothing is published for {self.unmeasured_platform}, which may differ." * bool(self.unmeasured_platform),
-        ]
+        if not is_about_a_release:
+            yield from self._about_scenarios()
+        unmeasured = f"Nothing is published for {self.unmeasured_platform}, which may differ."
+        published = f"Published results up to {self.date}, not measured here. They are from {'; '.join(self.machines)}."
+        yield [published, unmeasured if self.unmeasured_platform else ""]
 
     def _about_a_release(self) -> Iterator[Paragraph]:
         release, timed = self.release, listed(self.timed_instead)
-        scope = counted(self.considered, "scenario") + f" that match '{shorten(self.query, 60)}'" * bool(self.query)
+        scope = counted(self.considered, "scenario")
+        if self.query:
+            scope += f" that match '{shorten(self.query, 60)}'"
         yield [f"TensorFlow {release} shows {len(self.scenarios) or 'none'} of the {scope}."]
-        for kind, group in groupby(self.scenarios, lambda one: one.kind):
+        for kind, group in groupby(self.scenarios, lambda known: known.kind):
             yield [f"{KINDS[kind]}:", Table(("Scenario", "Outcome", "Fix", "Title"), list(map(_problem_row, group)))]
         yield [
             f"No verdict on {release}: {listed(self.no_verdict)}." if self.no_verdict else "",
@@ -124,8 +127,8 @@ class Known(Answer):
 
     def _about_breakages(self) -> Paragraph:
         rows = [
-            (f"{one.package} {one.version}", _lines(one.releases), one.pin, shorten(one.error, 120))
-            for one in self.breakages
+            (f"{row.package} {row.version}", _lines(row.releases), row.pin, shorten(row.error, 120))
+            for row in self.breakages
         ]
         table = Table(("From", "Stops", "Pin", "Error"), rows, shows_header=True)
         return ["These versions of other packages stop TensorFlow importing:", table] if rows else []
@@ -135,47 +138,48 @@ class Known(Answer):
         if full and is_an_error(self.query):
             yield ["These gave an error like yours. Other causes can give the same words, so compare the code."]
         yield from map(_in_full, full)
-        if rest := [(one.scenario, shorten(one.verdict, 80)) for one in self.scenarios[len(full) :]]:
+        if rest := [(known.scenario, shorten(known.verdict, 80)) for known in self.scenarios[len(full) :]]:
             heading = "Also found, with the releases affected:" if self.query else "The releases affected:"
             yield [heading, Table(("Scenario", "Affected"), rest)]
         if not (self.scenarios or self.apis or self.breakages):
             yield [f"Nothing matches '{shorten(self.query, 60)}'. For your own case: tensorbisect bisect SCRIPT"]
-            yield [f"Names that are near it: {listed(self.similar)}." * bool(self.similar)]
+            yield [f"Names that are near it: {listed(self.similar)}." if self.similar else ""]
 
 
 def _lines(releases: Sequence[str]) -> str:
+    """Returns the releases' minor lines in words: as a range, if three or more follow each other."""
     lines = list(map(line_of, releases))
     first, last = (int(line.partition(".")[2]) for line in (lines[0], lines[-1]))
     return f"{lines[0]} to {lines[-1]}" if last - first == len(lines) - 1 > 1 else listed(lines)
 
 
-def _history(one: KnownApi) -> Paragraph:
+def _history(api: KnownApi) -> Paragraph:
     return [
-        f"Likely cause: {one.cause} {one.advice}".strip() * bool(one.cause),
-        f"To keep the code as it is, pin {one.pin}." * bool(one.pin),
-        f"{one.name} is in {one.in_words}.",
-        Table(("Release", "Change"), [(change.release, change.detail) for change in one.changes]),
+        f"Likely cause: {api.cause} {api.advice}".strip() if api.cause else "",
+        f"To keep the code as it is, pin {api.pin}." if api.pin else "",
+        f"{api.name} is in {api.in_words}.",
+        Table(("Release", "Change"), [(change.release, change.detail) for change in api.changes]),
     ]
 
 
-def _problem_row(one: KnownScenario) -> tuple[object, ...]:
-    notes = [f"as {one.variant}"] * (not one.is_headline) + [f"inferred from {one.measured_on}"] * (
-        one.basis == "inferred"
-    )
-    fixed = f"gone in {one.fixed_in_words}" if one.fixed_in else "no fix seen"
-    return one.scenario, one.outcome, fixed, one.title + f" ({'; '.join(notes)})" * bool(notes)
+def _problem_row(known: KnownScenario) -> tuple[object, ...]:
+    notes = [] if known.is_headline else [f"as {known.variant}"]
+    if known.basis == "inferred":
+        notes.append(f"inferred from {known.measured_on}")
+    fixed = f"gone in {known.fixed_in_words}" if known.fixed_in else "no fix seen"
+    return known.scenario, known.outcome, fixed, f"{known.title} ({'; '.join(notes)})" if notes else known.title
 
 
-def _in_full(one: KnownScenario) -> Paragraph:
+def _in_full(known: KnownScenario) -> Paragraph:
     rows = [
-        ("Affected", one.verdict),
-        (f"On {one.measured_on}", one.outcome and f"{one.outcome}: {shorten(one.detail or '', 200)}"),
-        ("Cause", one.cause),
-        *(("Blame", cause.in_words) for cause in one.blame),
-        *(("Function", function.in_words) for function in one.functions),
-        ("Workaround", f"{one.workaround} {one.workaround_tested}".strip()),
-        ("Source", " ".join(one.sources[:1])),
-        ("To check it", one.command),
+        ("Affected", known.verdict),
+        (f"On {known.measured_on}", known.outcome and f"{known.outcome}: {shorten(known.detail or '', 200)}"),
+        ("Cause", known.cause),
+        *(("Blame", cause.in_words) for cause in known.blame),
+        *(("Function", function.in_words) for function in known.functions),
+        ("Workaround", f"{known.workaround} {known.workaround_tested}".strip()),
+        ("Source", " ".join(known.sources[:1])),
+        ("To check it", known.command),
     ]
-    kind = f" ({one.kind})" * (one.kind != "bug")
-    return [f"{one.scenario}: {one.title}{kind}", Table(("", ""), [row for row in rows if row[1]])]
+    kind = "" if known.kind == "bug" else f" ({known.kind})"
+    return [f"{known.scenario}: {known.title}{kind}", Table(("", ""), [row for row in rows if row[1]])]

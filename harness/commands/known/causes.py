@@ -1,11 +1,11 @@
-"""What the API index and the dependency breakages say of a name or an error."""
+"""Looks a name or an error up in the API index, and in the table of dependency breakages."""
 
 from collections.abc import Iterator
 
 from packaging.version import Version
 
 from harness.atlas import api, api_lookup, breakages, lookup
-from harness.atlas.api_history import history_of
+from harness.atlas.api_history import ApiHistory, history_of
 from harness.atlas.breakages import Measurement
 from harness.commands.known.answer import Breakage, KnownApi
 from harness.releases.locks import shipped_lock
@@ -22,36 +22,38 @@ def known_apis(query: str) -> Iterator[KnownApi]:
             yield KnownApi(**vars(history))
     for mention in api_lookup.mentioned(index, query):
         if history := history_of(index, mention.name):
-            yield _explained(index, mention, KnownApi(**vars(history)))
+            yield _explained(index, mention, history)
 
 
 def _numpy_of(release: str) -> str:
     return next((line_of(pin.partition("==")[2]) for pin in shipped_lock(release) if pin.startswith("numpy==")), "")
 
 
-def _explained(index: api.ApiIndex, mention: api_lookup.Mention, found: KnownApi) -> KnownApi:
+def _explained(index: api.ApiIndex, mention: api_lookup.Mention, history: ApiHistory) -> KnownApi:
+    """Adds to a name's history the likely cause of the error, the version to pin, and what to write instead."""
     name, keyword, good = mention.name, mention.keyword, api_lookup.accepting(index, mention)
     last, newest = good[-1], index.releases[-1]
     cause = f"{name} {f'takes {keyword}=' if keyword else 'works'} only in {in_words([*index.shapes_of(name)], good)}."
     pin = f"tensorflow>={good[0]}" if last == newest else f"tensorflow<={last}"
     if name.startswith("np.") and last != newest:
         cause, pin = f"{name} was last seen in NumPy {_numpy_of(last)}.", f"numpy=={_numpy_of(last)}.*"
-    old, new, instead = index.shape(name, last), index.shape(name, newest), ""
-    if last != newest:
-        instead = (
-            advice.for_argument(keyword, old, new)
-            if keyword and old and new
-            else advice.for_name(index, name, last, newest)
-        )
-    return KnownApi(**{**vars(found), "cause": cause, "pin": pin, "advice": instead})
+    old, new = index.shape(name, last), index.shape(name, newest)
+    if last == newest:
+        instead = ""
+    elif keyword and old and new:
+        instead = advice.for_argument(keyword, old, new)
+    else:
+        instead = advice.for_name(index, name, last, newest)
+    return KnownApi(**vars(history), cause=cause, pin=pin, advice=instead)
 
 
 def _limit(works: str, fails: str) -> str:
+    """Returns the shortest version to write after "<" that keeps `works` and excludes `fails`."""
     return fails if line_of(works) == line_of(fails) else line_of(fails).removesuffix(".0")
 
 
 def known_breakages(query: str, release: str | None) -> Iterator[Breakage]:
-    """Those of a release's line, of a package, or with an error like the one pasted."""
+    """Yields the breakages of a release's line, of a package, or with an error like the pasted one."""
     groups: dict[tuple[str, str], list[tuple[Measurement, str]]] = {}
     for row in (row for rows in breakages.shipped().values() for row in rows):
         error = max(row.errors, key=lambda error: lookup.overlap(error, query))
@@ -60,12 +62,12 @@ def known_breakages(query: str, release: str | None) -> Iterator[Breakage]:
             groups.setdefault((row.package, row.fails), []).append((row, error))
     for (package, version), rows in sorted(groups.items(), key=lambda item: -len(item[1])):
         error = rows[-1][1]
-        works = min((one.works for one, _ in rows), key=Version)
-        untested = tuple(dict.fromkeys(version for one, _ in rows for version in one.untested))
+        works = min((row.works for row, _ in rows), key=Version)
+        untested = tuple(dict.fromkeys(version for row, _ in rows for version in row.untested))
         yield Breakage(
             package=package,
             version=version,
-            releases=tuple(one.release for one, _ in rows),
+            releases=tuple(row.release for row, _ in rows),
             error=error,
             pin=f"{package}<={works}" if untested else f"{package}<{_limit(works, version)}",
             works=works,

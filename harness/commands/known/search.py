@@ -16,7 +16,7 @@ from harness.errors import InputError, NoAnswer
 from harness.releases.catalogue import shipped_versions
 from harness.releases.selector import find_version, no_such_version
 
-# Forums and editors curl them.
+# Forums and editors turn straight quotes into curly ones.
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _VERSION = re.compile(r"v?\d+\.\d+(\.\d+)?([.-]?(post|rc|dev)\d+)?|latest")
 
@@ -68,10 +68,17 @@ def _release(text: str, measured: list[str]) -> str:
 
 
 def _scenario(entry: Entry, variant: VariantEntry, release: str | None) -> KnownScenario:
-    prose = ("title", "kind", "area", "summary", "cause", "workaround", "workaround_tested", "command", "verdict")
     return KnownScenario(
         scenario=entry.name,
-        **{key: getattr(entry, key) for key in prose},
+        title=entry.title,
+        kind=entry.kind,
+        area=entry.area,
+        summary=entry.summary,
+        cause=entry.cause,
+        workaround=entry.workaround,
+        workaround_tested=entry.workaround_tested,
+        command=entry.command,
+        verdict=entry.verdict,
         apis=tuple(entry.apis),
         sources=tuple(entry.sources),
         not_measured=tuple(entry.not_measured),

@@ -1,15 +1,9 @@
-"""`matrix`: runs targets by releases by devices."""
+"""`matrix`: runs targets on many releases and devices."""
 
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    MIN_EFFECT,
-    Flag,
-    MinEffect,
-    ReleaseList,
-    Targets,
-)
+from harness.commands.common.flags import MIN_EFFECT, Flag, MinEffect, ReleaseList, Targets
 from harness.commands.common.settings import Options
 from harness.commands.common.words import positive
 
@@ -47,15 +41,15 @@ def matrix(
     positive("--min-effect", min_effect)
 
     def job(bench: Workbench) -> Matrix:
-        chosen, releases = bench.releases(tf) if tf else [], bench.catalogue.installable
+        chosen = bench.releases(tf) if tf else []
         claim_folder(bench.reports)
         bench.settle_references()
-        trials = planning.plan(bench.devices, bench.scenarios, chosen, releases, lean)
+        trials = planning.plan(bench, chosen, lean)
         if missing:
             trials = planning.missing(bench.store, trials, timings, confirm)
         bench.measurer.describe(*bench.scenarios)
         ours = [trial for trial in trials if share.holds(trial.release)]
-        results = running.matrix(bench.measurer, ours, releases, fork, confirm)
+        results = running.matrix(bench.measurer, ours, bench.catalogue.installable, fork, confirm)
         if timings:
             running.sample_benchmarks(bench.measurer, results, min_effect, bench.room, fork)
         return Matrix(runs=tuple(map(Run.of, results)), report=str(refresh_reports(bench.store, bench.reports)))

@@ -30,5 +30,6 @@ class Matrix(Runs):
 
 def _spans(outcomes: Mapping[str, Outcome]) -> str:
     releases = sorted(outcomes, key=Version)
-    kinds = dict.fromkeys(map(outcomes.__getitem__, releases))
-    return "; ".join(f"{kind} {in_words(releases, [r for r in releases if outcomes[r] is kind])}" for kind in kinds)
+    kinds = {outcomes[release]: None for release in releases}
+    spans = (in_words(releases, [release for release in releases if outcomes[release] is kind]) for kind in kinds)
+    return "; ".join(f"{kind} {span}" for kind, span in zip(kinds, spans, strict=True))

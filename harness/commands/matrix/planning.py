@@ -10,17 +10,16 @@ from itertools import pairwise
 from packaging.version import Version
 
 from harness import system
+from harness.commands.common.workbench import Workbench, find_versions
 from harness.errors import InputError
-from harness.measure.devices import Devices
 from harness.measure.trial import Trial
 from harness.model import Outcome, digest
-from harness.releases.selector import find_version, last_patches
+from harness.releases.selector import last_patches
 from harness.search.steps import SCREENING_PROCESSES
 from harness.search.timeline import observed_transitions
 from harness.search.tree import Tree
 from harness.store.record import Record
 from harness.store.results import Store
-from harness.targets.case import Scenario
 
 
 @dataclass(frozen=True)
@@ -36,37 +35,35 @@ class Shard:
         return cls(int(found[1]), int(found[2])) if found else cls()
 
     def holds(self, release: str) -> bool:
-        """By release, so that each environment is built once. The hash does not depend on what else was chosen."""
+        """Whether a release is in this shard. Its hash decides, so it does not matter what else was chosen."""
         return int(digest(release), 16) % self.count == self.number - 1
 
 
-def claimed_releases(scenario: Scenario, versions: Sequence[str]) -> list[str]:
-    claim = scenario.claim
-    named = (*claim.introduced, *claim.fixed, *claim.bad, *claim.good, *claim.related)
-    return list(filter(None, (find_version(text, versions) for text in named)))
-
-
-def plan(
-    devices: Devices, scenarios: Sequence[Scenario], chosen: Sequence[str], releases: Sequence[str], lean: bool = False
-) -> list[Trial]:
-    """With no release chosen, the last patches and those that each claim names. `releases` are all there are."""
+def plan(bench: Workbench, chosen: Sequence[str], lean: bool = False) -> list[Trial]:
+    """Returns the trials on the chosen releases. By default they are the last patches, and those a claim names."""
+    releases = bench.catalogue.installable
     trials, minors = [], last_patches(releases)
-    for scenario in scenarios:
-        usual = sorted({*minors, *claimed_releases(scenario, releases)}, key=Version)
+    for scenario in bench.scenarios:
+        claim = scenario.claim
+        claimed = find_versions((*claim.introduced, *claim.fixed, *claim.bad, *claim.good, *claim.related), releases)
+        usual = sorted({*minors, *claimed}, key=Version)
         trials += [
-            Trial(case, release, on, machine=kind)
+            Trial(case, release, device, machine=machine)
             for release in chosen or usual
             for case in scenario.cases
             # Only the variants that show a bug need every patch.
             if not lean or (release in minors if case.benchmark else case.role == "failure" or release in usual)
-            for on in devices.present(case)
-            for kind in devices.machines(on)
+            for device in bench.devices.present(case)
+            for machine in bench.devices.machines(device)
         ]
     return trials
 
 
 def missing(store: Store, trials: Sequence[Trial], timings: bool, confirm: bool) -> list[Trial]:
-    """With each, the release that it came from, so that a change is never a difference between two machines."""
+    """Returns the trials that have no stored result, and the trial on the release before each.
+
+    Running both here keeps a difference between two machines from looking like a change.
+    """
     platform_of = cache(store.platform)
 
     def stored(trial: Trial) -> list[Record]:
@@ -86,7 +83,7 @@ def missing(store: Store, trials: Sequence[Trial], timings: bool, confirm: bool)
         records = {trial.release: stored(trial) for trial in path}
         releases, is_benchmark = sorted(records, key=Version), bool(path[0].case.benchmark)
         # Timings are compared in version order, and verdicts along the tree.
-        before = {b: a for a, b in pairwise(releases)} if is_benchmark else Tree(releases).parent
+        before = {later: earlier for earlier, later in pairwise(releases)} if is_benchmark else Tree(releases).parent
         lacking = (release for release in releases if not _is_known(records[release], timings and is_benchmark))
         wanted |= {(key, side) for release in lacking for side in (release, before.get(release))}
         if confirm:
@@ -104,7 +101,7 @@ def _is_known(records: Sequence[Record], needs_samples: bool) -> bool:
 
 
 def _left_unconfirmed(records: Mapping[str, Sequence[Record]]) -> Iterator[str]:
-    """Both sides of each stored change that an interrupted command had not yet repeated."""
+    """Yields both sides of each stored change that an interrupted command had not yet repeated."""
     last = {release: runs[-1].observation for release, runs in records.items() if runs}
     for change in observed_transitions(records, last):
         sides = (change.before, change.after)

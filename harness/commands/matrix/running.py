@@ -18,21 +18,21 @@ def matrix(
     measurer: Measurer, trials: Sequence[Trial], releases: Sequence[str], fork: bool, confirm: bool
 ) -> list[TrialResult]:
     trials = [replace(trial, fresh=trial.fresh or not fork) for trial in trials]
-    cells = measure_in_context(measurer, trials, releases)
-    while confirm and (unconfirmed := _forked_beside_a_change(cells)):
+    results = measure_in_context(measurer, trials, releases)
+    while confirm and (unconfirmed := _forked_beside_a_change(results)):
         measurer.measure(unconfirmed)
-        cells = measure_in_context(measurer, trials, releases)
-    return cells
+        results = measure_in_context(measurer, trials, releases)
+    return results
 
 
 def sample_benchmarks(
-    measurer: Measurer, cells: Sequence[TrialResult], min_effect: float, room: int, fork: bool
+    measurer: Measurer, results: Sequence[TrialResult], min_effect: float, room: int, fork: bool
 ) -> None:
-    """Time and memory of each benchmark, on the releases where it is correct."""
+    """Samples the time or memory of each benchmark, on the releases where it passes."""
     paths: dict[object, list[Trial]] = {}
-    for cell in sorted(cells, key=lambda cell: Version(cell.trial.release)):
-        if cell.trial.case.benchmark and cell.outcome is Outcome.PASS:
-            paths.setdefault(cell.trial.series, []).append(cell.trial)
+    for result in sorted(results, key=lambda result: Version(result.trial.release)):
+        if result.trial.case.benchmark and result.outcome is Outcome.PASS:
+            paths.setdefault(result.trial.series, []).append(result.trial)
     sharing: list[tuple[list[Trial], Gauge]] = []
     for trials in paths.values():
         case = trials[0].case
@@ -45,14 +45,16 @@ def sample_benchmarks(
     scan_together(measurer, sharing, room, fork=len(sharing) > 1)
 
 
-def _forked_beside_a_change(cells: Sequence[TrialResult]) -> list[Trial]:
+def _forked_beside_a_change(results: Sequence[TrialResult]) -> list[Trial]:
+    """Returns fresh trials for the sides of each change that have been run only in a forked process."""
     series: dict[object, dict[str, TrialResult]] = {}
-    for cell in cells:
-        series.setdefault(cell.trial.series, {})[cell.trial.release] = cell
+    for result in results:
+        series.setdefault(result.trial.series, {})[result.trial.release] = result
     wanted = []
     for by_release in series.values():
-        changes = observed_transitions(by_release, {release: cell.observation for release, cell in by_release.items()})
-        for cell in (by_release[side] for change in changes for side in (change.before, change.after)):
-            if all(run.forked for run in cell.runs):
-                wanted.append(replace(cell.trial, fresh=True))
+        seen = {release: result.observation for release, result in by_release.items()}
+        changes = observed_transitions(by_release, seen)
+        for result in (by_release[side] for change in changes for side in (change.before, change.after)):
+            if all(run.forked for run in result.runs):
+                wanted.append(replace(result.trial, fresh=True))
     return wanted

@@ -57,7 +57,6 @@ def pin(
         search.refuse_to_overwrite(path)
         bench.settle_references()
         request = search.PinRequest(
-            bench.scenarios,
             near=bench.release(near) if near else allowed[-1],
             allowed=allowed,
             python=bench.scenario.primary.spec.python or users_python(),
@@ -68,6 +67,6 @@ def pin(
             try_switches=switches,
             output=path,
         )
-        return search.pin(bench.measurer, bench.devices, bench.catalogue, request)
+        return search.pin(bench, request)
 
     return measure(call, targets, Pin, job, timed=bool(gauge))

@@ -16,7 +16,7 @@ from harness.text import listed, shorten, some_tests
 class Rejection:
     release: str
     reason: str
-    # False where the release could not be tested, and so might have done.
+    # False where the release could not be tested, and so might have passed.
     tested: bool = True
 
 
@@ -48,7 +48,7 @@ class Pin(Measured):
     def _paragraphs(self) -> Iterator[Paragraph]:
         if self.release and self.file:
             which = f"nearest release to {self.near}" if self.near else "newest release"
-            untested = [item.release for item in self.rejected if not item.tested]
+            untested = [rejection.release for rejection in self.rejected if not rejection.tested]
             yield [
                 f"No release passes as it is, but {self.release} does with a switch."
                 if self.needs_switch
@@ -64,11 +64,11 @@ class Pin(Measured):
             yield [f"No release qualifies with Python {self.python}. Another --python or a wider --tf may."]
         yield [str(self.switch or "")]
         groups: dict[str, list[Rejection]] = {}
-        for item in self.rejected:
+        for rejection in self.rejected:
             # One line for failures that differ only in their numbers.
-            groups.setdefault(re.sub(r"[\d.]+", "", item.reason[:80]), []).append(item)
+            groups.setdefault(re.sub(r"[\d.]+", "", rejection.reason[:80]), []).append(rejection)
         rows = [
-            (in_words(self.candidates, [item.release for item in group]), shorten(group[0].reason, 200))
+            (in_words(self.candidates, [rejection.release for rejection in group]), shorten(group[0].reason, 200))
             for group in groups.values()
         ]
         yield ["Turned down:", Table(("Releases", "Why"), rows)] if rows else []

@@ -4,12 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    BadIf,
-    Flag,
-    Match,
-    Target,
-)
+from harness.commands.common.flags import BadIf, Flag, Match, Target
 from harness.commands.common.settings import Options
 from harness.commands.common.words import pair, positive
 from harness.errors import InputError

@@ -35,12 +35,14 @@ class Threshold(Measured):
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         sides = list(filter(None, (self.below, self.above)))
-        rows = [(f"{self.param} = {s.value}", ": ".join(filter(None, [s.outcome, s.detail]))) for s in sides]
+        rows = [
+            (f"{self.param} = {side.value}", ": ".join(filter(None, [side.outcome, side.detail]))) for side in sides
+        ]
         table, where = Table(("Value", "Outcome"), rows), f"{self.label} on {self.release}"
         if self.status == "changed":
             yield [f"{where} flips between {self.param} = {sides[0].value} and {sides[1].value}.", table]
             yield [
-                "Values between them could not be tested." * bool(self.gap),
+                "Values between them could not be tested." if self.gap else "",
                 f"Measured {len(self.tried)} values, and both sides twice. "
                 "Any other flip in the range was not looked for.",
             ]

@@ -1,4 +1,4 @@
-"""The value of a parameter at which a verdict flips."""
+"""Finds the value of a parameter at which a verdict flips."""
 
 import math
 from dataclasses import replace
@@ -27,7 +27,7 @@ def number(text: str | float) -> float:
 def threshold(
     measurer: Measurer, trial: Trial, param: str, ends: tuple[float, float], criteria: Criteria, precision: float
 ) -> Threshold:
-    cells: dict[float, TrialResult] = {}
+    results: dict[float, TrialResult] = {}
     # A step size that is 1.0 in the scenario is a real number, even if the range is typed as 0 1.
     if isinstance(parameters(trial.case).get(param), float) or any(isinstance(end, float) for end in ends):
         ends = (float(ends[0]), float(ends[1]))
@@ -36,12 +36,13 @@ def threshold(
         trials = [
             replace(trial, case=with_params(trial.case, {param: value}), fresh=True, runs=runs) for value in values
         ]
-        cells.update(zip(values, measurer.measure(trials), strict=True))
-        labels = dict(zip(cells, labels_of(criteria, cells.values()), strict=True))
+        results.update(zip(values, measurer.measure(trials), strict=True))
+        labels = dict(zip(results, labels_of(criteria, results.values()), strict=True))
         return [labels[value].kind for value in values]
 
     def answer(below: float, above: float) -> Threshold:
-        tried = {value: TriedValue(value, cell.outcome, cell.observation.detail) for value, cell in cells.items()}
+        seen = {value: result.observation for value, result in results.items()}
+        tried = {value: TriedValue(value, run.outcome, run.detail) for value, run in seen.items()}
         return Threshold(
             status="unchanged",
             label=case_label(trial.case.scenario, trial.case.variant, {}),
@@ -54,10 +55,11 @@ def threshold(
         )
 
     at_ends = kinds(ends)
-    refuse_faulty_target(trial.case.scenario, [cells[end].observation for end in ends])
+    refuse_faulty_target(trial.case.scenario, [results[end].observation for end in ends])
     if "skip" in at_ends:
         value = ends[at_ends.index("skip")]
-        raise NoAnswer(f"{param}={value} has no verdict. {cells[value].observation.in_words}", "Choose another range.")
+        said = results[value].observation.in_words
+        raise NoAnswer(f"{param}={value} has no verdict. {said}", "Choose another range.")
     if at_ends[0] == at_ends[1]:
         return answer(*ends)
 
@@ -68,9 +70,9 @@ def threshold(
     flip = find_flip(*ends, side, integer=all(isinstance(end, int) for end in ends), precision=precision)
     kinds((flip.before, flip.after), CONFIRMING_RUNS)
     for value in (flip.before, flip.after):
-        if all(criteria.tally(cells[value].runs)):
+        if all(criteria.tally(results[value].runs)):
             raise NoAnswer(
-                f"The verdict at {param}={value} does not repeat. {cells[value].observation.detail}",
+                f"The verdict at {param}={value} does not repeat. {results[value].observation.detail}",
                 "Seed the target, so that each value has one verdict.",
             )
     return replace(answer(flip.before, flip.after), status="changed", threshold=flip.after, gap=flip.gap)

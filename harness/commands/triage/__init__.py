@@ -1,15 +1,9 @@
 """`triage`: tries a bug report."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    BadIf,
-    Flag,
-    Match,
-    Target,
-)
+from harness.commands.common.flags import BadIf, Flag, Match, Target
 from harness.commands.common.settings import Options
 
 if TYPE_CHECKING:
@@ -38,7 +32,6 @@ def triage(
         bench.settle_references()
         reported = bench.trial(release)
         bench.measurer.describe(bench.scenario)
-        found = running.triage(bench.measurer, bench.catalogue, call.progress, reported, criteria)
-        return replace(found, machine=bench.devices.in_words(reported.device))
+        return running.triage(bench, reported, criteria)
 
     return measure(call, target, Triage, job, single=True)

@@ -44,7 +44,7 @@ class Triage(Measured):
         return {**super().to_json(), "reply": self.reply}
 
     def __str__(self) -> str:
-        """It is made to be pasted, so it is Markdown in a terminal too."""
+        """Returns Markdown in a terminal too, since the reply is made to be pasted."""
         return self.reply
 
     def _status(self) -> int:
@@ -55,12 +55,12 @@ class Triage(Measured):
 
     def _paragraphs(self) -> Iterator[Paragraph]:
         shows = {run.role: run.reproduces for run in self.runs}
-        notes = [
-            _REPLIES[self.status].format(**{run.role: run.release for run in self.runs}),
-            "It does not reproduce on the reported release." * (shows["reported"] == "no" != shows["newest"]),
-            "No nightly could be tested." * (shows.get("nightly", "not tested") == "not tested"),
-        ]
-        yield [" ".join(filter(None, notes))]
+        notes = [_REPLIES[self.status].format(**{run.role: run.release for run in self.runs})]
+        if shows["reported"] == "no" and shows["newest"] != "no":
+            notes.append("It does not reproduce on the reported release.")
+        if shows.get("nightly", "not tested") == "not tested":
+            notes.append("No nightly could be tested.")
+        yield [" ".join(notes)]
         rows = [(f"{run.release} ({run.role})", run.reproduces, run.outcome) for run in self.runs]
         yield [Table(("TensorFlow", "Reproduces", "Outcome"), rows)]
         details = dict.fromkeys(f"{run.release}: {shorten(run.detail, 240)}" for run in self.runs if run.detail)

@@ -5,11 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    Flag,
-    StrPath,
-    Switches,
-)
+from harness.commands.common.flags import Flag, StrPath, Switches
 from harness.commands.common.settings import Options
 from harness.errors import InputError
 from harness.files import write_json

@@ -1,4 +1,4 @@
-"""Findings for tools that show them beside the code: SARIF, and GitHub's workflow commands."""
+"""Formats findings for tools that show them beside the code: SARIF, and GitHub's workflow commands."""
 
 import os
 import re
@@ -30,17 +30,17 @@ def _level(finding: Finding) -> str:
 
 
 def _has_a_file(finding: Finding) -> bool:
-    """A pin from the command line has a flag in its file's place."""
+    """Whether the finding is in a file. A pin from the command line has its flag in place of one."""
     return finding.file not in ("", "--with")
 
 
 def _sarif_text(text: str) -> dict[str, str]:
-    """In SARIF's plain text, brackets make links and braces make placeholders."""
+    """Escapes a message for SARIF, where brackets make links and braces make placeholders."""
     return {"text": text.translate({ord("["): r"\[", ord("]"): r"\]", ord("{"): "{{", ord("}"): "}}"})}
 
 
 def sarif(findings: Sequence[Finding], unchecked: Sequence[UncheckedCode], folder: str) -> dict[str, Any]:
-    """`folder` is the project's path in its repository."""
+    """Builds the SARIF log. `folder` is the project's path in its repository."""
 
     def result(finding: Finding) -> dict[str, Any]:
         file = {"uri": quote(os.fsencode(PurePath(folder, finding.file).as_posix()))}
@@ -50,14 +50,15 @@ def sarif(findings: Sequence[Finding], unchecked: Sequence[UncheckedCode], folde
 
     # GitHub refuses a result that has no place.
     notes = [_message(finding) for finding in findings if not _has_a_file(finding)]
-    notes += [one_line(f"Not checked: {one}") for one in unchecked]
+    notes += [one_line(f"Not checked: {code}") for code in unchecked]
     invocation = {
         "executionSuccessful": not unchecked,
         "toolExecutionNotifications": [{"level": "error", "message": _sarif_text(note)} for note in notes],
     }
-    driver = {"name": "tensorbisect", "rules": [{"id": kind} for kind in sorted({one.kind for one in findings})]}
+    rules = [{"id": kind} for kind in sorted({finding.kind for finding in findings})]
     results = [result(finding) for finding in findings if _has_a_file(finding)]
-    run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
+    tool = {"driver": {"name": "tensorbisect", "rules": rules}}
+    run = {"tool": tool, "invocations": [invocation], "results": results}
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 

@@ -1,4 +1,4 @@
-"""The atlas's bugs that a move brings to the calls that a project makes."""
+"""Finds the atlas's bugs that a move brings into the calls that a project makes."""
 
 import ast
 from collections.abc import Callable, Iterator, Sequence, Set
@@ -22,14 +22,15 @@ def _tail(name: str) -> str:
 
 
 def _words(node: ast.AST) -> Iterator[object]:
-    """The names and constants that it spells."""
-    for one in ast.walk(node):
-        yield from (getattr(one, field, None) for field in ("id", "attr", "arg", "name", "module"))
-        if isinstance(one, ast.Constant):
-            yield one.value
+    """Yields every name and constant in the code."""
+    for part in ast.walk(node):
+        yield from (getattr(part, field, None) for field in ("id", "attr", "arg", "name", "module"))
+        if isinstance(part, ast.Constant):
+            yield part.value
 
 
 def _may_apply(apis: Sequence[str], used: Set[str], words: Callable[[], Set[object]]) -> bool:
+    """Whether the project uses at least half of a bug's dotted names, and any of its plain words."""
     tails, triggers = {_tail(name) for name in apis if "." in name}, {name for name in apis if "." not in name}
     if not tails or len(tails & used) * 2 < len(tails):
         return False
@@ -37,17 +38,16 @@ def _may_apply(apis: Sequence[str], used: Set[str], words: Callable[[], Set[obje
 
 
 def _brought_in(seen: VariantEntry, move: Move) -> str | None:
-    def shows(release: str) -> bool:
-        return seen.status(seen.witness(release)) == "affected"
-
-    judged = [one for one in move.path if seen.status(seen.witness(one)) != "no_verdict"]
+    """Returns the release that brings the bug in during the move, or None if the move does not."""
+    judged = [release for release in move.path if seen.inferred_status(release) != "no_verdict"]
     has_both_ends = len(judged) > 1 and judged[0] == move.before and line_of(judged[-1]) == line_of(move.after)
-    is_brought = has_both_ends and not shows(judged[0]) and shows(judged[-1])
-    return first_of_the_last_stretch(judged, shows) if is_brought else None
+    affected = {release for release in judged if seen.inferred_status(release) == "affected"}
+    is_brought = has_both_ends and judged[0] not in affected and judged[-1] in affected
+    return first_of_the_last_stretch(judged, lambda release: release in affected) if is_brought else None
 
 
 def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse]) -> Iterator[Finding]:
-    """Where the project uses a scenario's first API, at least half of its dotted ones, and any of its plain words."""
+    """Yields a finding for each use of a bug's first API, where the bug may apply to the project."""
     used = {_tail(use.apis[0].name) for use in uses}
     words = cache(lambda: {word for tree in {use.module.tree for use in uses} for word in _words(tree)})
     for entry in entries:

@@ -1,4 +1,4 @@
-"""One thing that an upgrade does to one place in a project."""
+"""The findings of `upgrade`, each about one place in a project, and their order."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class Finding:
     # "removed", "argument", "default", "failure", "numbers", "model", "requirement" or "known_bug".
     kind: str
     api: str = ""
-    # Where it changed. With a `gap`, it may be one of those earlier releases, which could not tell.
+    # The release where it changed. With a `gap`, it may be one of those earlier releases, which gave no verdict.
     release: str
     gap: tuple[str, ...] = ()
     # "index", or "measured" by a run.
@@ -23,7 +23,7 @@ class Finding:
     detail: str
     advice: str = ""
     tests: tuple[str, ...] = ()
-    # False for what raises nothing, though it may change results.
+    # False for a change that raises nothing, though it may alter results.
     breaks: bool = True
     # Equal for the findings that one change explains.
     cause: str
@@ -38,7 +38,7 @@ class Finding:
 class UncheckedCode:
     """A file, a test or a model in which a breakage would have gone unseen."""
 
-    # Empty where it is the whole project.
+    # Empty where the whole project is unchecked.
     file: str
     line: int | None
     reason: str
@@ -47,14 +47,19 @@ class UncheckedCode:
         return f"{self.file}: {self.reason}" if self.file else self.reason
 
 
-def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     causes: dict[str, list[Finding]] = {}
-    for finding in sorted(set(findings), key=lambda one: (one.file, one.cell or 0, one.line or 0, one.detail)):
+    for finding in findings:
         causes.setdefault(finding.cause, []).append(finding)
+    return list(causes.values())
+
+
+def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    in_order = sorted(set(findings), key=lambda found: (found.file, found.cell or 0, found.line or 0, found.detail))
 
     def gravity(group: list[Finding]) -> tuple[object, ...]:
-        tests = {test for one in group for test in one.tests}
-        kinds = {one.kind for one in group}
+        tests = {test for finding in group for test in finding.tests}
+        kinds = {finding.kind for finding in group}
         return group[0].breaks, len(tests), "model" in kinds, not kinds & {"requirement", "known_bug"}, len(group)
 
-    return tuple(one for group in sorted(causes.values(), key=gravity, reverse=True) for one in group)
+    return tuple(finding for group in sorted(by_cause(in_order), key=gravity, reverse=True) for finding in group)

@@ -1,27 +1,23 @@
-"""Whether a project's saved models still load, and predict the same, after an upgrade."""
+"""Checks that a project's saved models still load, and predict the same, after an upgrade."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from harness.commands.common.references import with_reference
+from harness.commands.common.workbench import Workbench
 from harness.commands.upgrade.answer import Upgrade
 from harness.commands.upgrade.findings import Finding, worst_first
 from harness.commands.upgrade.reading import StaticCheck
-from harness.commands.upgrade.running import began
-from harness.measure.devices import Devices
-from harness.measure.measurer import Measurer
+from harness.commands.upgrade.running import first_failing
 from harness.measure.trial import Trial
-from harness.scan.move import path_between
 from harness.scan.sources import own_files
 from harness.targets.from_model import SUFFIXES, load_model
 
 MAX_MODELS = 10
 
 
-def with_models(
-    measurer: Measurer, devices: Devices, releases: Sequence[str], path: Path, reading: StaticCheck, answer: Upgrade
-) -> Upgrade:
+def with_models(bench: Workbench, path: Path, reading: StaticCheck, answer: Upgrade) -> Upgrade:
+    measurer, devices, releases = bench.measurer, bench.devices, bench.catalogue.installable
     found = [
         file.parent if file.name == "saved_model.pb" else file
         for file in own_files(path)
@@ -41,20 +37,19 @@ def with_models(
         else:
             compared.append(names[model])
             if seen.outcome.is_bad:
-                edge = began(measurer, trial, path_between(releases, answer.from_, answer.to))
+                edge = first_failing(bench, trial, answer.from_)
                 detail = f"The saved model {'predicts otherwise' if seen.outcome == 'wrong' else 'no longer loads'}"
-                findings.append(
-                    Finding(
-                        file=names[model],
-                        line=None,
-                        kind="model",
-                        release=edge.after,
-                        gap=edge.gap,
-                        basis="measured",
-                        detail=f"{detail}: {seen.detail}",
-                        cause=f"model {seen.detail}",
-                    )
+                finding = Finding(
+                    file=names[model],
+                    line=None,
+                    kind="model",
+                    release=edge.after,
+                    gap=edge.gap,
+                    basis="measured",
+                    detail=f"{detail}: {seen.detail}",
+                    cause=f"model {seen.detail}",
                 )
+                findings.append(finding)
     stop = next(reading.stops(findings), answer.from_)
     return replace(
         answer,

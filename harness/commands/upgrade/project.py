@@ -48,11 +48,9 @@ def check(call: Call, named: Path, from_: str, to: str, *, static: bool, try_swi
         # The project's own folder is left as it is.
         results = settings.results or open_cache().root / "resolutions" / "results" / digest(str(folder))
         with workbench(replace(call, settings=replace(settings, results=results)), scenarios) as bench:
-            releases = bench.catalogue.installable
-            answer = with_models(bench.measurer, bench.devices, releases, project, reading, answer)
+            answer = with_models(bench, project, reading, answer)
             if scenarios:
-                running = RunningCheck(bench.measurer, reading, bench.trial(after), releases, try_switches)
-                answer = running.added_to(answer)
+                answer = RunningCheck(bench, reading, bench.trial(after), try_switches).added_to(answer)
             answer = bench.with_provenance(answer)
     answer = replace(answer, path=shown.as_posix(), path_in_repository=_in_repository(folder, shown))
     return _with_unread(answer, reading)
@@ -66,6 +64,7 @@ def _with_unread(answer: Upgrade, reading: StaticCheck) -> Upgrade:
 
 
 def _in_repository(folder: Path, as_typed: Path) -> str:
+    """Returns the project's path from the top of its repository, or else from the current folder."""
     tops = [*(top for top in (folder, *folder.parents) if (top / ".git").exists()), Path.cwd().resolve()]
     return (folder.relative_to(tops[0]) if folder.is_relative_to(tops[0]) else as_typed).as_posix()
 

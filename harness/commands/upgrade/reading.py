@@ -1,4 +1,4 @@
-"""What an upgrade will break, from the project's source alone."""
+"""Finds what an upgrade will break, from the project's source alone."""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -26,14 +26,16 @@ from harness.targets.requirements import applying, is_tensorflow, projects_pytho
 
 
 def pinned_release(declared: Requirements, releases: Sequence[str], to: str, progress: Progress) -> str:
-    """The newest that the project allows, or, if it allows `to` already, the line that it asks for at least."""
+    """Returns the release to start from, which is the newest that the project allows.
+
+    If the project already allows `to`, it is the newest patch of the oldest line that it allows.
+    """
     for entry in applying(declared, projects_python(declared)):
         if is_tensorflow(entry.requirement) and (specifier := Requirement(entry.requirement).specifier):
             allowed = list(specifier.filter(releases))
             if to in allowed and Version(allowed[0]) > Version(releases[0]):
-                allowed = [
-                    one for one in allowed if line_of(one) == line_of(allowed[0]) and Version(one) <= Version(to)
-                ]
+                oldest_line = (release for release in allowed if line_of(release) == line_of(allowed[0]))
+                allowed = [release for release in oldest_line if Version(release) <= Version(to)]
             elif to in allowed or not allowed:
                 continue
             if len(allowed) > 1:
@@ -48,6 +50,7 @@ def pinned_release(declared: Requirements, releases: Sequence[str], to: str, pro
 
 def requirement_finding(change: RequirementChange, origin: str, release: str, basis: str) -> Finding:
     file, _, line = origin.partition(":")
+    operator = "==" if change.after[:1].isdigit() else ""
     return Finding(
         file=file,
         line=int(line) if line.isdigit() else None,
@@ -56,13 +59,15 @@ def requirement_finding(change: RequirementChange, origin: str, release: str, ba
         release=release,
         basis=basis,
         detail=f"{change.name}{change.before} cannot stay: {change.reason}",
-        advice=f"Use {change.name}{'==' * change.after[:1].isdigit()}{change.after}.",
+        advice=f"Use {change.name}{operator}{change.after}.",
         cause=f"requirement {change.name}",
     )
 
 
 @dataclass(frozen=True)
 class Foreseen:
+    """A finding from reading the code, with what is needed to match a test's failure to it."""
+
     finding: Finding
     # The first line of its statement, and the word that an error about it would hold.
     statement: int
@@ -91,7 +96,8 @@ class StaticCheck:
             project = Project(path if path.is_dir() else path.parent, self._modules, move.old_shape)
             self._move, self._uses = replace(move, shimmed=project.shimmed), list(project.uses())
         finally:
-            gc.enable() if was_collecting else None
+            if was_collecting:
+                gc.enable()
         self._skipped |= {module.name: "its code is nested too deeply" for module in project.too_deep}
         if not self._modules and not self._skipped:
             raise InputError(f"{path} holds no Python module or notebook.", "Name the project's folder.")
@@ -129,12 +135,13 @@ class StaticCheck:
         return not any(hit.trouble.breaks for use in self._uses for hit in move.hits(use))
 
     def stops(self, seen: Sequence[Finding] = ()) -> Iterator[str]:
-        """The releases before any failure that was seen, on which the index finds nothing to break. Newest first."""
-        before, after = self.between
-        between = [one for one in self._move.index.releases if Version(before) < Version(one) < Version(after)]
-        lasts = {line_of(one): one for one in between} | {line_of(after): after}
-        failing = [Version(one.release) for one in seen if one.kind in ("failure", "numbers", "model")]
-        earlier = (one for one in reversed(lasts.values()) if not failing or Version(one) < min(failing))
+        """Yields the releases before any failure in `seen` on which the index finds nothing to break, newest first."""
+        before, after = map(Version, self.between)
+        indexed = self._move.index.releases
+        lasts = {line_of(release): release for release in indexed if before < Version(release) < after}
+        lasts[line_of(self.between[1])] = self.between[1]
+        failing = [Version(finding.release) for finding in seen if finding.kind in ("failure", "numbers", "model")]
+        earlier = (release for release in reversed(lasts.values()) if not failing or Version(release) < min(failing))
         return filter(self.is_unchanged_on, earlier)
 
     def _needs(self) -> Iterator[tuple[RequirementChange, Finding]]:
@@ -147,7 +154,7 @@ class StaticCheck:
         for need in needs_of(self._move.after):
 
             def holds(release: str, name: str = need.name) -> bool:
-                return any(one.name == name for one in needs_of(release))
+                return any(other.name == name for other in needs_of(release))
 
             change = RequirementChange(need.name, need.before, need.after, need.reason)
             release = first_of_the_last_stretch(self._move.path, holds)
@@ -156,13 +163,12 @@ class StaticCheck:
     def answer(self) -> Upgrade:
         (before, after), needed = self.between, dict(self._needs())
         bugs = known_bugs(files.read().scenarios, self._move, self._uses)
-        pinned = self._declared.tensorflow and self._declared.tensorflow != after
-        own = [RequirementChange("tensorflow", self._declared.tensorflow, after, "the upgrade itself")] * bool(pinned)
+        own = RequirementChange("tensorflow", self._declared.tensorflow, after, "the upgrade itself")
         return Upgrade(
             from_=before,
             to=after,
-            findings=worst_first([*(one.finding for one in self.foreseen), *bugs, *needed.values()]),
-            requirements=(*own, *needed),
+            findings=worst_first([*(foreseen.finding for foreseen in self.foreseen), *bugs, *needed.values()]),
+            requirements=(own, *needed) if own.before not in ("", after) else tuple(needed),
             files_read=len(self._modules),
             skipped=self._skipped,
             newest_unchanged=next(self.stops(), before),

@@ -4,13 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import (
-    BadIf,
-    Between,
-    FixedRelease,
-    Match,
-    Target,
-)
+from harness.commands.common.flags import BadIf, Between, FixedRelease, Match, Target
 from harness.commands.common.settings import Options
 from harness.commands.common.words import pair, text_of
 from harness.text import markdown
@@ -44,10 +38,7 @@ def why(
         before, after = bench.sides((first, second), tf)
         bench.measurer.describe(bench.scenario)
         names = (first if before.swap else before.release, second if after.swap else after.release)
-        explainer = Explainer(
-            bench.measurer, bench.store, bench.packages, call.progress, names, bench.catalogue.installable, criteria
-        )
-        found = explainer.why((before, after))
+        found = Explainer(bench, names, criteria).why((before, after))
         found = replace(found, label=bench.scenario.primary.label, command=str(call.command_line))
         if not found.along:
             return found

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from harness.commands.blame.answer import End
 from harness.commands.common.answer import Measured
+from harness.commands.why.layer_difference import LayerDifference
 from harness.document import Command, Paragraph, Quote, Table
 from harness.model import PackageChange
 from harness.text import counted, listed, shorten
@@ -21,22 +22,10 @@ class Cause:
     file: str | None = None
     # For a weight, "LAYER/WEIGHT". For `native`, the operation, if one was seen to differ.
     name: str | None = None
-    # A run with the graft flipped the verdict, and a run without it did not. So it is false for all but a function.
+    # A run with the graft flipped the verdict, and a run without it did not. Only a function can be verified.
     verified: bool = False
     diff: str | None = None
     links: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class LayerDifference:
-    name: str
-    kind: str
-    # The largest difference of an element; None for another shape, or a NaN on one side.
-    size: float | None
-    # The largest element, and the largest difference that rounding explains.
-    scale: float
-    allowed: float
-    inside: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,12 +38,12 @@ class Why(Measured):
     # The two sides that were compared in the end, and the change of package between them, if that was searched.
     ends: tuple[End, ...] = ()
     narrowed_to: PackageChange | None = None
-    # Of a suite, the test that was followed.
+    # For a suite: the test that was followed.
     test: str | None = None
     # Other functions that the flip needs.
     together_with: tuple[Cause, ...] = ()
     functions_changed: int = 0
-    # Those that broke the run when grafted, and so are not ruled out.
+    # The functions that broke the run when they were grafted, and so are not ruled out.
     not_grafted: tuple[str, ...] = ()
     # Each layer's output or each weight, at the moment when the two sides first part.
     when: str | None = None
@@ -66,7 +55,7 @@ class Why(Measured):
         return self.along or (self.cause, *self.together_with)
 
     def _paragraphs(self) -> Iterator[Paragraph]:
-        yield [self.summary, f"The test that was followed is {self.test}." * bool(self.test)]
+        yield [self.summary, f"The test that was followed is {self.test}." if self.test else ""]
         for cause in (self.cause, *self.together_with):
             yield [
                 Quote(cause.diff or ""),
@@ -74,36 +63,35 @@ class Why(Measured):
             ]
         names = [end.name for end in self.ends]
         rows = [(name, *(shorten(value, 60) for value in pair)) for name, pair in self.settings.items()]
-        yield ["Settings that differ:", Table(("Setting", *names), rows, shows_header=True)] * bool(rows)
-        yield self._drawing()
-        yield [
-            Table(("Side", "Result"), [(end.name, shorten(end.behaviour, 200)) for end in self.ends * (not self.along)])
-        ]
+        if rows:
+            yield ["Settings that differ:", Table(("Setting", *names), rows, shows_header=True)]
+        if self.along:
+            yield self._drawing()
+        else:
+            yield [Table(("Side", "Result"), [(end.name, shorten(end.behaviour, 200)) for end in self.ends])]
         yield list(self.caveats)
         if self.not_grafted:
-            shown = [
-                *self.not_grafted[:3],
-                *[counted(len(self.not_grafted) - 3, "other")] * (len(self.not_grafted) > 3),
-            ]
+            shown, rest = list(self.not_grafted[:3]), self.not_grafted[3:]
+            if rest:
+                shown.append(counted(len(rest), "other"))
             yield [f"Not ruled out, since no run worked with them grafted: {listed(shown)}."]
         yield [Command("Report", self.report or ""), Command("To repeat", self.command)]
 
     def _drawing(self) -> Paragraph:
-        first = next((place for place, one in enumerate(self.along) if one.size is None or one.size > one.allowed), 0)
+        """Draws a bar for each layer or weight near the first that differs."""
+        first = next((place for place, difference in enumerate(self.along) if difference.exceeds_rounding), 0)
         shown = self.along[max(0, first - _MAX_ROWS // 2) :][:_MAX_ROWS]
         header = ("Name", "Kind", "Differs by", "Each block is ten times more")
-        heading = f"At {self.when}" + f", {len(shown)} of {len(self.along)}" * (len(shown) < len(self.along))
-        return [f"{heading}:", Table(header, list(map(_row, shown)), shows_header=True)] if shown else []
+        count = f", {len(shown)} of {len(self.along)}" if len(shown) < len(self.along) else ""
+        return [f"At {self.when}{count}:", Table(header, list(map(_row, shown)), shows_header=True)]
 
 
-def _row(one: LayerDifference) -> tuple[str, ...]:
-    name = "/".join([*one.inside, one.name])
-    if one.size is None:
-        return name, one.kind, "shape or NaN", "█" * 9
-    blocks = max(1, min(9, round(9 + math.log10(one.size / max(one.scale, one.allowed * 1e4))))) if one.size else 0
-    return (
-        name,
-        one.kind,
-        f"{one.size:.2g}",
-        "█" * blocks if one.size > one.allowed else f"{'░' * blocks} rounding" * bool(blocks),
-    )
+def _row(layer: LayerDifference) -> tuple[str, ...]:
+    name = "/".join([*layer.inside, layer.name])
+    if layer.size is None:
+        return name, layer.kind, "shape or NaN", "█" * 9
+    bar = ""
+    if layer.size:
+        blocks = max(1, min(9, round(9 + math.log10(layer.size / max(layer.scale, layer.allowed * 1e4)))))
+        bar = "█" * blocks if layer.exceeds_rounding else f"{'░' * blocks} rounding"
+    return name, layer.kind, f"{layer.size:.2g}", bar

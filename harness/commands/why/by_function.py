@@ -27,6 +27,7 @@ from harness.text import counted
 BUDGET = 40
 _IN_WORDS = {"flips": "flips the verdict", "none": "no change", "spoils": "fails another way"}
 _RUNNERS = ("_pytest/", "pytest/", "pluggy/")
+_REPOSITORIES = {"tensorflow": "tensorflow/tensorflow", "keras": "keras-team/keras", "numpy": "numpy/numpy"}
 _BY_PACKAGE_THEN_FILE = (lambda change: change.host.file.partition("/")[0], lambda change: change.host.file)
 
 
@@ -41,6 +42,8 @@ class Grafted:
 
 
 class _Trace:
+    """The functions that ran in one process, and what each eager operation returned."""
+
     def __init__(self, run: Finished) -> None:
         self.executed: dict[str, set[int]] = {}
         self.calls: dict[str, Any] = {}
@@ -51,6 +54,9 @@ class _Trace:
             elif event["file"].endswith(".py") and not event["file"].startswith(_RUNNERS):
                 # Kept in the order in which each file last ran something new.
                 self.executed[event["file"]] = self.executed.pop(event["file"], set()) | {event["line"]}
+
+    def outside_keras(self) -> dict[str, set[int]]:
+        return {file: lines for file, lines in self.executed.items() if "keras/" not in file}
 
 
 def _misfits(run: Finished) -> set[str]:
@@ -72,8 +78,8 @@ class Grafter:
 
     @property
     def _host(self) -> int:
-        """The place of the bad side."""
-        return int(self.contrast.worse_side == "after")
+        """The index in `ends` of the bad side, which receives the grafts."""
+        return 1 if self.contrast.worse_side == "after" else 0
 
     def search(self) -> Grafted:
         runs = self.measurer.probe([(end, {"trace": True}, {}) for end in self.ends])
@@ -87,17 +93,14 @@ class Grafter:
         crosses = _is_keras_3(self.packages[0]) != _is_keras_3(self.packages[1]) and all(
             any("keras/" in file for file in trace.executed) for trace in traces
         )
-        ran = [{f: lines for f, lines in trace.executed.items() if not (crosses and "keras/" in f)} for trace in traces]
+        ran = [trace.outside_keras() if crosses else trace.executed for trace in traces]
         host_ran, donor_ran = ran[self._host], ran[1 - self._host]
-        wanted = {one for file in (*host_ran, *donor_ran) for one in (*functions.namesakes(file), *_packages_of(file))}
+        wanted = {name for file in host_ran | donor_ran for name in (*functions.namesakes(file), *_packages_of(file))}
         host, donor = (self._sources(self.ends[side], wanted) for side in (self._host, 1 - self._host))
         changes = functions.changes(host, donor, host_ran, donor_ran)
-        new = {
-            file: donor[file]
-            for one in donor_ran
-            for file in (one, *_packages_of(one))
-            if file in donor.keys() - host.keys()
-        }
+        # The donor's modules that the host lacks, which a grafted function may import.
+        imported = (name for file in donor_ran for name in (file, *_packages_of(file)))
+        new = {name: donor[name] for name in imported if name in donor and name not in host}
         self.progress.say(
             f"Of the functions that ran, {len(changes)} differ between {self.names[0]} and {self.names[1]}."
         )
@@ -105,7 +108,7 @@ class Grafter:
         found = smallest(changes, lambda some: self._attempt(some, new, usual), BUDGET, _BY_PACKAGE_THEN_FILE)
         needed = found.needed if found.needed and self._holds(found.needed, new) else ()
         return Grafted(
-            # One that only exists on one side is there for another's sake.
+            # A function that exists on only one side is a helper of another, so it goes last.
             tuple(map(self._cause, sorted(needed, key=lambda change: not (change.in_host and change.in_donor)))),
             len(changes),
             tuple(change.label for change in (found.untested if needed == found.needed else found.needed)),
@@ -123,7 +126,11 @@ class Grafter:
     def _attempt(
         self, changes: Sequence[FunctionChange], new_modules: dict[str, str], usual: set[str]
     ) -> Effect[FunctionChange]:
-        """A target that expects an error may take a graft's own TypeError for it. The good side raises only `usual`."""
+        """Runs the bad side with these functions grafted, and returns what that did.
+
+        A target that expects an error may mistake a graft's own TypeError for it. So a flip counts only if it raises no
+        more of those than `usual`, the good side's.
+        """
         made = graft(changes)
         (run,) = self.measurer.probe([(self.ends[self._host], {"graft": new_modules | made.texts}, {})])
         effect = self._effect(run)
@@ -139,17 +146,17 @@ class Grafter:
         return Effect("spoils" if side is None else "none" if side == self.contrast.worse_side else "flips")
 
     def _holds(self, needed: Sequence[FunctionChange], new_modules: dict[str, str]) -> bool:
-        """Once more with the graft, and once through the same import hook with the files' own text."""
+        """Confirms a flip: it must repeat, and must not happen when the same hook loads the files' own text."""
         own = {change.host.file: "\n".join(change.host.lines) for change in needed}
         texts = (graft(needed).texts, own)
-        runs = self.measurer.probe([(self.ends[self._host], {"graft": new_modules | one}, {}) for one in texts])
+        runs = self.measurer.probe([(self.ends[self._host], {"graft": new_modules | text}, {}) for text in texts])
         return [self._effect(run).kind for run in runs] == ["flips", "none"]
 
     def _cause(self, change: FunctionChange) -> Cause:
         later = change.host if self._host else change.donor
         file = later.file if change.name in later.functions else change.host.file
         package = file.partition("/")[0].removesuffix(".py").removesuffix("_core").replace("_", "-")
-        versions = [one.components.get(package, "") for one in self.packages]
+        versions = [side.components.get(package, "") for side in self.packages]
         return Cause(
             kind="function",
             package=package,
@@ -162,16 +169,16 @@ class Grafter:
 
 
 def _packages_of(file: str) -> list[str]:
+    """Returns the `__init__.py` of each folder above a file."""
     return [f"{file[: found.start()]}/__init__.py" for found in re.finditer("/", file)]
 
 
 def _links(package: str, file: str, versions: Sequence[str]) -> tuple[str, ...]:
-    repository = {"tensorflow": "tensorflow/tensorflow", "keras": "keras-team/keras", "numpy": "numpy/numpy"}.get(
-        package
-    )
-    if not repository or not all(versions) or "/gen_" in file or any(Version(one).is_devrelease for one in versions):
+    """Returns the addresses of the file's history, and of all changes between the two versions."""
+    repository = _REPOSITORIES.get(package)
+    if not repository or "/gen_" in file or any(not version or Version(version).is_devrelease for version in versions):
         return ()
-    first, last = (f"v{Version(one).base_version}" for one in sorted(versions, key=Version))
+    first, last = (f"v{Version(version).base_version}" for version in sorted(versions, key=Version))
     # Until Keras 3.3, only the wheel had the `src` folder.
     path = file.replace("keras/src/", "keras/") if Version(last) < Version("3.3") else file
     site = f"https://github.com/{repository}"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from harness.commands.why import layers
-from harness.commands.why.answer import Cause, LayerDifference, Why
+from harness.commands.why.answer import Cause, Why
 from harness.errors import NoAnswer
 from harness.execute.run import Finished
 from harness.judge.reference import Reference
@@ -33,7 +33,8 @@ def _draws(run: Finished) -> dict[str, Any]:
     return arrays.load(io.BytesIO(run.artifacts["draws.npz"]))
 
 
-def _seen(run: Finished, side: str) -> bool:
+def _recorded_layers(run: Finished, side: str) -> bool:
+    """Whether the run recorded any layer's output. Raises NoAnswer if the run failed."""
     if run.observation.outcome is not Outcome.PASS:
         raise NoAnswer(
             f"The model could not be followed on {side}: {run.observation.in_words}",
@@ -43,27 +44,26 @@ def _seen(run: Finished, side: str) -> bool:
 
 
 def by_layer(measurer: Measurer, ends: Sequence[Trial], names: Sequence[str]) -> Why | None:
-    """None if the target uses no Keras model that can be followed."""
+    """Finds the first layer or weight that differs. Returns None if no Keras model could be followed."""
     first, second = (replace(end, case=replace(end.case, keeps_values=True, seed=end.case.seed or 0)) for end in ends)
     (origin,) = measurer.probe([(first, {"layers": "own"}, {})])
-    if not _seen(origin, names[0]):
+    if not _recorded_layers(origin, names[0]):
         return None
     given = {"draws.npz": origin.artifacts["draws.npz"]}
     other, twin = measurer.probe([(second, {"layers": "given"}, given), (first, {"layers": "nudged"}, given)])
-    if not (_seen(other, names[1]) and _seen(twin, names[0])):
+    if not (_recorded_layers(other, names[1]) and _recorded_layers(twin, names[0])):
         return None
     parting, last = layers.walk(*map(_recording, (origin, other, twin)))
     steadied = json.loads(other.artifacts["moments.json"])["steadied"]
-    caveats = [
-        "Both sides started from the same weights" + f", with {listed(steadied)} turned off" * bool(steadied) + "."
-    ]
+    turned_off = f", with {listed(steadied)} turned off" if steadied else ""
+    caveats = (f"Both sides started from the same weights{turned_off}.",)
     drawn, redrawn = _draws(origin), _draws(other)
     if drawn.keys() != redrawn.keys() and parting:
         summary = "The two sides make weights of other names or shapes, so they could not start from the same values."
         return Why(summary=summary)
     if parting:
-        return replace(_parted(parting), caveats=tuple(caveats))
-    found = Why(when="the last use", along=tuple(LayerDifference(**vars(one)) for one in last), caveats=tuple(caveats))
+        return replace(_parted(parting), caveats=caveats)
+    found = Why(when="the last use", along=last, caveats=caveats)
     outputs = [output_of(first.case, run) for run in (origin, twin, other)]
     if difference := Reference(outputs[0], outputs[1], _PRINTED_RTOL, _PRINTED_ATOL).difference(outputs[2]):
         return replace(found, summary=f"No layer or weight differs, and yet the results do: {difference.detail}")
@@ -79,17 +79,16 @@ def by_layer(measurer: Measurer, ends: Sequence[Trial], names: Sequence[str]) ->
 
 def _parted(parting: layers.Parting) -> Why:
     first = parting.first
-    size = (
-        "in its shape, or by a NaN"
-        if first.size is None
-        else f"by up to {first.size:.3g}, in values up to {first.scale:.3g}"
-    )
-    where = f"'{first.name}' ({first.kind}" + f", inside {'/'.join(first.inside)}" * bool(first.inside) + ")"
-    count = sum(one.counts for one in parting.along)
+    size = "in its shape, or by a NaN"
+    if first.size is not None:
+        size = f"by up to {first.size:.3g}, in values up to {first.scale:.3g}"
+    inside = f", inside {'/'.join(first.inside)}" if first.inside else ""
+    where = f"'{first.name}' ({first.kind}{inside})"
+    others = sum(difference.exceeds_rounding for difference in parting.along) - 1
+    more = f" So do {others} others, which points to the loss, a gradient or the optimizer." if others > 1 else ""
     summary = {
         "layers": f"The first layer whose output differs is {where}: {size}, with the same weights and inputs.",
-        "weights": f"The first weight that differs is {where}, at {parting.when}: {size}."
-        + f" So do {count - 1} others, which points to the loss, a gradient or the optimizer." * (count > 2),
+        "weights": f"The first weight that differs is {where}, at {parting.when}: {size}.{more}",
         "inputs": f"The layer {where} is the first to differ, but it is given other values. "
         "The cause lies before it: in the data, or in code between the layers.",
     }[parting.part]
@@ -98,6 +97,6 @@ def _parted(parting: layers.Parting) -> Why:
         cause=Cause(kind=kind, name=None if kind == "none" else first.name),
         summary=summary,
         when=parting.when,
-        along=tuple(LayerDifference(**vars(one)) for one in parting.along),
+        along=parting.along,
         settings=parting.settings,
     )

@@ -1,4 +1,4 @@
-"""The functions that ran and whose source differs between two environments."""
+"""Finds the functions that ran, and whose source differs between two environments."""
 
 import ast
 import copy
@@ -26,11 +26,11 @@ class FunctionSource:
         self._collect(self.tree, "")
 
     def _collect(self, node: ast.AST, prefix: str) -> None:
-        """A function inside another is part of it."""
+        """Collects the classes and functions under a node. A nested function counts as part of the outer one."""
         for child in ast.iter_child_nodes(node):
             if isinstance(child, Definition):
-                roles = (getattr(one, "attr", "") for one in child.decorator_list)
-                role = next((f".{one}" for one in roles if one in ("setter", "deleter")), "")
+                roles = (getattr(decorator, "attr", "") for decorator in child.decorator_list)
+                role = next((f".{name}" for name in roles if name in ("setter", "deleter")), "")
                 self.functions[prefix + child.name + role] = child
             elif isinstance(child, ast.ClassDef):
                 self.classes[prefix + child.name] = child
@@ -39,23 +39,23 @@ class FunctionSource:
                 self._collect(child, prefix)
 
     def executed(self, lines: Collection[int]) -> list[str]:
-        return [name for name, one in self.functions.items() if any(line in span_of(one) for line in lines)]
+        return [name for name, node in self.functions.items() if any(line in span_of(node) for line in lines)]
 
     def text_of(self, node: Definition) -> list[str]:
-        """With its comments, and without its docstring."""
+        """Returns a function's lines, with its comments and without its docstring."""
         docstring = span_of(node.body[0]) if ast.get_docstring(node) and len(node.body) > 1 else range(0)
         kept = (self.lines[number - 1] for number in span_of(node) if number not in docstring)
         return textwrap.dedent("\n".join(kept)).split("\n")
 
 
 def span_of(node: ast.stmt) -> range:
-    first = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     return range(first, (node.end_lineno or first) + 1)
 
 
 @dataclass(frozen=True, eq=False)
 class FunctionChange:
-    """The host is where functions are grafted, and the donor where they come from. Either may lack this one."""
+    """A function that differs. The host receives the graft, and the donor gives it. Either may lack the function."""
 
     name: str
     host: FunctionSource
@@ -85,7 +85,7 @@ class FunctionChange:
 
 
 def _bare(node: Definition) -> Definition:
-    """What is left without docstrings and annotations."""
+    """Returns a copy of a function without its docstrings and annotations."""
     node = copy.deepcopy(node)
     for part in ast.walk(node):
         if isinstance(part, Definition):
@@ -100,7 +100,7 @@ def _meaning(node: Definition | None) -> str:
 
 
 def namesakes(file: str) -> list[str]:
-    """Where the same file lies in other releases. Its own name comes first."""
+    """Returns the paths that the same file may have in other releases, starting with its own."""
     rest = re.fullmatch(r"(?:tensorflow(?:_core)?/python/keras|keras/src|keras)/(.*)", file)
     homes = ("keras/src", "keras", "tensorflow/python/keras", "tensorflow_core/python/keras") if rest else ()
     others = [re.sub(r"^tensorflow(_core)?/", f"{home}/", file) for home in ("tensorflow", "tensorflow_core")]
@@ -110,7 +110,7 @@ def namesakes(file: str) -> list[str]:
 def changes(
     host_texts: Mapping[str, str], donor_texts: Mapping[str, str], host_ran: Executed, donor_ran: Executed
 ) -> list[FunctionChange]:
-    """What ran last on the host comes first, as nearest to the failure."""
+    """Returns the functions that differ. Those that ran last on the host come first, being nearest the failure."""
     found: list[FunctionChange] = []
     pairs = {file: other for file in host_ran if (other := _counterpart(file, donor_texts, donor_ran))}
     pairs |= {
@@ -134,13 +134,14 @@ def changes(
 
 
 def _counterpart(file: str, texts: Mapping[str, str], ran: Executed) -> str | None:
-    present = [one for one in namesakes(file) if one in texts]
-    return next((one for one in present if one in ran), next(iter(present), None))
+    """Returns the file's path on the other side, preferring one that ran."""
+    present = [name for name in namesakes(file) if name in texts]
+    return next((name for name in present if name in ran), next(iter(present), None))
 
 
 def _parsed(texts: Mapping[str, str], files: Collection[str]) -> dict[str, FunctionSource]:
     sources = {}
-    for file in (one for one in files if one in texts):
+    for file in (name for name in files if name in texts):
         try:
             sources[file] = FunctionSource(file, texts[file])
         except SyntaxError:
@@ -149,7 +150,7 @@ def _parsed(texts: Mapping[str, str], files: Collection[str]) -> dict[str, Funct
 
 
 def _graftable(change: FunctionChange) -> Iterator[FunctionChange]:
-    """A method can be added or taken away only in a class that both have."""
+    """Yields the change if it alters the code. A method can be added or removed only in a class that both have."""
     holder = change.name.removesuffix(".setter").removesuffix(".deleter").rpartition(".")[0]
     in_both = holder in change.host.classes and holder in change.donor.classes
     is_possible = (change.in_donor and (change.in_host or not holder)) or in_both

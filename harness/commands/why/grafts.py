@@ -1,4 +1,4 @@
-"""A module's text with some of its functions taken from another release."""
+"""Builds a module's text with some of its functions taken from another release."""
 
 import ast
 import copy
@@ -22,7 +22,7 @@ def graft(changes: Sequence[FunctionChange]) -> Graft:
     for host in dict.fromkeys(change.host for change in changes):
         rows: list[list[tuple[str, FunctionChange | None]]] = [[(line, None)] for line in [*host.lines, ""]]
         brought: set[str] = set()
-        for change in (one for one in changes if one.host is host):
+        for change in (change for change in changes if change.host is host):
             _apply(change, rows, brought)
         flat = [pair for row in rows for pair in row]
         made.texts[host.file] = "\n".join(line for line, _ in flat)
@@ -31,6 +31,7 @@ def graft(changes: Sequence[FunctionChange]) -> Graft:
 
 
 def _apply(change: FunctionChange, rows: list[list[tuple[str, FunctionChange | None]]], brought: set[str]) -> None:
+    """Puts one function, and the helpers that it needs, into `rows`. Each row stands for one line of the host."""
     host, old, new = change.host, change.in_host, change.in_donor
     holder = host.classes.get(change.name.removesuffix(".setter").rpartition(".")[0])
 
@@ -54,33 +55,33 @@ def _apply(change: FunctionChange, rows: list[list[tuple[str, FunctionChange | N
 
 @lru_cache(maxsize=256)
 def _bindings(source: FunctionSource) -> dict[str, ast.stmt]:
-    """The statement that gives each of a module's names. An import is cut down to that one name."""
+    """Returns the statement that defines each of a module's names. An import is cut down to that one name."""
     found: dict[str, ast.stmt] = {}
     waiting: list[ast.AST] = list(source.tree.body)
     for node in waiting:
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
-                found[alias.asname or alias.name.partition(".")[0]] = one = copy.copy(node)
-                one.names = [alias]
+                found[alias.asname or alias.name.partition(".")[0]] = single = copy.copy(node)
+                single.names = [alias]
         elif isinstance(node, Definition | ast.ClassDef):
             found[node.name] = node
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            stored = (one.id for one in ast.walk(node) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store))
-            found |= dict.fromkeys(stored, node)
+            names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+            found |= {name.id: node for name in names if isinstance(name.ctx, ast.Store)}
         elif isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
             waiting += ast.iter_child_nodes(node)
     return found
 
 
 def _lacking(nodes: Sequence[ast.AST], change: FunctionChange) -> dict[str, ast.stmt]:
-    """What this code takes from its own module that the host's has not."""
-    names = dict.fromkeys(one.id for node in nodes for one in ast.walk(node) if isinstance(one, ast.Name))
+    """Returns the names that this code takes from the donor's module, and that the host's module lacks."""
+    names = dict.fromkeys(part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name))
     donor, host = _bindings(change.donor), _bindings(change.host)
     return {name: donor[name] for name in names if name in donor and name not in host}
 
 
 def _fitted(new: Definition, old: Definition | None, change: FunctionChange) -> Definition:
-    """Imports that it needs go inside it, since at the module's top they might go round in a circle."""
+    """Copies the donor's function for the host. Its imports go inside it, since at the top they might be circular."""
     fitted = copy.deepcopy(new)
     fitted.body = fitted.body[ast.get_docstring(fitted) is not None :] or [ast.Pass()]
     for part in ast.walk(fitted):
@@ -90,17 +91,17 @@ def _fitted(new: Definition, old: Definition | None, change: FunctionChange) -> 
             part.annotation = None
     if _lacking(fitted.decorator_list, change):
         fitted.decorator_list = old.decorator_list if old else []
-    parameters = {one.arg for one in ast.walk(fitted.args) if isinstance(one, ast.arg)}
-    lacking = (one for name, one in _lacking(fitted.body, change).items() if name not in parameters)
-    imports = [one for one in lacking if isinstance(one, ast.Import | ast.ImportFrom)]
+    parameters = {part.arg for part in ast.walk(fitted.args) if isinstance(part, ast.arg)}
+    lacking = (statement for name, statement in _lacking(fitted.body, change).items() if name not in parameters)
+    imports = [statement for statement in lacking if isinstance(statement, ast.Import | ast.ImportFrom)]
     # Some decorators edit the docstring, and need one.
-    docstring = [ast.Expr(ast.Constant(ast.get_docstring(new, clean=False)))] * bool(ast.get_docstring(new))
+    docstring = [ast.Expr(ast.Constant(ast.get_docstring(new, clean=False)))] if ast.get_docstring(new) else []
     fitted.body = [*docstring, *imports, *fitted.body]
     return fitted
 
 
 def _helpers(node: ast.stmt, change: FunctionChange, brought: Collection[str]) -> Iterator[tuple[str, ast.stmt]]:
-    """Each comes after those that it needs in turn."""
+    """Yields the donor's definitions that `node` needs, each after those that it needs in turn."""
     seen = {*brought, change.name}
 
     def needed_by(user: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:

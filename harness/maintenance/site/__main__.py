@@ -33,7 +33,7 @@ def _as_page(record: SearchRecord) -> str:
 
 
 async def _index(found: Iterable[SearchRecord], folder: Path) -> None:
-    """Through files, since Pagefind takes a tenth of a second for each record that it is handed."""
+    """Builds the search index. It goes through files, since Pagefind takes 0.1 s for each record handed to it."""
     with tempfile.TemporaryDirectory() as scratch:
         for number, record in enumerate(found):
             Path(scratch, f"{number}.html").write_text(_as_page(record), "utf-8")

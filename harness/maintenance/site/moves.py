@@ -1,4 +1,4 @@
-"""What changes from the last patch of one minor line to the last patch of the next."""
+"""Finds what changes from the last patch of one minor line to the last patch of the next."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,12 +33,14 @@ class ReleasePair:
 
 
 def _split(entries: list[Entry], shown_on: str, other: str) -> tuple[list[Problem], list[Entry]]:
-    """Of one release's problems: those that the other was seen to lack, and those that it says nothing of."""
+    """Returns the problems of one release that the other lacks, and those on which the other has no verdict."""
     absent, unsure = [], []
     for problem in by_release.problems(entries, shown_on):
-        status = problem.variant.status(problem.variant.witness(other))
-        absent += [problem] * (status == "unaffected")
-        unsure += [problem.entry] * (status in ("no_verdict", "other_failure"))
+        status = problem.variant.inferred_status(other)
+        if status == "unaffected":
+            absent.append(problem)
+        elif status != "affected":
+            unsure.append(problem.entry)
     return absent, unsure
 
 

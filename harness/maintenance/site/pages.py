@@ -1,4 +1,4 @@
-"""The pages that the site has besides the reports."""
+"""Renders the pages that the site has besides the reports."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -12,7 +12,7 @@ from harness.report.pages import templates
 
 
 def pages(atlas: Atlas, moves: Sequence[ReleasePair]) -> dict[str, str]:
-    """Markdown, by path."""
+    """Returns each page's Markdown, by its path."""
     environment = templates().overlay(loader=jinja2.PackageLoader("harness.maintenance.site"))
 
     def page(template: str, **values: object) -> str:

@@ -1,4 +1,4 @@
-"""What the search box looks through: one record for each bug, release, breakage and group of changed APIs."""
+"""Builds what the search box looks through: a record for each bug, release, breakage and group of changed APIs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,11 +32,11 @@ class SearchRecord:
 
     @property
     def link(self) -> str:
-        return self.page.removesuffix(".md") + ".html" + f"#{self.section}" * bool(self.section)
+        return self.page.removesuffix(".md") + ".html" + (f"#{self.section}" if self.section else "")
 
     @property
     def words(self) -> str:
-        """As search.js spells them. `batch_input_shape` and 2.16.1 tell more whole than their parts do."""
+        """The words to index, spelt as search.js spells them. Names and versions are also kept whole."""
         text = " ".join([self.title, *self.text, *self.errors, *self.gone])
         words = [*re.findall(r"[^\W_]+", text), *_parts(" ".join(re.findall(r"\w*_\w*", text)))]
         words += [version.replace(".", "v") for version in re.findall(r"\d+(?:\.\d+)+", self.title)]
