@@ -14,6 +14,8 @@ from packaging.version import Version
 
 FORMAT = 1
 GB = 10**9
+# By default, the smallest change in time or memory that counts.
+MIN_EFFECT = 0.1
 
 # On some platforms `tensorflow` is a stub, and one of these holds the release.
 BEHIND_A_STUB = ("tensorflow-macos", "tensorflow-intel", "tensorflow-cpu-aws")

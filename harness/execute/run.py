@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from harness.model import Device, Machine, Observation, PackageSet
 from harness.targets.case import Case
+from harness.worker.shapes import Probe
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class RunRequest:
     phase: Literal["", "write", "read"] = ""
     artifacts: Mapping[str, bytes] = field(default_factory=dict)
     # For `why`: a Probe, as worker/shapes.py declares it. What it records comes back as artifacts.
-    probe: Mapping[str, object] = field(default_factory=dict)
+    probe: Probe = field(default_factory=Probe)
 
     @property
     def title(self) -> str:

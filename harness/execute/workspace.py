@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import cast
 
 from harness import system
 from harness.envs.cache import DOWNLOADS, Cache
@@ -21,7 +20,7 @@ from harness.log import tolerating
 from harness.targets.case import Case
 from harness.targets.named_places import named_places
 from harness.targets.nearby import SMALL_FILE_BYTES, Nearby, entries_of, is_an_environment, nearby
-from harness.worker.shapes import Job, Probe
+from harness.worker.shapes import Job
 
 # Places in a home folder where libraries keep what they download. These last from run to run.
 _DOWNLOADS = (".keras/datasets", ".keras/models", ".cache", "tensorflow_datasets")
@@ -172,7 +171,7 @@ class RunWorkspace(Workspace):
             "measure": run.measure,
             "keep_values": run.keep_values,
             "phase": run.phase,
-            "probe": cast(Probe, run.probe),
+            "probe": run.probe,
             "events": str(self.events),
             "artifacts": str(self.artifacts),
             "stacks": str(self.stacks),

@@ -27,7 +27,7 @@ _OBSTACLES = {
 
 def judge_exception(raised: Raised, is_scenario: bool) -> Observation:
     kinds, message = _kinds(raised), _gist(raised.get("message", ""))
-    said = f"{raised['type']}: {message}"
+    said = in_one_line(raised)
     place, trail = where(raised.get("frames", ()))
     line = trail[0] if trail else 0
     if stage := raised.get("stage"):
@@ -48,13 +48,17 @@ def judge_exception(raised: Raised, is_scenario: bool) -> Observation:
     return Observation(Outcome.ERROR, said, signature, line, lacks=_lack(raised, is_scenario), trail=trail)
 
 
+def in_one_line(raised: Raised) -> str:
+    return f"{raised['type']}: {_gist(raised.get('message', ''))}"
+
+
 def judge_import_failure(raised: Raised, versions: Mapping[str, str]) -> Observation:
     """Judges a failed import of TensorFlow. It is no verdict, but has a signature for `blame` to follow."""
     packages = [owner for owner, _, _ in raised.get("frames", ()) if owner not in (USER, PYTHON)] or ["tensorflow"]
     # NumPy raises on behalf of the package that was built for another NumPy.
     package = next((name for name in reversed(packages) if name != "numpy"), "numpy")
     who = "" if package.startswith("tensorflow") else f"{package} {versions.get(package, '')}".strip() + " raised "
-    detail = f"TensorFlow does not import: {who}{raised['type']}: {_gist(raised.get('message', ''))}"
+    detail = f"TensorFlow does not import: {who}{in_one_line(raised)}"
     return Observation(Outcome.BROKEN, detail, SignatureKind.IMPORT.signature(raised["type"], f"in {package}"))
 
 

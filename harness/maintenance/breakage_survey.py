@@ -1,6 +1,5 @@
 """Finds, for a release, the first version of each dependency that stops it importing."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,8 @@ from packaging.version import Version
 
 from harness.atlas.breakages import Measurement
 from harness.errors import NoAnswer
+from harness.judge.exceptions import in_one_line
+from harness.judge.facts import as_facts
 from harness.measure.measurer import Measurer
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial, TrialResult
@@ -22,7 +23,6 @@ from harness.targets.case import Case, Source
 
 # People upgrade these past what TensorFlow declares, since pip only warns.
 _FORCED = ("protobuf", "numpy", "keras", "typing-extensions")
-_OUR_WORDS = re.compile(r"^(TensorFlow does not import: )?([\w. -]+ raised )?")
 _SCRIPT = r"""
 import io, re, sys
 import tensorbisect as tb
@@ -42,7 +42,14 @@ finally:
 def _side(seen: Observation) -> Side:
     if seen.outcome is Outcome.PASS:
         return "before"
-    return "after" if seen.outcome.is_bad or seen.signature.startswith("import ") else None
+    return "after" if seen.outcome.is_bad or seen.failed_on_import else None
+
+
+def _error(seen: Observation) -> str:
+    """Returns the exception as people would paste it, or else how the run ended."""
+    facts = as_facts(seen.facts)
+    raised = facts.get("import_failed") or facts.get("raised")
+    return in_one_line(raised) if raised else seen.detail
 
 
 class BreakageSurvey:
@@ -110,7 +117,7 @@ class BreakageSurvey:
                 path = path[path.index(hint) :] if where == "before" else path[: path.index(hint) + 1]
         edge = narrow(path, side)
         first, final = (self._with({name: version}).observation for version in (edge.after, last))
-        error, final_error = (_OUR_WORDS.sub("", seen.detail) for seen in (first, final))
+        error, final_error = _error(first), _error(final)
         yield Measurement(
             *(self._trial.release, self._python, name, edge.before, edge.after, list(edge.gap)),
             *(error, first.notes.get("printed", []), last),

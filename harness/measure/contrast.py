@@ -21,7 +21,7 @@ from harness.search.boundary import Side
 @dataclass(frozen=True)
 class Likeness:
     side: Side
-    cell: TrialResult
+    result: TrialResult
 
 
 class Contrast(Protocol):

@@ -26,6 +26,7 @@ from harness.store.results import Store
 from harness.targets.case import Scenario
 from harness.targets.description import description
 from harness.targets.inputs import Inputs
+from harness.worker.shapes import Probe
 
 _RESOLVERS = 4
 
@@ -183,7 +184,7 @@ class Measurer:
 
     def probe(
         self,
-        probes: Sequence[tuple[Trial, Mapping[str, object], Mapping[str, bytes]]],
+        probes: Sequence[tuple[Trial, Probe, Mapping[str, bytes]]],
         packages_of: Trial | None = None,
     ) -> list[Finished]:
         """Runs trials with instruments and their files. Such runs say nothing of a release, so none is stored."""

@@ -18,6 +18,7 @@ from harness.execute.run import Executor, Finished, RunRequest
 from harness.execute.scrub import Scrubber
 from harness.files import read_json, write_atomically, write_json
 from harness.judge import verdict
+from harness.judge.facts import ReferenceDifference
 from harness.log import log
 from harness.measure.packages import PackageChooser
 from harness.measure.trial import Trial
@@ -66,7 +67,11 @@ class Prerequisites:
             return observation
         places, scrub = difference.places, Scrubber({run.case.folder: ""}, run.case.secrets)
         where = ", ".join(places) if len(places) < 4 else f"{places[0]} and others {digest(sorted(places))[:6]}"
-        differs = {"release": same_as.release, "detail": scrub(difference.detail), "where": scrub(where)}
+        differs: ReferenceDifference = {
+            "release": same_as.release,
+            "detail": scrub(difference.detail),
+            "where": scrub(where),
+        }
         return verdict.judged(replace(observation, facts={**observation.facts, "differs": differs}))
 
     def _plain_run(self, case: Case, release: str, device: Device) -> RunRequest:

@@ -8,9 +8,9 @@ from packaging.version import Version
 from harness.errors import InputError
 from harness.measure.measurer import Measurer
 from harness.measure.trial import Trial, TrialResult
-from harness.model import Outcome, digest
+from harness.model import MIN_EFFECT, Outcome, digest
 from harness.search import steps
-from harness.search.stats import MIN_EFFECT, Metric, Metrics, SampleComparison, compare
+from harness.search.stats import Metric, Metrics, SampleComparison, compare
 from harness.targets.case import Case
 
 # Environments that are interleaved must all be on disk at once.

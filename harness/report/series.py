@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from harness.atlas.entries import Function, PackageCause
 from harness.judge.repeats import summarise
 from harness.judge.too_old import excuse_too_old
-from harness.model import Observation, Outcome
+from harness.model import MIN_EFFECT, Observation, Outcome
 from harness.report.data import SERIES
 from harness.search import stats, steps
 from harness.search.boundary import Boundary
@@ -108,7 +108,7 @@ class Series:
         """Compares neighbouring releases, but only those that were interleaved with each other."""
         compared: dict[tuple[str, str], SampleComparison] = {}
         for group in sorted(self.timings.values(), key=len, reverse=True):
-            compared |= steps.compare_adjacent(metric, sorted(group, key=Version), group, stats.MIN_EFFECT)
+            compared |= steps.compare_adjacent(metric, sorted(group, key=Version), group, MIN_EFFECT)
         order = sorted(compared, key=lambda pair: (Version(pair[1]), Version(pair[0])))
         return {pair: compared[pair] for pair in order}
 

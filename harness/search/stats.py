@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-MIN_EFFECT = 0.10
+from harness.model import MIN_EFFECT
+
 MIN_PROCESSES = 3
 MAX_PROCESSES = 12
 # The test is repeated as samples arrive, so each look is held to 99% to keep the whole near 95%.

@@ -62,7 +62,7 @@ def test_a_test_keeps_its_identity_when_its_id_changes(user, kind):
     user.script(f"{NEW}@pytest.mark.parametrize('x', {CHANGING_IDS[kind]})\ndef test_x(x): assert not NEW", "test_a.py")
     assert "newly broken" in gate(user, "--junit", "../out.xml", "--", "pytest", status=1).out
     assert ElementTree.parse("../out.xml").find("testsuite").get("failures") != "0"
-    found = user.json("bisect", "--tf", "9.2.0,9.3.0", "--", "pytest")
+    found = user.json("bisect", "--good", "9.2.0", "--bad", "9.3.0", "--", "pytest")
     assert found.transitions == [("introduced", "9.2.0", "9.3.0")]
 
 
@@ -76,7 +76,7 @@ def test_a_tear_down_that_newly_fails_is_a_regression(user):
     case += "  @classmethod\n  def tearDownClass(cls): assert not NEW"
     user.script(NEW.replace("pytest, ", "") + case, "test_a.py")
     assert "tearDownClass (test_a.T)" in gate(user, "--", "python", "-m", "unittest", status=1).out
-    found = user.json("bisect", "--tf", "9.2.0,9.3.0", "--", "python", "-m", "unittest")
+    found = user.json("bisect", "--good", "9.2.0", "--bad", "9.3.0", "--", "python", "-m", "unittest")
     assert found.transitions == [("introduced", "9.2.0", "9.3.0")]
 
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import MIN_EFFECT, BadIf, Flag, Match, MetricName, MinEffect, Target
+from harness.commands.common.flags import BadIf, Flag, Match, MetricName, MinEffect, Target
 from harness.commands.common.settings import Options
 from harness.commands.common.words import text_of
 from harness.errors import InputError, Interrupted
+from harness.model import MIN_EFFECT
 
 if TYPE_CHECKING:
     from harness.commands.bisect.answer import Bisection

@@ -194,8 +194,7 @@ class _ReleaseSearch:
 
     def _is_cut_off(self) -> bool:
         """Whether the network, the disk or a permission stopped every run. No other release would do better."""
-        signatures = [result.observation.signature for result in self.results.values()]
-        return len(signatures) > 1 and all(signature.startswith("outside: ") for signature in signatures)
+        return len(self.results) > 1 and all(result.observation.is_cut_off for result in self.results.values())
 
     def _refuse_faulty_target(self) -> None:
         tried = sorted(self.results, key=Version)

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Unpack
 
 from harness.commands.common.call import Call
 from harness.commands.common.flags import (
-    MIN_EFFECT,
     BadIf,
     Between,
     FixedRelease,
@@ -16,6 +15,7 @@ from harness.commands.common.flags import (
 )
 from harness.commands.common.settings import Options
 from harness.commands.common.words import pair, text_of
+from harness.model import MIN_EFFECT
 
 if TYPE_CHECKING:
     from harness.commands.blame.answer import Blame

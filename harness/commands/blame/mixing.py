@@ -104,7 +104,7 @@ class Mixer:
     def _side(self, taken: frozenset[str]) -> Side:
         self._progress.say(f"Swapping in {', '.join(sorted(taken)) if len(taken) < 5 else f'{len(taken)} packages'}")
         found = self._contrast.likeness(self._trial(self._mix(taken)))
-        seen = found.cell.observation
+        seen = found.result.observation
         self._swaps.append(Swap(tuple(sorted(taken)), found.side, seen.outcome, seen.in_words))
         return found.side
 

@@ -35,7 +35,7 @@ def blame(bench: Workbench, request: BlameRequest) -> Blame:
         return search.whole(MetricContrast(measurer, request.gauge, before, after))
     ends = measure_ends(measurer, before, after, bench.catalogue.installable)
     # The user's own environment may be one that does not import, and then that is the question.
-    is_own = any(end.trial.swap and end.observation.signature.startswith("import ") for end in ends)
+    is_own = any(end.trial.swap and end.observation.failed_on_import for end in ends)
     criteria = replace(request.criteria, follows_imports=is_own)
     if len(tests_in(ends)) > 1 and all(end.outcome.is_verdict for end in ends):
         return search.by_test(criteria, ends)

@@ -35,8 +35,6 @@ def spelling(keyword: str) -> str:
     return keyword.rstrip("_").replace("_", "-")
 
 
-MIN_EFFECT = 0.1
-
 Target = Annotated[StrPath, Flag("TARGET")]
 Targets = Annotated[StrPath, Flag("TARGET")]
 ResultsFolder = Annotated[StrPath | None, Flag("DIR", "Where results are kept.  [default: results]")]

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import MIN_EFFECT, BadIf, Flag, Match, MinEffect, StrPath, Targets, Words
+from harness.commands.common.flags import BadIf, Flag, Match, MinEffect, StrPath, Targets, Words
 from harness.commands.common.settings import Options
 from harness.commands.common.words import each, positive
 from harness.files import write_atomically
+from harness.model import MIN_EFFECT
 
 if TYPE_CHECKING:
     from harness.commands.compare.answer import Comparison

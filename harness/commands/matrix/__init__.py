@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
-from harness.commands.common.flags import MIN_EFFECT, Flag, MinEffect, ReleaseList, Targets
+from harness.commands.common.flags import Flag, MinEffect, ReleaseList, Targets
 from harness.commands.common.settings import Options
 from harness.commands.common.words import positive
+from harness.model import MIN_EFFECT
 
 if TYPE_CHECKING:
     from harness.commands.matrix.answer import Matrix

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
 from harness.commands.common.flags import (
-    MIN_EFFECT,
     BadIf,
     Flag,
     Match,
@@ -19,6 +18,7 @@ from harness.commands.common.flags import (
 from harness.commands.common.settings import Options
 from harness.commands.common.words import each
 from harness.errors import InputError
+from harness.model import MIN_EFFECT
 
 if TYPE_CHECKING:
     from harness.commands.pin.answer import Pin

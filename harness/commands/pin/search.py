@@ -209,9 +209,11 @@ class _PinSearch:
         return packages
 
 
-def _refuse_cut_off(cells: Sequence[TrialResult]) -> None:
-    if all(cell.observation.signature.startswith("outside: ") for cell in cells):
-        raise NoAnswer(f"{cells[0].trial.case.label} was {cells[0].observation.detail}", "Mend that, and ask again.")
+def _refuse_cut_off(results: Sequence[TrialResult]) -> None:
+    if all(result.observation.is_cut_off for result in results):
+        raise NoAnswer(
+            f"{results[0].trial.case.label} was {results[0].observation.detail}", "Mend that, and ask again."
+        )
 
 
 def _turned_down(result: TrialResult, preface: str = "") -> Rejection:

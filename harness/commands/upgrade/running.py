@@ -125,7 +125,7 @@ class RunningCheck:
             yield Finding(
                 file=file,
                 line=line,
-                kind="numbers" if seen.signature.startswith("wrong against") else "failure",
+                kind="numbers" if seen.differs_from_reference else "failure",
                 release=edge.after,
                 gap=edge.gap,
                 basis="measured",
@@ -175,8 +175,8 @@ def _explanation(foreseen: Sequence[Foreseen], frames: Sequence[tuple[str, int]]
     """Returns the foreseen finding that is on a statement which the error passed through, and fits the error."""
     for frame in reversed(frames):
         there = [place for place in foreseen if (place.finding.file, place.statement) == frame and place.finding.breaks]
-        is_call = seen.signature.startswith(("error TypeError", "error ValueError"))
-        is_name = seen.signature.startswith(("error ImportError", "error ModuleNotFoundError"))
+        is_call = seen.exception_name in ("TypeError", "ValueError")
+        is_name = seen.exception_name in ("ImportError", "ModuleNotFoundError")
         named = (place for place in there if place.word in seen.detail)
         fitting = (place for place in there if (is_call if place.finding.kind == "argument" else is_name))
         if found := next(named, None) or (next(fitting, None) if frame == frames[-1] else None):
