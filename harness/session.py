@@ -51,6 +51,7 @@ def _method(
     @functools.wraps(function)
     def method(session: "Session", /, *arguments: Any, **keywords: Any) -> Result:
         bound = inspect.signature(function).bind(session, *arguments, **keywords)
+        bound.apply_defaults()
         options = session._options | cast(Options, bound.arguments.get("options", {}))
         settings = Settings.of(options)
         command_line = CommandLine(function, bound.args[1:], {**options, **bound.kwargs}, settings.command)

@@ -26,6 +26,7 @@ _FITNESS = (
 
 
 def _candidates(minor: str) -> Iterator[Path]:
+    """Yields Pythons in a fixed order. Two builds in one cache would look like a step in a timing."""
     if minor == "{}.{}".format(*sys.version_info):
         yield Path(sys.executable)
     yield from system.installed_pythons(minor)

@@ -25,6 +25,7 @@ if __name__ == "__main__":
     del sys.path[0]
     target = load("target")
     if sys.argv[1] != "--serve":
+        # Python's shutdown takes up to a second, but skipping it would hide a crash at exit.
         sys.exit(target.run(sys.argv[1]))
     # A fork server returns only in its children, each with a job of its own.
     server = load("forkserver")

@@ -84,6 +84,7 @@ def test_a_suite_names_the_tests_that_change(user):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_on_real_tensorflow(real_user):
     newest = shipped_versions()[-1]
     reply = real_user("bisect", CASES / "xlogy_grad_zero.py", "--tf", f">=2.21,<={newest}")

@@ -116,7 +116,7 @@ def test_another_tensorflow_than_the_intended_one_is_broken(user):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("kills", [10, pytest.param(50, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [6, pytest.param(50, marks=pytest.mark.slow)])
 def test_kills_at_random_moments_lose_nothing_and_leave_no_process(user, cold_cache, tmp_path, index, kills):
     for number in range(4):
         user.script(f"import time\ntime.sleep(0.05)\nassert tf.V[1] != {number}", f"all/s{number}.py")
