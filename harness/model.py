@@ -8,8 +8,6 @@ from enum import StrEnum
 from functools import cache, cached_property
 from typing import Any
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 FORMAT = 1
@@ -337,6 +335,10 @@ def changes_between(before: PackageSet | None, after: PackageSet | None, but: st
 
 
 def name_of(requirement: str) -> str:
+    # Imported here, since they would add a tenth to the time of `--help`.
+    from packaging.requirements import Requirement
+    from packaging.utils import canonicalize_name
+
     return canonicalize_name(Requirement(requirement).name)
 
 

@@ -153,6 +153,7 @@ def test_an_answer_names_the_versions_that_were_added(user):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_an_old_failure_hides_no_regression_from_bisect_or_pin(reporter):
     found = reporter.json("bisect", "hidden_by_old_failure.py", *ACROSS_KERAS_3)
     old, new = found.json["tests"].values()

@@ -156,6 +156,7 @@ def test_a_timing_that_is_too_noisy_does_not_pass(user, monkeypatch):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_a_real_crash_and_its_fix(real_user):
     reply = real_user.json("compare", "2.0", NEWEST, CASES / "crash_unravel_zero_dim.py")
     (row,) = reply.json["changes"]

@@ -64,9 +64,8 @@ def test_a_saved_model_is_a_target(real_user):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize(
-    ("release", "words"), [("2.16.1", "Orthogonal"), pytest.param("2.19", "time_major", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("release", "words"), [("2.16.1", "Orthogonal"), ("2.19", "time_major")])
 def test_keras_3_refuses_an_old_gru_and_the_answer_says_why(reporter, release, words):
     asked = ("compat", "gru_old.h5", "--tf", f"2.15.1,{release}")
     assert reporter.json(*asked).outcomes == ["pass", "error"]

@@ -23,6 +23,7 @@ def test_every_shipped_release_is_surveyed():
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_the_shipped_index_is_what_a_survey_finds(tmp_path):
     uv, progress = Uv(open_cache(), threading.Event()), Progress()
     executor = LocalExecutor(Builder(uv, progress), 1, uv.cancel, progress)

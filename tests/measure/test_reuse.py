@@ -89,6 +89,7 @@ def test_a_failure_is_not_reused_once_what_it_lacked_is_there(user, tmp_path, mo
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_a_shard_that_real_tensorflow_lacked(real_user):
     script = real_user.script("for k in range(1): tf.io.read_file('shard' + str(k) + '.tfrecord')")
     assert real_user.json("run", script, "--tf", "2.15.1").outcomes == ["error"]

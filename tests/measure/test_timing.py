@@ -31,6 +31,7 @@ def test_benchmarks_share_an_import_in_each_round_but_a_search_does_not_reuse_th
     assert user.json("compare", "9.3", "9.4", "a.yaml", *LARGE_EFFECTS).json["run_counts"]["measured"] >= 6
 
 
+@pytest.mark.slow
 def test_a_slowdown_is_not_mended_by_timing_the_next_release_on_another_machine(user):
     scenario = user.write("s.yaml", "title: t\ncode: import time\nbenchmark: time.sleep(0.002 * 10 ** (tf.V[1] > 2))\n")
     user("matrix", scenario, "--tf", "9.1,9.2,9.3", "--timings", *LARGE_EFFECTS)
