@@ -139,6 +139,20 @@ def survey(session: nox.Session) -> None:
 
 
 @nox.session(python=False)
+def today(session: nox.Session) -> None:
+    """Run the scenarios with each new Keras, and with today's dependencies. Takes `keras`, `installs` and `--all`."""
+    _update_data(session, "harness.maintenance.today")
+    publish(session)
+
+
+@nox.session(python=False)
+def libraries(session: nox.Session) -> None:
+    """Measure which version of each library works with each minor line. Takes libraries' names, and `--all`."""
+    _update_data(session, "harness.maintenance.libraries")
+    publish(session)
+
+
+@nox.session(python=False)
 def lint(session: nox.Session) -> None:
     """Run ruff on all code, mypy on the source for Linux, macOS and Windows, and the import contracts."""
     _run_module(session, "ruff", "check", ".", extras=EXTRAS)

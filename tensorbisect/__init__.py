@@ -4,7 +4,8 @@ Each command is a method of `Session`, and a function of this module. docs/pytho
 """
 
 from harness.atlas.api_history import ApiChange
-from harness.commands.bisect.answer import Bisection, NightlyBoundary
+from harness.atlas.entries import PackageVersion
+from harness.commands.bisect.answer import Bisection, NightlyBoundary, TodaysCheck
 from harness.commands.bisect.history import Failure, GroupOfTests, History, HistoryOfTest, Standing, Transition
 from harness.commands.bisect.metric_answer import MetricBisection, MetricStep
 from harness.commands.blame.answer import Blame, Culpability, End, Swap
@@ -13,11 +14,11 @@ from harness.commands.common.answer import Answer, Measured
 from harness.commands.common.ratio import Ratio
 from harness.commands.common.runs import ResultOfTest, Run, Runs
 from harness.commands.common.settings import Options
-from harness.commands.common.switches import Switch
 from harness.commands.compare.answer import Change, ChangeOfTest, Comparison
 from harness.commands.compat.answer import Compatibility, Reading
 from harness.commands.doctor.answer import CudaCheck, CudaExamination, Examination
-from harness.commands.known.answer import Breakage, Known, KnownApi, KnownScenario
+from harness.commands.known.answer import Breakage, Known, KnownApi, KnownInstall, KnownScenario
+from harness.commands.known.libraries import KnownLibrary
 from harness.commands.list import ListedScenario, Scenarios
 from harness.commands.matrix.answer import Matrix
 from harness.commands.merge import Merged
@@ -35,7 +36,9 @@ from harness.commands.why.answer import Cause, Why
 from harness.commands.why.layer_difference import LayerDifference
 from harness.errors import Error, InputError, Interrupted, NoAnswer
 from harness.events import ActivityEnded, ActivityStarted, BoundaryFound, Event, Notice, Output, RunFinished, Status
+from harness.measure.switches import Switch
 from harness.model import Device, MovedPin, Outcome, PackageChange
+from harness.scan.foresight import MainVersions
 from harness.session import Session
 from harness.worker.tools import (
     device,
@@ -105,10 +108,13 @@ __all__ = [
     "Interrupted",
     "Known",
     "KnownApi",
+    "KnownInstall",
+    "KnownLibrary",
     "KnownScenario",
     "LayerDifference",
     "ListedRelease",
     "ListedScenario",
+    "MainVersions",
     "Matrix",
     "Measured",
     "Merged",
@@ -123,6 +129,7 @@ __all__ = [
     "Outcome",
     "Output",
     "PackageChange",
+    "PackageVersion",
     "Packed",
     "Pin",
     "Ratio",
@@ -142,6 +149,7 @@ __all__ = [
     "Swap",
     "Switch",
     "Threshold",
+    "TodaysCheck",
     "Transition",
     "Triage",
     "TriageRun",

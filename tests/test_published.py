@@ -9,14 +9,17 @@ from urllib.parse import unquote
 import pytest
 
 from benchmarks import known_errors
-from harness.atlas import dataframe, files
+from harness.atlas import api, dataframe, files, versions
 from harness.releases.catalogue import shipped_versions
+from harness.releases.recipes import in_range
+from harness.releases.selector import last_patches
 from harness.store.results import Store
 from harness.targets.loading import load_file
 from tests.support import CASES, ROOT
 
 ANSWERS = json.loads((CASES / "answers.json").read_text("utf-8"))
-SCENARIOS = sorted(ROOT.glob("scenarios/*/*.yaml"))
+LIBRARIES = sorted(ROOT.glob("scenarios/libraries/*.yaml"))
+SCENARIOS = sorted({*ROOT.glob("scenarios/*/*.yaml")} - {*LIBRARIES})
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +82,25 @@ def test_no_cell_is_broken_and_each_change_was_confirmed_fresh(entries):
 
 
 def test_the_results_stay_small():
-    assert sum(path.stat().st_size for path in ROOT.glob("results/[!.]*/**/*.json*")) < 20e6
+    stored = (*ROOT.glob("results/*.json"), *ROOT.glob("results/[!.]*/**/*.json*"))
+    assert sum(path.stat().st_size for path in stored) < 20e6
+
+
+def test_every_library_was_measured_on_every_line_from_2_10():
+    lines = [release for release in last_patches(shipped_versions()) if in_range(release, ">=2.10")]
+    wanted = {(path.stem, release, False) for path in LIBRARIES for release in lines}
+    wanted |= {(library, release, True) for library, release, _ in wanted if in_range(release, ">=2.16")}
+    table = files.read().libraries
+    assert {(row.library, row.release, row.legacy_keras) for row in table} == wanted, "run `nox -s libraries`"
+    assert [row for row in table if any(attempt.outcome == "broken" for attempt in row.attempts)] == []
+
+
+def test_a_scenario_that_some_keras_mends_was_run_with_every_keras(entries):
+    every_keras = [keras.version for keras in versions.shipped()["keras"]]
+    assert list(api.shipped().columns_of("keras")) == every_keras
+    histories = [variant.keras for entry in entries.values() for variant in entry.variants if variant.keras]
+    varying = [history for history in histories if history.releases("unaffected")]
+    assert len(varying) > 20 and all(list(history.by_release) == every_keras for history in varying)
 
 
 def test_links_between_pages_lead_somewhere():
@@ -92,9 +113,10 @@ def test_links_between_pages_lead_somewhere():
 def test_an_atlas_without_the_keys_that_were_added_later_opens_whole(tmp_path):
     earlier = json.loads((ROOT / "reports/atlas.json").read_text("utf-8"))
     for variant in (variant for scenario in earlier["scenarios"] for variant in scenario["variants"]):
-        del variant["writer"]
+        del variant["writer"], variant["keras"], variant["today"]
         for step in variant["steps"]:
             del step["values"]
+    del earlier["installs"], earlier["libraries"]
     (tmp_path / "atlas.json").write_text(json.dumps(earlier))
     assert dataframe(tmp_path).equals(dataframe())
 

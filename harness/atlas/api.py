@@ -3,6 +3,9 @@
 A shape is one line: its kind, then its parameters as in a `def`, then what its `**kwargs` did with each keyword that
 was tried (`+` took it, `-` refused it, `~` said that it ignores it; `*` is any other). `!` marks a class that refuses
 to be built. A class that has several names has its members under the first, and the others are `=FIRST`.
+
+The index has a column for each TensorFlow release, with the Keras and NumPy of its day. Those two also have columns of
+their own, named like `keras==3.5.0`, which hold only their names.
 """
 
 import ast
@@ -15,6 +18,9 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from packaging.version import Version
+
+from harness.releases.locks import locked_version
+from harness.search.tree import line_of
 
 PATH = Path(__file__).parent / "data" / "api.json.xz"
 ROOTS = {"tensorflow": "tf", "keras": "keras", "numpy": "np"}
@@ -72,32 +78,72 @@ def shape_of(line: str) -> Shape:
 
 
 @dataclass(frozen=True)
+class Columns:
+    """The columns of the index that together describe one environment."""
+
+    tensorflow: str
+    keras: str
+    # With legacy Keras, `tf.keras` is not the `keras` package.
+    tf_keras: str
+    numpy: str
+
+    def of(self, name: str) -> str:
+        if (package := package_of(name)) == "keras":
+            return self.tf_keras if name.startswith("tf.") else self.keras
+        return self.numpy if package == "numpy" else self.tensorflow
+
+
+@dataclass(frozen=True)
 class ApiIndex:
     releases: list[str]
     # By release: what TensorFlow's own metadata requires.
     requires: dict[str, list[str]]
     shapes: list[str]
-    # Each history is pairs of numbers: a release's place, and the shape from that release on. Shape 0 is absence.
+    # Each history is pairs of numbers: a column's place, and the shape from that column on. Shape 0 is absence.
     histories: list[list[int]]
     names: dict[str, int]
+    # The columns of Keras and NumPy, which come after the releases'.
+    package_columns: list[str] = field(default_factory=list)
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        return {release: place for place, release in enumerate(self.releases)}
+        return {column: place for place, column in enumerate([*self.releases, *self.package_columns])}
+
+    def columns_of(self, package: str) -> dict[str, str]:
+        """Returns a column for each version of "tensorflow", of "keras" 3, or line of "numpy". The oldest is first."""
+        return self._columns[package]
+
+    @cached_property
+    def _columns(self) -> dict[str, dict[str, str]]:
+        numpys = {line_of(numpy): release for release in self.releases if (numpy := locked_version(release, "numpy"))}
+        found: dict[str, dict[str, str]] = {"keras": {}, "numpy": numpys}
+        for column in self.package_columns:
+            package, _, version = column.partition("==")
+            found[package][line_of(version) if package == "numpy" else version] = column
+        found["tensorflow"] = {release: release for release in self.releases}
+        return {name: {version: own[version] for version in sorted(own, key=Version)} for name, own in found.items()}
+
+    def column_for(self, package: str, version: str) -> str | None:
+        """Returns the column of the newest indexed version that is no later than this one."""
+        columns = self.columns_of(package)
+        return next((columns[other] for other in reversed(columns) if Version(other) <= Version(version)), None)
 
     def line(self, name: str, release: str) -> str:
         history, place = self.histories[self.names[name]] if name in self.names else [], self._places[release]
         starts = (start for start in range(len(history) - 2, -1, -2) if history[start] <= place)
         return next((self.shapes[history[start + 1]] for start in starts), "")
 
-    def follow(self, name: str, release: str) -> tuple[str, Shape | None]:
+    def follow(self, name: str, where: str | Columns) -> tuple[str, Shape | None]:
         """Returns the longest start of a dotted name that the index covers, and its shape, or None if it is absent."""
+        release = where if isinstance(where, str) else where.of(name)
         listed, parts, shape = "", name.split("."), None
         for depth, part in enumerate(parts):
             if shape and not (shape.kind == "module" or shape.is_class):
                 return ".".join(parts[:depth]), shape
             listed = f"{listed}.{part}".lstrip(".")
-            if listed in _SHORT_FOR_KERAS and self.line(listed, release) == "value":
+            if listed in _SHORT_FOR_KERAS and (
+                release in self.package_columns or self.line(listed, release) == "value"
+            ):
                 listed = listed.replace("tf.", "tf.keras.")
             if (line := self.line(listed, release)).startswith("="):
                 line = self.line(listed := line[1:], release)
@@ -106,18 +152,18 @@ class ApiIndex:
             shape = shape_of(line)
         return name, shape
 
-    def shape(self, name: str, release: str) -> Shape | None:
-        reached, shape = self.follow(name, release)
+    def shape(self, name: str, where: str | Columns) -> Shape | None:
+        reached, shape = self.follow(name, where)
         return shape if reached == name else None
 
-    def shapes_of(self, name: str) -> dict[str, Shape | None]:
-        """Returns the name's shape by release. A release in which its module was not surveyed is left out."""
-        followed = ((release, *self.follow(name, release)) for release in self.releases)
+    def shapes_of(self, name: str, package: str = "tensorflow") -> dict[str, Shape | None]:
+        """Returns the name's shape by the package's version. One in which its module was not surveyed is left out."""
+        followed = ((version, *self.follow(name, column)) for version, column in self.columns_of(package).items())
         return {release: shape for release, reached, shape in followed if reached == name or not shape}
 
-    def lacks(self, name: str, release: str) -> str:
+    def lacks(self, name: str, where: str | Columns) -> str:
         """Returns the start of the name that is absent, or "" if none is."""
-        reached, shape = self.follow(name, release)
+        reached, shape = self.follow(name, where)
         return "" if shape else reached
 
     def nearest(self, release: str) -> str:
@@ -151,6 +197,13 @@ def _plain(default: str) -> set[str]:
     return {word.removesuffix(".0") for word in re.split(r"[\[\], ']+", words) if word}
 
 
+def package_of(name: str) -> str:
+    """Returns which package supplies a name: "keras", "numpy" or "tensorflow"."""
+    if f"{name}.".startswith(tuple(f"{start}." for start in ("keras", "tf.keras", *_SHORT_FOR_KERAS))):
+        return "keras"
+    return "numpy" if name.partition(".")[0] == "np" else "tensorflow"
+
+
 def is_private(name: str) -> bool:
     return name.startswith(("tf.python", "keras.src", "keras.api"))
 
@@ -166,20 +219,20 @@ def shipped() -> ApiIndex:
 
 
 def index_of(snapshots: Iterable[tuple[str, Mapping[str, str]]], requires: Mapping[str, Sequence[str]]) -> ApiIndex:
-    """Builds the index from each release's names. The snapshots come in version order."""
-    releases: list[str] = []
+    """Builds the index from each column's names. The releases, which have `requires`, come first and in order."""
+    columns: list[str] = []
     shapes = {"": 0}
     by_name: dict[str, list[int]] = {}
-    for place, (release, lines) in enumerate(snapshots):
-        releases.append(release)
+    for place, (column, lines) in enumerate(snapshots):
+        columns.append(column)
         for name in sorted({*by_name, *lines}):
             history, shape = by_name.setdefault(name, []), shapes.setdefault(lines.get(name, ""), len(shapes))
             if history[-1:] != [shape]:
                 history += [place, shape]
     histories: dict[tuple[int, ...], int] = {}
     names = {name: histories.setdefault(tuple(by_name[name]), len(histories)) for name in sorted(by_name)}
-    needs = {release: list(requires[release]) for release in releases}
-    return ApiIndex(releases, needs, list(shapes), [*map(list, histories)], names)
+    needs = {column: list(requires[column]) for column in columns if column in requires}
+    return ApiIndex(list(needs), needs, list(shapes), [*map(list, histories)], names, columns[len(needs) :])
 
 
 def packed(index: ApiIndex) -> bytes:

@@ -1,10 +1,11 @@
 """Builds the history of one name in the API index."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
-from harness.atlas.api import ApiIndex, Shape, defaults_differ
+from harness.atlas.api import ApiIndex, Shape, defaults_differ, package_of
 from harness.search.tree import Tree, as_ranges, in_words
 
 # How a shape changes. "gained" and "lost" are about parameters.
@@ -29,25 +30,40 @@ class ApiHistory:
     # The releases that have it: as PEP 440 ranges, and in words.
     releases: tuple[str, ...]
     in_words: str
+    # For a name of Keras's or NumPy's: that package, the versions of it that have the name, and its changes by them.
+    package: str = "tensorflow"
+    in_package: str = ""
+    package_changes: tuple[ApiChange, ...] = ()
 
 
-def having(index: ApiIndex, name: str) -> list[str]:
-    return [release for release, shape in index.shapes_of(name).items() if shape]
+def having(index: ApiIndex, name: str, package: str = "tensorflow") -> list[str]:
+    return [release for release, shape in index.shapes_of(name, package).items() if shape]
+
+
+def _changes(shapes: Mapping[str, Shape | None], edges: Iterable[tuple[str, str]]) -> tuple[ApiChange, ...]:
+    changes: dict[tuple[str, str], ApiChange] = {}
+    for before, after in edges:
+        for kind, detail in changes_between(shapes[before], shapes[after]):
+            shown = "argument" if kind in ("gained", "lost") else kind
+            changes.setdefault((kind, detail), ApiChange(after, shown, detail))
+    return tuple(changes.values())
 
 
 def history_of(index: ApiIndex, name: str) -> ApiHistory | None:
     if not (present := having(index, name)):
         return None
-    changes: dict[tuple[str, str], ApiChange] = {}
     shapes = index.shapes_of(name)
     listed = list(shapes)
-    for release, parent in sorted(Tree(listed).parent.items(), key=lambda edge: listed.index(edge[0])):
-        for kind, detail in changes_between(shapes[parent], shapes[release]):
-            shown = "argument" if kind in ("gained", "lost") else kind
-            changes.setdefault((kind, detail), ApiChange(release, shown, detail))
+    parents = Tree(listed).parent
+    changes = _changes(shapes, ((parents[release], release) for release in listed if release in parents))
     later = listed[listed.index(present[-1]) + 1 :]
     ranges, words = as_ranges(listed, present), in_words(listed, present)
-    return ApiHistory(name, present[0], next(iter(later), None), tuple(changes.values()), tuple(ranges), words)
+    history = ApiHistory(name, present[0], next(iter(later), None), changes, tuple(ranges), words)
+    if (package := package_of(name)) == "tensorflow":
+        return history
+    own = index.shapes_of(name, package)
+    in_package = in_words(list(own), having(index, name, package))
+    return replace(history, package=package, in_package=in_package, package_changes=_changes(own, pairwise(own)))
 
 
 def changes_between(old: Shape | None, new: Shape | None) -> Iterator[tuple[ChangeKind, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
-from harness.atlas.api import ROOTS, ApiIndex, is_private
+from harness.atlas.api import ROOTS, ApiIndex, is_private, package_of
 from harness.atlas.api_history import having
 
 _MAX_NAMES = 3
@@ -94,14 +94,16 @@ def mentioned(index: ApiIndex, text: str) -> list[Mention]:
         names = [indexed for tail in ([name] if name else _SAY_ONLY_THE_KEYWORD) for indexed in named(index, tail)]
         # Some release must have what was asked for, and some other must not.
         for indexed in names:
-            if 0 < len(accepting(index, Mention(indexed, keyword))) < len(index.shapes_of(indexed)):
-                return [Mention(indexed, keyword)]
+            mention, packages = Mention(indexed, keyword), ("tensorflow", package_of(indexed))
+            good = sum(len(accepting(index, mention, package)) for package in packages)
+            if accepting(index, mention) and good < sum(len(index.shapes_of(indexed, package)) for package in packages):
+                return [mention]
     return []
 
 
-def accepting(index: ApiIndex, mention: Mention) -> list[str]:
-    """Returns the releases on which the name can be used, with the keyword if there is one."""
-    shapes = index.shapes_of(mention.name).items()
+def accepting(index: ApiIndex, mention: Mention, package: str = "tensorflow") -> list[str]:
+    """Returns the package's versions on which the name can be used, with the keyword if there is one."""
+    shapes = index.shapes_of(mention.name, package).items()
     return [
         release
         for release, shape in shapes

@@ -6,6 +6,12 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
+from harness.atlas import api
+from harness.model import name_of
+from harness.search.tree import line_of
+
 PATH = Path(__file__).parent / "data" / "breakages.json"
 
 
@@ -32,6 +38,13 @@ class Measurement:
         return [self.error, *self.printed, self.newest_error, *self.newest_printed]
 
 
+def ceiling(package: str, works: str, fails: str, has_untested: bool) -> str:
+    """Returns the shortest requirement that keeps `works`, and excludes `fails` and what was not tested before it."""
+    if has_untested:
+        return f"{package}<={works}"
+    return f"{package}<{fails if line_of(works) == line_of(fails) else line_of(fails).removesuffix('.0')}"
+
+
 @cache
 def shipped() -> dict[str, list[Measurement]]:
     """Returns the breakages by release. An empty list means that the release was surveyed, and nothing broke it."""
@@ -40,3 +53,19 @@ def shipped() -> dict[str, list[Measurement]]:
 
 def as_json(found: Iterable[tuple[str, list[Measurement]]]) -> str:
     return json.dumps({release: list(map(asdict, rows)) for release, rows in found}, indent=1) + "\n"
+
+
+def limits_for_import(release: str) -> list[str]:
+    """Returns the limits that a release does not state, and without which today's install of it does not import."""
+    measured = [rows for patch, rows in shipped().items() if line_of(patch) == line_of(release)]
+    if not (rows := [row for rows in measured for row in rows]):
+        return []
+    index = api.shipped()
+    stated = list(map(Requirement, index.requires[index.nearest(release)]))
+
+    def is_stated(row: Measurement) -> bool:
+        return any(name_of(other.name) == row.package and row.fails not in other.specifier for other in stated)
+
+    # A release that does not ask for Keras does not get one.
+    unstated = (row for row in rows if not is_stated(row) and row.package in map(name_of, map(str, stated)))
+    return [ceiling(row.package, row.works, row.fails, bool(row.untested)) for row in unstated]

@@ -7,12 +7,18 @@ from typing import Literal
 
 from packaging.version import Version
 
+from harness.atlas.libraries import Pairing
 from harness.model import parsed_version
 from harness.search.boundary import Boundary
 from harness.search.tree import in_words, line_of
 from harness.text import counted, listed
 
 Status = Literal["affected", "unaffected", "other_failure", "no_verdict"]
+
+
+def spelled(package: str) -> str:
+    """Returns a package's name as it is written in a sentence."""
+    return {"keras": "Keras", "numpy": "NumPy"}.get(package, package)
 
 
 @dataclass(frozen=True)
@@ -49,8 +55,113 @@ def times(factor: float) -> str:
     return f"{factor:.1f} times" if factor < 9.95 else f"{factor:.0f} times"
 
 
+class ByRelease:
+    """Looks up a list of results by release."""
+
+    results: list[Result]
+
+    @cached_property
+    def by_release(self) -> dict[str, Result]:
+        found = {release: result for result in self.results for release in result.releases}
+        return {release: found[release] for release in sorted(found, key=Version)}
+
+    def status(self, release: str) -> Status:
+        return self.by_release[release].status if release in self.by_release else "no_verdict"
+
+    def releases(self, *statuses: Status) -> list[str]:
+        return [release for release, result in self.by_release.items() if result.status in statuses]
+
+    @property
+    def judged(self) -> list[str]:
+        return self.releases("affected", "unaffected", "other_failure")
+
+    def in_words(self, releases: list[str]) -> str:
+        return in_words(self.judged, releases)
+
+    def next_unaffected(self, release: str) -> str | None:
+        later = (other for other in self.releases("unaffected") if parsed_version(other) > parsed_version(release))
+        return next(later, None)
+
+
 @dataclass(frozen=True)
-class VariantEntry:
+class KerasHistory(ByRelease):
+    """What a variant did with each Keras 3 release, on one TensorFlow. The releases in `results` are Keras's."""
+
+    tensorflow: str
+    results: list[Result]
+    # Its status with legacy Keras. That is measured only where no Keras 3 is unaffected.
+    with_legacy_keras: Status = "no_verdict"
+    # PEP 440 ranges of Keras.
+    affected: list[str] = field(default_factory=list)
+    # The TensorFlow releases whose own results are not what their Keras gave here.
+    exceptions: list[str] = field(default_factory=list)
+
+    @property
+    def decides(self) -> bool:
+        """Whether changing Keras alone was seen to change the verdict."""
+        some_pass = self.releases("unaffected") or self.with_legacy_keras == "unaffected"
+        return bool(self.releases("affected") and some_pass)
+
+    @property
+    def fixed_in(self) -> str | None:
+        """The first Keras from which every later one is unaffected."""
+        return self.next_unaffected(self.releases("affected", "other_failure")[-1])
+
+    def summary(self, kind: str) -> str:
+        """Returns what Keras has to do with a scenario of this kind, in a sentence."""
+        what = "A Keras bug" if kind == "bug" else "Decided by Keras"
+        ended = "fixed" if kind == "bug" else "gone"
+        newest, where = [*self.by_release][-1], "on any TensorFlow from 2.16"
+        if self.exceptions:
+            where = f"on TensorFlow {self.tensorflow}. Results on {listed(self.exceptions)} do not follow this"
+        return f"{what}, {f'{ended} in {self.fixed_in}' if self.fixed_in else f'not {ended} in {newest}'}, {where}."
+
+    def inferred_status(self, keras: str) -> Status:
+        """Returns a Keras release's status: its own, or that of the measured ones on both sides of it."""
+        earlier = [other for other in self.by_release if parsed_version(other) <= parsed_version(keras)][-1:]
+        later = [other for other in self.by_release if parsed_version(other) >= parsed_version(keras)][:1]
+        is_between_alike = earlier and later and self.status(earlier[0]) == self.status(later[0])
+        return self.status(later[0]) if is_between_alike else "no_verdict"
+
+
+@dataclass(frozen=True)
+class PackageVersion:
+    package: str
+    version: str
+
+    @property
+    def parsed(self) -> Version:
+        return Version(self.version)
+
+    @property
+    def requirement(self) -> str:
+        return f"{self.package}>={self.version}"
+
+    def __str__(self) -> str:
+        return f"{spelled(self.package)} {self.version}"
+
+
+@dataclass(frozen=True)
+class TodaysResults(ByRelease):
+    """What a variant did on each release in `Atlas.installs`, with the dependencies that an install gets now."""
+
+    results: list[Result] = field(default_factory=list)
+    # By release: a package other than Keras that mends it alone, and its first version that does.
+    mended_by: dict[str, PackageVersion] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Install:
+    """What installing a release gave on some day."""
+
+    date: str
+    python: str
+    keras: str
+    numpy: str
+
+
+@dataclass(frozen=True)
+class VariantEntry(ByRelease):
     label: str
     role: str
     device: str
@@ -69,14 +180,9 @@ class VariantEntry:
     metric: str = ""
     values: dict[str, float] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
-
-    @cached_property
-    def by_release(self) -> dict[str, Result]:
-        found = {release: result for result in self.results for release in result.releases}
-        return {release: found[release] for release in sorted(found, key=Version)}
-
-    def status(self, release: str) -> Status:
-        return self.by_release[release].status if release in self.by_release else "no_verdict"
+    # Only where Keras decides the verdict.
+    keras: KerasHistory | None = None
+    today: TodaysResults = field(default_factory=TodaysResults)
 
     def outcome(self, release: str) -> str:
         """Returns the run's outcome, or a plainer word where the trouble is time or memory."""
@@ -84,16 +190,6 @@ class VariantEntry:
         if self.metric and result.status == "affected":
             return {"memory": "leak", "peak": "large"}.get(self.metric, "slow")
         return "leak" if self.is_leak_check and result.outcome == "wrong" else result.outcome
-
-    def releases(self, *statuses: Status) -> list[str]:
-        return [release for release, result in self.by_release.items() if result.status in statuses]
-
-    @property
-    def judged(self) -> list[str]:
-        return self.releases("affected", "unaffected", "other_failure")
-
-    def in_words(self, releases: list[str]) -> str:
-        return in_words(self.judged, releases)
 
     def witness(self, release: str) -> str:
         """Returns the release whose result stands for this one. A benchmark is timed on one patch of each line."""
@@ -103,9 +199,12 @@ class VariantEntry:
     def inferred_status(self, release: str) -> Status:
         return self.status(self.witness(release))
 
-    def next_unaffected(self, release: str) -> str | None:
-        later = (other for other in self.releases("unaffected") if parsed_version(other) > parsed_version(release))
-        return next(later, None)
+    def status_with(self, release: str, keras: str | None) -> Status:
+        """Returns the status on a release with some Keras, which may not be the one of the release's day."""
+        if self.keras and keras and release not in self.keras.exceptions:
+            status = self.keras.inferred_status(keras)
+            return self.inferred_status(release) if status == "no_verdict" else status
+        return self.inferred_status(release)
 
 
 @dataclass(frozen=True)
@@ -200,6 +299,11 @@ class Entry:
         return next((variant for variant in self.failures if variant.releases("affected")), self.headline)
 
     @property
+    def keras_variant(self) -> VariantEntry | None:
+        """The first variant whose verdict Keras decides."""
+        return next((variant for variant in self.failures if variant.keras), None)
+
+    @property
     def disagreements(self) -> list[ClaimCheck]:
         return [check for check in self.claims if check.verdict == "disagrees"]
 
@@ -242,6 +346,9 @@ class Atlas:
     machines: list[str]
     releases: list[str]
     scenarios: list[Entry]
+    # By release: the install that each variant's `today` was measured with.
+    installs: dict[str, Install] = field(default_factory=dict)
+    libraries: list[Pairing] = field(default_factory=list)
 
     @property
     def platforms(self) -> list[str]:

@@ -216,5 +216,13 @@ def _side_of_pin(specifier: SpecifierSet, landed: str) -> str:
 def _who_forbids(name: str, conflict: str) -> str:
     """Returns the part of uv's account of a conflict that says what rules this package out."""
     named = rf"{re.escape(name)}(?:\{{.*?\}})?[<>=!~]"
-    found = re.search(rf"[\w.-]+[<>=]\S+ depends on {named}\S*[\w*]|{named}\S+ depends on \S*[\w*]", conflict)
-    return re.sub(r"\{.*?\}", "", found[0]) if found else shorten(conflict.partition("Because ")[2] or conflict, 200)
+    found = re.search(rf"[\w.-]+[<>=]\S+ depends on {named}\S*[\w*]|{named}\S+ depends on (\S*[\w*])", conflict)
+    if not found:
+        return shorten(conflict.partition("Because ")[2] or conflict, 200)
+    parts = [found[0]]
+    if found[1]:
+        # The package needs a third one, so the account also says who holds that one back.
+        third = re.escape(re.split(r"[\[{<>=!~]", found[1])[0])
+        others = re.findall(rf"(?!{named})\b[\w.-]+[<>=]\S+ depends on {third}[{{<>=!~]\S*[\w*]", conflict)
+        parts += [other for other in others if not found[0].endswith(other)][:1]
+    return re.sub(r"\{.*?\}", "", ", and ".join(parts))

@@ -44,6 +44,8 @@ def judge_exception(raised: Raised, is_scenario: bool) -> Observation:
         return Observation(Outcome.BROKEN, f"stopped by {obstacle}, not by the release: {said}", obstacle.signature)
     if package := raised.get("importing"):
         said = f"importing {package} raised {said}"
+    if raised.get("mixes_kerases"):
+        said = f"mixing objects of keras and tf_keras raised {said}"
     signature = SignatureKind.EXCEPTION.signature(raised["type"], place)
     return Observation(Outcome.ERROR, said, signature, line, lacks=_lack(raised, is_scenario), trail=trail)
 
@@ -73,16 +75,19 @@ def where(frames: Sequence[Frame]) -> tuple[str, tuple[int, ...]]:
     return f"at {own[-1][0].rpartition('/')[2]}:{own[-1][1]}" if own else "", tuple(line for _, line in own)
 
 
-def users_frames(stored: Mapping[str, object], test: str) -> list[tuple[str, int]]:
-    """Returns the user's statements that a test's failure passed through, outermost first.
-
-    A test that did not run gets those of its module's failure, or of the run's.
-    """
+def ending_of(stored: Mapping[str, object], test: str = "") -> ExitFacts:
+    """Returns how a test ended. A test that did not run gets its module's end, or the run's."""
     facts = as_facts(stored)
     results = [result for result in facts.get("tests", ()) if re.match(rf"{re.escape(result['id'])}($|[:/.])", test)]
     ended: ExitFacts = facts
     if results:
         ended = max(results, key=lambda result: len(result["id"]))
+    return ended
+
+
+def users_frames(stored: Mapping[str, object], test: str) -> list[tuple[str, int]]:
+    """Returns the user's statements that a test's failure passed through, outermost first."""
+    ended = ending_of(stored, test)
     frames = ended.get("raised", {}).get("frames") or ended.get("frames", ())
     return [(file.removeprefix("./"), line) for owner, file, line in frames if owner == USER]
 

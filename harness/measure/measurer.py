@@ -217,7 +217,7 @@ class Measurer:
 
     def _announce(self, trial: Trial, observation: Observation, number: int, total: int) -> None:
         where = (trial.case.label, trial.release, trial.device)
-        self._progress.send(RunFinished(*where, observation.outcome, bool(trial.swap), number, total))
+        self._progress.send(RunFinished(*where, observation.outcome, trial.is_an_experiment, number, total))
         if observation.outcome is Outcome.TIMEOUT:
             self._progress.warn(f"Each hang costs {trial.case.timeout:g} s. --timeout sets the limit.")
 
@@ -263,6 +263,6 @@ class Measurer:
             self._used[source].add(record.id)
             sources.add(source)
         installed = packages if isinstance(packages, PackageSet) else None
-        if installed and installed.moved and not trial.swap:
+        if installed and installed.moved and not trial.is_an_experiment:
             self._moved.setdefault(trial.release, {}).update(dict.fromkeys(installed.moved))
         return TrialResult(trial, installed, tuple(records), next(name for name in self._used if name in sources))

@@ -30,6 +30,11 @@ class Trial:
     machine: Machine | None = None
 
     @property
+    def is_an_experiment(self) -> bool:
+        """Whether packages were exchanged in order to find a cause. What an install gave on some day is no such mix."""
+        return bool(self.swap and not self.swap.as_of)
+
+    @property
     def series(self) -> tuple[object, ...]:
         """Equal for trials that differ only in the release."""
         return self.case.scenario, self.case.hash, self.device, self.machine

@@ -47,6 +47,12 @@ def shipped_lock(version: str) -> tuple[str, ...]:
     return lock_for(version, FULL_PLATFORM).pins
 
 
+@cache
+def locked_version(release: str, package: str) -> str | None:
+    """Returns the version of a package that a release had on its own day."""
+    return next((pin.partition("==")[2] for pin in shipped_lock(release) if pin.startswith(f"{package}==")), None)
+
+
 def save(platform: str, locks: Mapping[str, Lock]) -> None:
     """Writes all of a platform's locks. Those of the full platform must be written first."""
     if platform == FULL_PLATFORM:

@@ -13,23 +13,17 @@ from harness.atlas.by_release import KINDS
 from harness.atlas.claims import check_claim
 from harness.atlas.entries import Entry, Result, Status, Step, VariantEntry, times
 from harness.atlas.history import Slowdown
-from harness.judge.criteria import Criteria
+from harness.atlas.surveyed import MAX_DETAIL, status_of
 from harness.log import log
-from harness.model import Observation, Outcome
+from harness.model import Device, Outcome
 from harness.releases.catalogue import shipped_versions
+from harness.report.other_dependencies import Surveys
 from harness.report.series import Series, Subject
 from harness.search import stats
 from harness.search.stats import Metric
 from harness.search.steps import SCREENING_PROCESSES
 from harness.search.tree import as_ranges
 from harness.text import one_line, shorten
-
-_MAX_DETAIL = 320
-_STATUS: dict[str, Status] = {"good": "unaffected", "bad": "affected", "skip": "other_failure"}
-
-
-def _status(seen: Observation, symptom: str) -> Status:
-    return _STATUS[Criteria(symptom).label(seen).kind] if seen.outcome.is_verdict else "no_verdict"
 
 
 def _steps(machines: Sequence[Series]) -> list[Step]:
@@ -88,7 +82,7 @@ def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
     verdicts = [
         _benchmark_verdicts(series, _slowdowns(sorted(machines, key=lambda other: other is not series)))
         if is_benchmark
-        else {release: (_status(seen, symptom), seen.detail) for release, seen in series.results.items()}
+        else {release: (status_of(seen, symptom), seen.detail) for release, seen in series.results.items()}
         for series in machines
     ]
     releases = sorted({release for series in machines for release in series.results}, key=Version)
@@ -100,7 +94,7 @@ def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
         having = [index for index, found in enumerate(verdicts) if release in found]
         index = min(having, key=lambda index: verdicts[index][release][0] == "no_verdict")
         (statuses[release], detail), seen = verdicts[index][release], machines[index].results[release]
-        key = statuses[release], seen.outcome.value, shorten(one_line(detail), _MAX_DETAIL), machines[index].machine
+        key = statuses[release], seen.outcome.value, shorten(one_line(detail), MAX_DETAIL), machines[index].machine
         groups.setdefault(key, []).append(release)
         agreeing = (other for other in having if verdicts[other][release][0] == statuses[release])
         runs = (machines[other].results[release] for other in agreeing)
@@ -131,7 +125,7 @@ def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
     return replace(variant, affected=as_ranges(variant.judged, variant.releases("affected")))
 
 
-def _variants(subject: Subject) -> list[VariantEntry]:
+def _variants(subject: Subject, surveys: Surveys) -> list[VariantEntry]:
     by_case: dict[tuple[str, str, str], list[Series]] = {}
     for series in sorted(subject.series, key=lambda series: -len(series.results)):
         by_case.setdefault((series.case_id, series.device, series.other_platform), []).append(series)
@@ -142,7 +136,11 @@ def _variants(subject: Subject) -> list[VariantEntry]:
         log.info("The symptom of %s is no regular expression, so every failure counts", subject.name)
         symptom = ""
     order = dict.fromkeys((series.case_id, series.device, series.other_platform) for series in subject.series)
-    variants = [_variant(by_case[key], symptom) for key in order]
+    variants = []
+    for case_id, device, other_platform in order:
+        variant = _variant(by_case[case_id, device, other_platform], symptom)
+        is_surveyed = device == Device.CPU and not other_platform
+        variants.append(surveys.added_to(variant, case_id) if is_surveyed else variant)
     claimed = (subject.about.get("claim") or {}).get("device")
     # The primary variant, on the claim's device. A benchmark gives way to a check, which runs on every patch.
     headline = min(
@@ -162,8 +160,8 @@ def _command(subject: Subject, headline: VariantEntry) -> str:
     return shlex.join(["tensorbisect", "bisect", target, *(["--metric", metric] if metric else [])])
 
 
-def entry(subject: Subject) -> Entry:
-    about, variants = subject.about, _variants(subject)
+def entry(subject: Subject, surveys: Surveys) -> Entry:
+    about, variants = subject.about, _variants(subject, surveys)
     claim = about.get("claim") or {}
     prose = {key: one_line(about.get(key) or "") for key in ("title", "area", "summary", "why", "cause", "workaround")}
     return Entry(

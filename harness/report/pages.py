@@ -14,10 +14,13 @@ from harness import text
 from harness.atlas import by_release, files, table
 from harness.atlas.entries import Atlas, Entry, VariantEntry
 from harness.atlas.history import SLOW
+from harness.atlas.libraries import Pairing, pairings_on
+from harness.atlas.today import todays_install
 from harness.releases.catalogue import shipped_versions
 from harness.releases.selector import last_patches
 from harness.report import data, findings, pictures, summary
 from harness.report.folder import GENERATED, INDEX, publish
+from harness.report.other_dependencies import Surveys
 from harness.report.pictures import MARKS, GridRow
 from harness.report.plots import plot
 from harness.report.series import Series, Subject, subjects
@@ -135,10 +138,18 @@ def _line(line: by_release.Line, names: list[str]) -> str:
         previous=names[:place][-1:],
         following=names[place + 1 :][:1],
         problems=by_release.problems(entries, line.take),
+        today=todays_install(line.atlas, line.take),
         undecided=by_release.undecided(entries, line.take),
         not_measured=[entry for entry in entries if entry.not_measured and entry.kind != "benchmark"],
         unmeasured_patches=[patch for patch in shipped if patch not in line.patches],
     )
+
+
+def _libraries(pairings: Sequence[Pairing]) -> str:
+    releases = sorted({pairing.release for pairing in pairings}, key=Version, reverse=True)
+    names = sorted({pairing.library for pairing in pairings})
+    rows = {name: {release: pairings_on(pairings, name, release) for release in releases} for name in names}
+    return _page("libraries.md", libraries=rows, releases=releases, date=max(pairing.date for pairing in pairings))
 
 
 def render(store: Store) -> dict[str, str]:
@@ -147,18 +158,23 @@ def render(store: Store) -> dict[str, str]:
     found = list(subjects(store, data.cells(runs), about)) if len(runs) else []
     python_of = {name: str(store.environment(name).get("python", "")) for name in runs["environment"].unique()}
     series = [item for subject in found for item in subject.series]
+    surveys = Surveys.read(store)
     atlas = Atlas(
         date=max(runs["time"], default="")[:10],
         runs=int(runs["verdict"].sum()),
         machines=sorted({item.machine for item in series}),
         releases=_releases(series),
-        scenarios=list(map(findings.entry, found)),
+        scenarios=[findings.entry(subject, surveys) for subject in found],
+        installs=surveys.today.installs,
+        libraries=list(surveys.libraries.cases.values()),
     )
     pages = _index(atlas)
     for subject, entry in zip(found, atlas.scenarios, strict=True):
         pages |= _scenario(subject, entry, python_of)
     lines = list(by_release.minor_lines(atlas))
     pages |= {f"releases/{line.name}.md": _line(line, [other.name for other in lines]) for line in lines}
+    if atlas.libraries:
+        pages["libraries.md"] = _libraries(atlas.libraries)
     data_files = {files.JSON_NAME: files.as_json(atlas), table.CSV_NAME: table.as_csv(atlas)}
     return {**pages, "claims.md": _page("claims.md", atlas=atlas), **data_files}
 

@@ -10,7 +10,7 @@ from harness.model import digest
 from harness.report.folder import INDEX
 from harness.store.results import Store
 
-_STORED = ("runs/*/*", "environments/*", "machines/*")
+_STORED = ("runs/*/*", "environments/*", "machines/*", "*.json")
 _CODE = (
     "*.py",
     "atlas/*.py",

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from harness.atlas.api import ApiIndex, Shape, is_private
+from harness.atlas.api import ApiIndex, Columns, Shape, is_private
 
 
 @cache
@@ -16,7 +16,7 @@ def _table() -> dict[str, Any]:
     return loaded
 
 
-def for_name(index: ApiIndex, name: str, before: str, after: str) -> str:
+def for_name(index: ApiIndex, name: str, before: str | Columns, after: str | Columns) -> str:
     def is_usable(other: str) -> bool:
         shape = index.shape(other, after)
         return other != name and bool(shape and not shape.is_unusable)

@@ -1,20 +1,20 @@
 """Compares a project's uses of names with the API index on two releases."""
 
 import ast
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from packaging.version import Version
 
-from harness.atlas.api import ApiIndex, Shape
+from harness.atlas.api import ApiIndex, Columns, Shape, package_of
+from harness.atlas.entries import PackageVersion
 from harness.scan import advice
 from harness.scan.calls import Trouble, troubles
+from harness.scan.foresight import MainVersions
 from harness.scan.meanings import Api
 from harness.scan.uses import ApiUse
 from harness.search.tree import Tree
-
-# What `tf-keras` carries on.
-_LAST_KERAS_2 = "2.15.1"
 
 
 @dataclass(frozen=True)
@@ -28,21 +28,34 @@ class Hit:
 @dataclass(frozen=True)
 class Move:
     index: ApiIndex
-    before: str
-    after: str
-    # By release: the one whose NumPy is nearest to what the project would get there.
-    numpy_as_on: Mapping[str, str] = field(default_factory=dict)
+    start: MainVersions
+    end: MainVersions
+    # What the project would get with another release on the way.
+    versions_on: Callable[[str], MainVersions]
     uses_legacy_keras: bool = False
     shimmed: Collection[str] = ()
 
-    def column(self, name: str, release: str) -> str:
-        """Returns the release to look a name up on. For NumPy and legacy Keras, it may not be `release` itself."""
-        if self.uses_legacy_keras and name.startswith("tf.keras"):
-            release = min(release, _LAST_KERAS_2, key=Version)
-        return self.numpy_as_on.get(release, release) if name.startswith("np") else release
+    @property
+    def before(self) -> str:
+        return self.index.nearest(self.start.tensorflow)
+
+    @property
+    def after(self) -> str:
+        return self.index.nearest(self.end.tensorflow)
+
+    @cached_property
+    def _old(self) -> Columns:
+        return self.start.columns(self.index, self.uses_legacy_keras)
+
+    @cached_property
+    def _new(self) -> Columns:
+        return self.end.columns(self.index, self.uses_legacy_keras)
+
+    def to(self, release: str) -> "Move":
+        return self if release == self.after else replace(self, end=self.versions_on(release))
 
     def old_shape(self, name: str) -> Shape | None:
-        return self.index.shape(name, self.column(name, self.before))
+        return self.index.shape(name, self._old)
 
     def hits(self, use: ApiUse) -> Iterator[Hit]:
         first, *others = ([*self._troubles(use, api)] for api in use.apis)
@@ -57,11 +70,11 @@ class Move:
                 yield Hit(use, self._known_part(use.apis[0].name), trouble, line)
 
     def _known_part(self, name: str) -> str:
-        reached, shape = self.index.follow(name, self.column(name, self.before))
+        reached, shape = self.index.follow(name, self._old)
         return reached if shape else reached.rpartition(".")[0]
 
     def _troubles(self, use: ApiUse, api: Api) -> Iterator[Trouble]:
-        name, release = api.name, self.column(api.name, self.after)
+        name, release = api.name, self._new
         if any(f"{name}.".startswith(f"{shim}.") for shim in self.shimmed):
             return
         if use.call:
@@ -83,16 +96,31 @@ class Move:
         holder = self.old_shape(api.name if is_constructor else api.name.rpartition(".")[0])
         return bool(holder and holder.is_class)
 
+    def _still_has(self, hit: Hit) -> bool:
+        found = self._troubles(replace(hit.use, starts=()), hit.use.apis[0])
+        kind, subject = hit.trouble.kind, hit.trouble.subject
+        return any(trouble.kind == kind == "removed" or trouble.subject == subject for trouble in found)
+
     def began(self, hit: Hit) -> str:
         """Returns the release from which the hit's trouble has been there."""
+        return first_of_the_last_stretch(self.path, lambda release: self.to(release)._still_has(hit))
 
-        def holds(release: str) -> bool:
-            unreported = replace(hit.use, starts=())
-            found = replace(self, after=release)._troubles(unreported, hit.use.apis[0])
-            kind, subject = hit.trouble.kind, hit.trouble.subject
-            return any(trouble.kind == kind == "removed" or trouble.subject == subject for trouble in found)
+    def package_behind(self, hit: Hit) -> PackageVersion | None:
+        """Returns the version of Keras 3 or NumPy that brings the trouble in, if the one before is free of it."""
+        package = package_of(hit.use.apis[0].name)
+        reached = {"keras": self.end.keras, "numpy": self.end.numpy}.get(package)
+        if not reached:
+            return None
+        path = [version for version in self.index.columns_of(package) if Version(version) <= Version(reached)]
 
-        return first_of_the_last_stretch(self.path, holds)
+        def holds(version: str) -> bool:
+            end = replace(self.end, keras=version) if package == "keras" else replace(self.end, numpy=version)
+            return replace(self, end=end)._still_has(hit)
+
+        if len(path) < 2:
+            return None
+        first = first_of_the_last_stretch(path, holds)
+        return None if holds(path[path.index(first) - 1]) else PackageVersion(package, first)
 
     @property
     def path(self) -> list[str]:
@@ -100,7 +128,7 @@ class Move:
 
     def advice(self, hit: Hit) -> str:
         name, trouble = hit.api, hit.trouble
-        before, after = self.column(name, self.before), self.column(name, self.after)
+        before, after = self._old, self._new
         old, new = self.index.shape(name, before), self.index.shape(name, after)
         if trouble.kind == "removed" or not (old and new):
             return advice.for_name(self.index, name, before, after)

@@ -13,7 +13,6 @@ from harness.envs import unstated
 from harness.envs.project_pins import specifiers
 from harness.model import Requirements, name_of
 from harness.releases.catalogue import Release
-from harness.releases.locks import shipped_lock
 from harness.releases.recipes import TENSORFLOW_DISTRIBUTIONS, preferred_python
 from harness.targets.requirements import allows_python, applying
 from harness.text import listed
@@ -29,7 +28,8 @@ class Need:
     origin: str
 
 
-def _stated(index: ApiIndex, release: str) -> dict[str, SpecifierSet]:
+def stated_by(index: ApiIndex, release: str) -> dict[str, SpecifierSet]:
+    """Returns what a release asks of other packages, with the limits that it needs and does not state."""
     found: dict[str, SpecifierSet] = defaultdict(SpecifierSet)
     environment = {"python_version": preferred_python(release), "extra": ""}
     for requirement in map(Requirement, [*index.requires[release], *unstated.ceilings(release)]):
@@ -38,7 +38,7 @@ def _stated(index: ApiIndex, release: str) -> dict[str, SpecifierSet]:
     return found
 
 
-def _in_both(first: SpecifierSet, second: SpecifierSet) -> list[Version]:
+def in_both(first: SpecifierSet, second: SpecifierSet) -> list[Version]:
     """Returns some versions that both ranges allow. Ranges that meet do so at a bound, or just beside one."""
     bounds = [Version(clause.version.removesuffix(".*")) for clause in (*first, *second) if clause.operator != "==="]
     above = (Version(".".join(map(str, [*(*bound.release, 0, 0)[:3], 1]))) for bound in bounds)
@@ -46,12 +46,12 @@ def _in_both(first: SpecifierSet, second: SpecifierSet) -> list[Version]:
 
 
 def needs(index: ApiIndex, declared: Requirements, release: str) -> Iterator[Need]:
-    python, stated = preferred_python(release), _stated(index, release)
+    python, stated = preferred_python(release), stated_by(index, release)
     wanted = specifiers(declared, python)
     origins = {line.name: line.origin for line in reversed(applying(declared, python))}
     in_step = unstated.in_step(wanted, declared.tensorflow, release)
     for name, own in wanted.items():
-        if name in stated and not _in_both(own, stated[name]):
+        if name in stated and not in_both(own, stated[name]):
             bounds = ",".join(sorted(str(clause) for clause in stated[name] if clause.operator != "!="))
             yield Need(name, str(own), bounds, f"TensorFlow {release} needs {name}{bounds}", origins[name])
         elif name in in_step and name not in stated:
@@ -70,21 +70,3 @@ def python_needed(declared: Requirements, release: Release) -> Iterator[Need]:
             reason = f"TensorFlow {release.version} has wheels only for Python {listed(pythons)}"
             yield Need("python", allowed, f">={pythons[0]},<3.{Version(pythons[-1]).minor + 1}", reason, origin)
             return
-
-
-def numpy_columns(index: ApiIndex, declared: Requirements) -> dict[str, str]:
-    """Returns, for each release, the indexed release whose NumPy is of the line that the project would get."""
-    pins = ((release, pin) for release in index.releases for pin in shipped_lock(release))
-    locked = {release: Version(pin.partition("==")[2]) for release, pin in pins if pin.startswith("numpy==")}
-    columns = {}
-    for release, usual in locked.items():
-        own = specifiers(declared, preferred_python(release)).get("numpy", SpecifierSet())
-        stated = _stated(index, release).get("numpy", SpecifierSet())
-        if usual not in own:
-            allowed = [numpy for numpy in {*locked.values()} if numpy in stated]
-            kept = [numpy for numpy in allowed if numpy in own]
-            kept = kept or [numpy for numpy in _in_both(own, stated) if numpy.major]
-            wanted = max(kept, default=None) or min(allowed, default=usual)
-            at_most = (other for other in locked if locked[other].release[:2] <= wanted.release[:2])
-            columns[release] = max(at_most, key=locked.__getitem__, default=release)
-    return columns

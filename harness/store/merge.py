@@ -6,6 +6,11 @@ from typing import Any
 from harness.files import read_json, write_atomically
 from harness.store.results import Store
 
+_COPIED_IF_ABSENT = (
+    *("environments/*.json", "machines/*.json", "runs/*/cause-*.json", "runs/*/function-*.json"),
+    *("keras.json", "today.json", "libraries.json"),
+)
+
 
 def merge(store: Store, other: Store) -> int:
     """Copies in every record that `store` lacks, and returns how many there were."""
@@ -14,7 +19,7 @@ def merge(store: Store, other: Store) -> int:
         if all(record.id != known.id for known in store.records(record.scenario, record.key.release)):
             store.add(record, measured_here=False)
             added += 1
-    for pattern in ("environments/*.json", "machines/*.json", "runs/*/cause-*.json", "runs/*/function-*.json"):
+    for pattern in _COPIED_IF_ABSENT:
         for path in other.root.glob(pattern):
             if read_json(store.root / path.relative_to(other.root)) is None:
                 write_atomically(store.root / path.relative_to(other.root), path.read_bytes())

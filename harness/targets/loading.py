@@ -16,6 +16,8 @@ from harness.targets.text import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
 TEMPLATE = Path(__file__).parent / "template.yaml"
+# These scenarios are about other packages' versions, so a matrix of releases leaves them out unless they are named.
+LIBRARIES = "libraries"
 _FORMS = "A target is a scenario's name, a .yaml, .py, .ipynb or .md file, a saved model, a folder, or `-- COMMAND`."
 
 
@@ -107,4 +109,8 @@ def load_targets(
     if command:
         scenarios.append(load_command(command, Path.cwd(), choice or ProjectChoice()))
     _refuse_clashes([(scenario.name, str(scenario.primary.folder / scenario.name)) for scenario in scenarios])
-    return scenarios or [replace(load_file(path), reference=(name,)) for name, path in known_scenarios().items()]
+    if scenarios:
+        return scenarios
+    libraries = (bundled("scenarios") / LIBRARIES).resolve()
+    files = {name: path for name, path in known_scenarios().items() if path.parent.resolve() != libraries}
+    return [replace(load_file(path), reference=(name,)) for name, path in files.items()]

@@ -27,15 +27,19 @@ _STARS = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
 _MISSING = object()
 
 
-def survey(earlier: dict[str, list[str]], keywords: dict[str, dict[str, str]]) -> dict[str, Any]:
+def survey(earlier: dict[str, list[str]], keywords: dict[str, dict[str, str]], package: str = "") -> dict[str, Any]:
     """Returns each name's shape, and TensorFlow's requirements.
 
     `earlier` holds other releases' names by parent. Each is asked for, since `dir` leaves some out.
+    With a `package`, "keras" or "numpy", only the names that it supplies are listed.
     """
     import tensorflow as tf
 
     walk = _Walk(earlier, keywords)
-    walk.run()
+    if package == "keras":
+        walk.shapes["tf"] = "module"
+        walk.add_child("tf", tf, "keras")
+    walk.run([root for root, name in _ROOTS.items() if package in ("", name)])
     site_packages = os.path.dirname(os.path.dirname(importlib.import_module("numpy").__file__ or ""))
     requires = []
     for path in glob.glob(os.path.join(site_packages, f"tensorflow*-{tf.version.VERSION}*.dist-info", "METADATA")):
@@ -56,8 +60,8 @@ class _Walk:
         # Usual names come first, so that a class's members are listed under one of those.
         self._waiting: list[deque[tuple[str, Any]]] = [deque() for _ in range(4)]
 
-    def run(self) -> None:
-        for name in _ROOTS:
+    def run(self, roots: list[str]) -> None:
+        for name in roots:
             module = _imported(name)
             if module is not _MISSING:
                 self._waiting[_turn(name)].append((name, module))
@@ -65,9 +69,9 @@ class _Walk:
             path, module = next(filter(None, self._waiting)).popleft()
             self.shapes[path] = "module"
             for name in sorted({*_listed(path, module), *self._earlier.get(path, ())}):
-                self._child(path, module, name)
+                self.add_child(path, module, name)
 
-    def _child(self, parent: str, module: Any, name: str) -> None:
+    def add_child(self, parent: str, module: Any, name: str) -> None:
         path = f"{parent}.{name}"
         value = _attribute(module, name)
         if value is _MISSING and not _NOT_LISTED.search(path):

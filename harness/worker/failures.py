@@ -8,7 +8,7 @@ import sys
 import traceback
 from typing import TYPE_CHECKING, Any, Callable
 
-from . import owners
+from . import owners, two_kerases
 from .events import emit
 from .missing import missing_name, steps_of
 
@@ -54,6 +54,7 @@ def describe(error: BaseException) -> Raised:
         "frames": frames_of(error),
         "missing": missing_name(original, message_of(original)),
         "importing": _package_being_imported(error),
+        "mixes_kerases": two_kerases.are_mixed(error),
         "unparsed": owners.of_file(error.filename or "") if isinstance(error, SyntaxError) else "",
     }
 

@@ -93,6 +93,8 @@ class Raised(TypedDict, total=False):
     missing: MissingName | None
     # The package that was being imported, and the owner of a file with a syntax error.
     importing: str
+    # It passed through code or objects of both `keras` and `tf_keras`.
+    mixes_kerases: bool
     unparsed: str
     # The part of a scenario that was running, as in "check 2".
     stage: str

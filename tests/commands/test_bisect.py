@@ -208,3 +208,17 @@ def test_a_real_bug_is_bisected_on_this_platform(real_user):
     script = shutil.copy(CASES / "module_loses_keras_vars.py", ".")
     reply = real_user.json("bisect", script, "--good", "2.15.1", "--bad", "2.16.1")
     assert reply.transitions == [("introduced", "2.15.0", "2.16.1")]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_mended", "fixed_by"),
+    [
+        ("keras.V != (1, 4, 0)", True, {"package": "keras", "version": "1.5.0"}),
+        ("tf.V < (9, 3)", False, None),
+    ],
+)
+def test_bisect_says_whether_todays_dependencies_mend_the_bad_release(user, code, is_mended, fixed_by):
+    script = user.script(f"import keras\nassert {code}")
+    today = user.json("bisect", script, "--tf", ">=9.2").json["today"]
+    assert (today["release"], today["is_mended"], today["fixed_by"]) == ("9.4.0", is_mended, fixed_by)
+    assert user.json("bisect", script, "--tf", ">=9.2", "--no-today").json["today"] is None

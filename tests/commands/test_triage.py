@@ -18,3 +18,16 @@ def test_triage_tells_another_failure_from_the_reported_one(user):
     script = user.script("tf.removed_in_9_3()\nassert False, 'the bug'")
     found = user.json("triage", script, "--tf", "9.1").json
     assert (found["status"], found["runs"][1]["reproduces"]) == ("fails differently", "fails differently")
+
+
+def test_triage_runs_todays_install_and_names_it(user):
+    script = user.script("import keras\nassert keras.V < (1, 5)")
+    found = user.json("triage", script, "--tf", "9.1.0").json
+    assert (found["status"], found["pins"]) == ("still present", ["tensorflow==9.1.0", "keras==1.5.0"])
+    assert "Keras 1.5.0" in found["reply"]
+    assert user.json("triage", script, "--tf", "9.1.0", "--as-of", "release").json["runs"][0]["reproduces"] == "no"
+
+
+def test_a_report_that_a_newer_dependency_mends_is_not_called_unreproduced(user):
+    found = user.json("triage", user.script("import keras\nassert keras.V >= (1, 3)"), "--tf", "9.1.0").json
+    assert (found["status"], found["fixed_by"]) == ("fixed", {"package": "keras", "version": "1.3.0"})

@@ -29,6 +29,7 @@ def bisect(
     min_effect: MinEffect = MIN_EFFECT,
     package: Annotated[str, Flag("NAME", "Search this package's versions instead.")] = "",
     tf: Annotated[str, Flag("RANGE", "Search only here. With --package: the fixed release.")] = "",
+    today: Annotated[bool, Flag(help="Check whether today's dependencies mend a bad release.")] = True,
     **options: Unpack[Options],
 ) -> "Bisection":
     """Find the releases in which a target's behaviour changed."""
@@ -37,6 +38,7 @@ def bisect(
     from harness.commands.bisect.metric import bisect_metric
     from harness.commands.bisect.nightly import with_nightlies
     from harness.commands.bisect.span import Bounds, other_package, span_of
+    from harness.commands.bisect.today import with_todays_check
     from harness.commands.common import parsing
     from harness.commands.common.workbench import Workbench, measure
 
@@ -80,6 +82,8 @@ def bisect(
                 found = search.bisect(bench, request, span)
             if nightly:
                 found = with_nightlies(bench, criteria, found)
+            if today and span and not gauge:
+                found = with_todays_check(bench, criteria, found, span.bad)
         except KeyboardInterrupt as interrupt:
             if not (known := interrupt.answer if isinstance(interrupt, Interrupted) else found):
                 raise

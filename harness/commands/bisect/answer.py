@@ -1,9 +1,11 @@
 """The result of `bisect`."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from harness.atlas.entries import PackageVersion
 from harness.commands.bisect.history import GroupOfTests, History, HistoryOfTest
 from harness.commands.common.answer import NO_ANSWER, Measured
 from harness.commands.common.runs import SUGGEST_SAME_AS
@@ -14,7 +16,7 @@ from harness.search.boundary import Boundary
 from harness.search.culprit import USUAL_SUSPECTS
 from harness.search.tree import line_of
 from harness.targets.case import Claim
-from harness.text import counted, listed, some_tests
+from harness.text import counted, listed, shorten, some_tests
 
 _MAX_GROUPS = 12
 _PARTIAL = "A partial answer. Second runs, patches and other changes may be missing; the same command finishes it."
@@ -33,6 +35,32 @@ class NightlyBoundary(Boundary[str]):
     candidates: Boundary[str] | None = None
     # For a suite: the test that was followed.
     test: str | None = None
+
+
+@dataclass(frozen=True)
+class TodaysCheck:
+    """What a bad release did with the dependencies that an install gets now."""
+
+    release: str
+    # None where the run gave no verdict.
+    is_mended: bool | None
+    # The one package that is enough, and its first version that is.
+    fixed_by: PackageVersion | None
+    keras: str | None
+    detail: str
+
+    def parts(self) -> Paragraph:
+        subject = f"today's dependencies{f' (Keras {self.keras})' if self.keras else ''}"
+        if self.is_mended is None:
+            return [f"With {subject}, {self.release} gave no verdict: {shorten(self.detail, 200)}"]
+        if not self.is_mended:
+            return [f"With {subject}, {self.release} still fails."]
+        if not self.fixed_by:
+            return [f"With {subject}, {self.release} passes. No one package was found that is enough alone."]
+        return [
+            f"You can stay on {self.release}: it passes with {subject}. {self.fixed_by} is the first that mends it.",
+            Command("To mend it", shlex.join(["pip", "install", self.fixed_by.requirement])),
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +97,8 @@ class Bisection(History, Measured):
     groups: tuple[GroupOfTests, ...] = ()
     always_failing: tuple[str, ...] = ()
     flaky_tests: tuple[str, ...] = ()
+    # None where nothing is bad, or today's dependencies are those that were already tried.
+    today: TodaysCheck | None = None
 
     def _status(self) -> int:
         return NO_ANSWER if self.status == "inconclusive" else 0
@@ -94,6 +124,7 @@ class Bisection(History, Measured):
             yield list(self._failures())
             yield list(self._untested())
             yield [_SUGGEST_BAD_OUTPUT if self.match and not self.affected else ""]
+        yield self.today.parts() if self.today else []
         yield list(self._left_out())
         yield list(self._added())
         yield from map(_narrowed, self.nightlies)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from harness.commands.common.answer import Measured
-from harness.commands.common.switches import Switch
 from harness.document import Command, Paragraph, Table
+from harness.measure.switches import Switch
 from harness.model import Outcome, PackageChange
 from harness.search.boundary import Side
 from harness.text import counted, listed, shorten, some_tests

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from harness.commands.blame.answer import Blame, Culpability, End
 from harness.commands.blame.mixing import Mixer
-from harness.commands.common.switches import working_switch
 from harness.commands.common.workbench import Workbench
 from harness.errors import NoAnswer
 from harness.judge.criteria import Criteria
 from harness.log import log
 from harness.measure.contrast import Contrast, MetricContrast, VerdictContrast, differing_tests, measure_ends
+from harness.measure.switches import working_switch
 from harness.measure.timing import Gauge
 from harness.measure.trial import Trial, TrialResult, tests_in
 

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from harness.commands.common.settings import Settings
 from harness.commands.common.sides import parse_day
 from harness.errors import InputError
 from harness.execute.variables import withheld_variables
+from harness.measure.today import today
 from harness.model import Requirements
 from harness.progress import Progress
 from harness.releases import selector
@@ -81,15 +81,22 @@ def named_requirements(settings: Settings) -> tuple[str, ...]:
         raise InputError(f"--with: {error}") from None
 
 
+def day_of(as_of: str) -> str:
+    """Returns the date that --as-of names, or "" for each release's own day."""
+    if as_of in ("", "release"):
+        return ""
+    return today() if as_of == "today" else parse_day(as_of)
+
+
 def _adjustments(settings: Settings, catalogue: Catalogue, notices: list[str]) -> Adjustments:
-    declared, as_of = Requirements(are_binding=settings.keep_pins), settings.as_of
+    declared = Requirements(are_binding=settings.keep_pins)
     for path in settings.requirements:
         declared += requirements.without_tensorflow(from_path(path, settings.sections, notices), notices)
     return Adjustments(
         requirements=named_requirements(settings),
         declared=declared,
         python=settings.python,
-        as_of=datetime.now(UTC).date().isoformat() if as_of == "today" else as_of and parse_day(as_of),
+        as_of=day_of(settings.as_of),
         env=dict(map(_variable, settings.env)),
         params=dict(map(_parameter, settings.set)),
         same_as=_same_as(settings, catalogue),

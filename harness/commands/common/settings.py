@@ -26,7 +26,9 @@ class Options(TypedDict, total=False):
     keep_pins: Annotated[bool, Flag(help="Never move a pin of the project's.")]
     no_project: Annotated[bool, Flag(help="Do not read the project's requirements.")]
     python: Annotated[str, Flag("X.Y", "Use this Python on every release.")]
-    as_of: Annotated[str, Flag("DATE|today", "Resolve dependencies as of then, not the release's day.")]
+    as_of: Annotated[
+        str, Flag("DATE|today|release", "Resolve dependencies as of then. Default: today for upgrade and triage.")
+    ]
     env: Annotated[
         Mapping[str, str] | Words | None, Flag("NAME=VALUE", "Set a variable; NAME alone passes yours.", "many")
     ]

@@ -1,14 +1,18 @@
 """The result of `known`."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
+from harness.atlas import two_kerases
 from harness.atlas.api_history import ApiHistory
 from harness.atlas.by_release import KINDS
-from harness.atlas.entries import Function, PackageCause
+from harness.atlas.entries import Function, PackageCause, PackageVersion, Status, spelled
 from harness.atlas.lookup import is_an_error
 from harness.commands.common.answer import Answer
+from harness.commands.known.libraries import KnownLibrary, about_libraries
 from harness.document import Paragraph, Table
 from harness.search.tree import line_of
 from harness.text import counted, listed, shorten
@@ -46,6 +50,27 @@ class KnownScenario:
     basis: str | None = None
     fixed_in: str | None = None
     fixed_in_words: str = ""
+    # A package whose upgrade alone mends it, and the first version that does.
+    fixed_by: PackageVersion | None = None
+    # Where Keras decides it: that in a sentence, and the affected PEP 440 ranges of Keras.
+    keras: str = ""
+    keras_affected: tuple[str, ...] = ()
+    # With a release from 2.16: its status in today's install, and whether only today's dependencies bring it.
+    today: Status | None = None
+    is_only_today: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnownInstall:
+    """What an install of the release gets now."""
+
+    date: str
+    python: str
+    keras: str
+    numpy: str
+    keras_of_its_day: str
+    # The patch of the same line that was run with these.
+    measured_on: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,15 +118,24 @@ class Known(Answer):
     # The line's best patch, and the release's bugs that it lacks.
     take: str | None = None
     avoided: tuple[str, ...] = ()
+    today: KnownInstall | None = None
+    libraries: tuple[KnownLibrary, ...] = ()
+    # Whether the pasted error is one that mixing `keras` and `tf_keras` gives.
+    mixes_kerases: bool = False
+    # The requirements that the answer advises, best first.
+    pins: tuple[str, ...] = ()
 
     def _rows(self) -> Iterable[object]:
-        return [*self.apis, *self.breakages, *self.scenarios]
+        return [*self.apis, *self.breakages, *self.scenarios, *(self.libraries if self.query else ())]
 
     def _paragraphs(self) -> Iterator[Paragraph]:
+        if self.mixes_kerases:
+            yield [f"Likely cause: objects of two Kerases are mixed. {two_kerases.EXPLANATION}", two_kerases.ADVICE]
         yield from map(_history, self.apis)
         is_about_a_release = self.release and self.considered
         if is_about_a_release:
             yield from self._about_a_release()
+        yield about_libraries(self.libraries)
         yield self._about_breakages()
         if not is_about_a_release:
             yield from self._about_scenarios()
@@ -114,8 +148,12 @@ class Known(Answer):
         scope = counted(self.considered, "scenario")
         if self.query:
             scope += f" that match '{shorten(self.query, 60)}'"
-        yield [f"TensorFlow {release} shows {len(self.scenarios) or 'none'} of the {scope}."]
-        for kind, group in groupby(self.scenarios, lambda known: known.kind):
+        on_its_day = [known for known in self.scenarios if not known.is_only_today]
+        came_with = f", with the Keras {self.today.keras_of_its_day} of its day" if self.today else ""
+        yield [f"TensorFlow {release} shows {len(on_its_day) or 'none'} of the {scope}{came_with}."]
+        if self.today:
+            yield from self._about_today(self.today)
+        for kind, group in groupby((known for known in on_its_day if known.today != "unaffected"), attrgetter("kind")):
             yield [f"{KINDS[kind]}:", Table(("Scenario", "Outcome", "Fix", "Title"), list(map(_problem_row, group)))]
         yield [
             f"No verdict on {release}: {listed(self.no_verdict)}." if self.no_verdict else "",
@@ -124,6 +162,24 @@ class Known(Answer):
             f"The patch to take is {self.take}, which lacks {listed(self.avoided)}." if self.avoided else "",
             "For the workaround and the evidence: tensorbisect known NAME" if self.scenarios else "",
         ]
+
+    def _about_today(self, install: KnownInstall) -> Iterator[Paragraph]:
+        mended = [known for known in self.scenarios if known.today == "unaffected"]
+        brought = [known for known in self.scenarios if known.is_only_today]
+        gets = f"An install now gets Keras {install.keras} and NumPy {install.numpy}, on Python {install.python}"
+        yield [
+            f"{gets}. That mends {len(mended) or 'none'} of them, and brings {len(brought) or 'no'} more.",
+            f"This is inferred from {install.measured_on}." if install.measured_on != self.release else "",
+            f"In an older install: pip install {shlex.join(upgrades)}" if (upgrades := upgrades_for(mended)) else "",
+        ]
+        if mended:
+            rows = [
+                (known.scenario, known.outcome, known.fixed_by or "several packages", known.title) for known in mended
+            ]
+            yield ["Mended without another TensorFlow:", Table(("Scenario", "Outcome", "Mended by", "Title"), rows)]
+        if brought:
+            only = [(known.scenario, known.outcome, known.title) for known in brought]
+            yield ["Brought by today's dependencies:", Table(("Scenario", "Outcome", "Title"), only)]
 
     def _about_breakages(self) -> Paragraph:
         rows = [
@@ -141,9 +197,15 @@ class Known(Answer):
         if rest := [(known.scenario, shorten(known.verdict, 80)) for known in self.scenarios[len(full) :]]:
             heading = "Also found, with the releases affected:" if self.query else "The releases affected:"
             yield [heading, Table(("Scenario", "Affected"), rest)]
-        if not (self.scenarios or self.apis or self.breakages):
+        if not (self.scenarios or self.apis or self.breakages or self.libraries or self.mixes_kerases):
             yield [f"Nothing matches '{shorten(self.query, 60)}'. For your own case: tensorbisect bisect SCRIPT"]
             yield [f"Names that are near it: {listed(self.similar)}." if self.similar else ""]
+
+
+def upgrades_for(scenarios: Iterable[KnownScenario]) -> list[str]:
+    """Returns the requirements that mend all of these scenarios that one package can."""
+    packages = sorted((known.fixed_by for known in scenarios if known.fixed_by), key=attrgetter("parsed"))
+    return list({package.package: package.requirement for package in packages}.values())
 
 
 def _lines(releases: Sequence[str]) -> str:
@@ -154,11 +216,16 @@ def _lines(releases: Sequence[str]) -> str:
 
 
 def _history(api: KnownApi) -> Paragraph:
+    package = spelled(api.package)
     return [
         f"Likely cause: {api.cause} {api.advice}".strip() if api.cause else "",
         f"To keep the code as it is, pin {api.pin}." if api.pin else "",
         f"{api.name} is in {api.in_words}.",
         Table(("Release", "Change"), [(change.release, change.detail) for change in api.changes]),
+        f"Whatever the TensorFlow, it is in {package} {api.in_package}." if api.package_changes else "",
+        Table(
+            ("Version", "Change"), [(f"{package} {change.release}", change.detail) for change in api.package_changes]
+        ),
     ]
 
 
@@ -166,6 +233,8 @@ def _problem_row(known: KnownScenario) -> tuple[object, ...]:
     notes = [] if known.is_headline else [f"as {known.variant}"]
     if known.basis == "inferred":
         notes.append(f"inferred from {known.measured_on}")
+    if known.today == "other_failure":
+        notes.append("fails another way with today's dependencies")
     fixed = f"gone in {known.fixed_in_words}" if known.fixed_in else "no fix seen"
     return known.scenario, known.outcome, fixed, f"{known.title} ({'; '.join(notes)})" if notes else known.title
 
@@ -174,6 +243,8 @@ def _in_full(known: KnownScenario) -> Paragraph:
     rows = [
         ("Affected", known.verdict),
         (f"On {known.measured_on}", known.outcome and f"{known.outcome}: {shorten(known.detail or '', 200)}"),
+        ("Keras", known.keras),
+        ("Mended by", known.fixed_by and f"{known.fixed_by}: pip install {shlex.quote(known.fixed_by.requirement)}"),
         ("Cause", known.cause),
         *(("Blame", cause.in_words) for cause in known.blame),
         *(("Function", function.in_words) for function in known.functions),

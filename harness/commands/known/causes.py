@@ -8,9 +8,8 @@ from harness.atlas import api, api_lookup, breakages, lookup
 from harness.atlas.api_history import ApiHistory, history_of
 from harness.atlas.breakages import Measurement
 from harness.commands.known.answer import Breakage, KnownApi
-from harness.releases.locks import shipped_lock
 from harness.scan import advice
-from harness.search.tree import in_words, line_of
+from harness.search.tree import in_words, line_of, runs
 
 
 def known_apis(query: str) -> Iterator[KnownApi]:
@@ -25,18 +24,19 @@ def known_apis(query: str) -> Iterator[KnownApi]:
             yield _explained(index, mention, history)
 
 
-def _numpy_of(release: str) -> str:
-    return next((line_of(pin.partition("==")[2]) for pin in shipped_lock(release) if pin.startswith("numpy==")), "")
-
-
 def _explained(index: api.ApiIndex, mention: api_lookup.Mention, history: ApiHistory) -> KnownApi:
     """Adds to a name's history the likely cause of the error, the version to pin, and what to write instead."""
     name, keyword, good = mention.name, mention.keyword, api_lookup.accepting(index, mention)
     last, newest = good[-1], index.releases[-1]
-    cause = f"{name} {f'takes {keyword}=' if keyword else 'works'} only in {in_words([*index.shapes_of(name)], good)}."
+    does = f"takes {keyword}=" if keyword else "works"
+    cause = f"{name} {does} only in {in_words([*index.shapes_of(name)], good)}."
     pin = f"tensorflow>={good[0]}" if last == newest else f"tensorflow<={last}"
-    if name.startswith("np.") and last != newest:
-        cause, pin = f"{name} was last seen in NumPy {_numpy_of(last)}.", f"numpy=={_numpy_of(last)}.*"
+    own, own_good = [*index.shapes_of(name, history.package)], api_lookup.accepting(index, mention, history.package)
+    if history.package == "numpy" and own_good and own_good[-1] != own[-1]:
+        cause, pin = f"{name} was last seen in NumPy {own_good[-1]}.", f"numpy=={own_good[-1]}.*"
+    elif history.package == "keras" and 0 < len(own_good) < len(own):
+        cause = f"From TensorFlow 2.16, {name} {does} only with Keras {in_words(own, own_good)}."
+        pin = f"keras>={runs(own, own_good)[-1][0]}" if own_good[-1] == own[-1] else f"keras<={own_good[-1]}"
     old, new = index.shape(name, last), index.shape(name, newest)
     if last == newest:
         instead = ""
@@ -45,11 +45,6 @@ def _explained(index: api.ApiIndex, mention: api_lookup.Mention, history: ApiHis
     else:
         instead = advice.for_name(index, name, last, newest)
     return KnownApi(**vars(history), cause=cause, pin=pin, advice=instead)
-
-
-def _limit(works: str, fails: str) -> str:
-    """Returns the shortest version to write after "<" that keeps `works` and excludes `fails`."""
-    return fails if line_of(works) == line_of(fails) else line_of(fails).removesuffix(".0")
 
 
 def known_breakages(query: str, release: str | None) -> Iterator[Breakage]:
@@ -69,7 +64,7 @@ def known_breakages(query: str, release: str | None) -> Iterator[Breakage]:
             version=version,
             releases=tuple(row.release for row, _ in rows),
             error=error,
-            pin=f"{package}<={works}" if untested else f"{package}<{_limit(works, version)}",
+            pin=breakages.ceiling(package, works, version, bool(untested)),
             works=works,
             untested=untested,
         )

@@ -1,17 +1,20 @@
 """Answers from the published atlas, and installs and runs nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from packaging.version import Version
 
 from harness import system
-from harness.atlas import api, api_lookup, by_release, files, lookup
+from harness.atlas import api, api_lookup, by_release, files, lookup, two_kerases
+from harness.atlas.breakages import limits_for_import
 from harness.atlas.entries import Atlas, Entry, VariantEntry
-from harness.commands.known.answer import Known, KnownScenario
+from harness.atlas.today import TodaysInstall, todays_install
+from harness.commands.known.answer import Known, KnownInstall, KnownScenario, upgrades_for
 from harness.commands.known.causes import known_apis, known_breakages
+from harness.commands.known.libraries import known_libraries
 from harness.errors import InputError, NoAnswer
 from harness.releases.catalogue import shipped_versions
 from harness.releases.selector import find_version, no_such_version
@@ -31,21 +34,47 @@ def known(words: Sequence[str], tf: str, reports: Path | None) -> Known:
     if system.this_platform() not in atlas.platforms:
         found = replace(found, unmeasured_platform=system.this_platform())
     found = replace(found, apis=tuple(known_apis(query)), breakages=tuple(known_breakages(query, release)))
-    if query and not (entries or found.apis or found.breakages):
+    libraries = tuple(known_libraries(atlas.libraries, query, release))
+    found = replace(found, libraries=libraries, mixes_kerases=two_kerases.is_about(query))
+    if query and not (entries or found.apis or found.breakages or libraries):
         found = replace(found, similar=tuple(api_lookup.similar(api.shipped(), query)))
-    if not release:
-        return replace(found, scenarios=tuple(map(_anywhere, entries)))
+    if release:
+        found = _about_a_release(found, atlas, entries, release)
+    else:
+        found = replace(found, scenarios=tuple(_anywhere(atlas, entry) for entry in entries))
+    return replace(found, pins=tuple(dict.fromkeys(_pins(found))))
+
+
+def _about_a_release(found: Known, atlas: Atlas, entries: list[Entry], release: str) -> Known:
     line = next(line for line in by_release.minor_lines(atlas) if release in line.patches)
+    today = todays_install(atlas, release)
+    scenarios = [_on_release(problem, release, today) for problem in by_release.problems(entries, release)]
+    if today:
+        scenarios += [_only_today(problem, release) for problem in today.new_problems(entries)]
+        had, measured_on = today.keras_of_its_day, today.measured_on
+        found = replace(found, today=KnownInstall(**vars(today.install), keras_of_its_day=had, measured_on=measured_on))
+    named = {known.scenario for known in scenarios}
     return replace(
         found,
-        scenarios=tuple(_on_release(problem, release) for problem in by_release.problems(entries, release)),
+        scenarios=tuple(scenarios),
         considered=len(entries),
-        no_verdict=tuple(entry.name for entry in by_release.undecided(entries, release)),
+        no_verdict=tuple(entry.name for entry in by_release.undecided(entries, release) if entry.name not in named),
         cpu_only=tuple(entry.name for entry in entries if entry.not_measured and entry.kind != "benchmark"),
         timed_instead=tuple(by_release.timed_instead(entries, release)),
         take=line.take,
         avoided=tuple(sorted(line.bugs(release) - line.bugs(line.take))),
     )
+
+
+def _pins(found: Known) -> Iterator[str]:
+    """Yields the requirements that the answer advises, best first."""
+    if found.query and len({row.pins for row in found.libraries}) == 1:
+        yield from found.libraries[0].pins
+    yield from (known.pin for known in found.apis if known.pin)
+    # A release with no query has all of its breakages listed, and most of them are not the user's.
+    yield from (breakage.pin for breakage in found.breakages if found.query)
+    yield from limits_for_import(found.release) if found.release and not found.query else ()
+    yield from upgrades_for(found.scenarios[:1] if found.query else found.scenarios)
 
 
 def _read(reports: Path | None) -> Atlas:
@@ -68,6 +97,7 @@ def _release(text: str, measured: list[str]) -> str:
 
 
 def _scenario(entry: Entry, variant: VariantEntry, release: str | None) -> KnownScenario:
+    keras = entry.keras_variant.keras if entry.keras_variant else None
     return KnownScenario(
         scenario=entry.name,
         title=entry.title,
@@ -85,6 +115,8 @@ def _scenario(entry: Entry, variant: VariantEntry, release: str | None) -> Known
         blame=tuple(entry.blame),
         functions=tuple(entry.functions),
         affected=tuple(entry.headline.affected),
+        keras=keras.summary(entry.kind) if keras else "",
+        keras_affected=tuple(keras.affected) if keras else (),
         variant=variant.label,
         is_headline=variant is entry.headline,
         measured_on=release,
@@ -93,15 +125,32 @@ def _scenario(entry: Entry, variant: VariantEntry, release: str | None) -> Known
     )
 
 
-def _anywhere(entry: Entry) -> KnownScenario:
-    return _scenario(entry, entry.first_affected, next(reversed(entry.first_affected.releases("affected")), None))
+def _anywhere(atlas: Atlas, entry: Entry) -> KnownScenario:
+    release = next(reversed(entry.first_affected.releases("affected")), None)
+    today = todays_install(atlas, release) if release else None
+    return replace(_scenario(entry, entry.first_affected, release), fixed_by=today.fixed_by(entry) if today else None)
 
 
-def _on_release(problem: by_release.Problem, release: str) -> KnownScenario:
+def _on_release(problem: by_release.Problem, release: str, today: TodaysInstall | None) -> KnownScenario:
     return replace(
         _scenario(problem.entry, problem.variant, problem.release),
         affected=tuple(problem.variant.affected),
         basis="measured" if problem.release == release else "inferred",
         fixed_in=problem.fixed_in,
         fixed_in_words=problem.fixed_in_words,
+        fixed_by=today.fixed_by(problem.entry) if today else None,
+        today=today.status(problem.entry) if today else None,
+    )
+
+
+def _only_today(problem: by_release.Problem, release: str) -> KnownScenario:
+    result = problem.variant.today.by_release[problem.release]
+    return replace(
+        _scenario(problem.entry, problem.variant, None),
+        measured_on=problem.release,
+        outcome=result.outcome,
+        detail=result.detail,
+        basis="measured" if problem.release == release else "inferred",
+        today="affected",
+        is_only_today=True,
     )

@@ -1,4 +1,4 @@
-"""`pin`: tries releases, nearest first, until every target passes."""
+"""`pin`: finds the smallest change with which every target passes."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
@@ -39,12 +39,15 @@ def pin(
     switches: Switches = True,
     **options: Unpack[Options],
 ) -> "Pin":
-    """Find the nearest release on which all targets pass, and write its requirements."""
+    """Find the smallest change with which all targets pass, and write its requirements.
+
+    That is no change, a switch, another version of one package, or else the nearest other release.
+    """
     from harness.commands.common import parsing
     from harness.commands.common.workbench import Workbench, measure
     from harness.commands.pin import search
     from harness.commands.pin.answer import Pin
-    from harness.targets.requirements import users_python
+    from harness.targets.requirements import projects_python
 
     criteria, gauge = parsing.criteria(match, bad_if), parsing.gauge(metric, min_effect)
     if not (each(targets) or call.settings.command):
@@ -59,7 +62,7 @@ def pin(
         request = search.PinRequest(
             near=bench.release(near) if near else allowed[-1],
             allowed=allowed,
-            python=bench.scenario.primary.spec.python or users_python(),
+            python=bench.scenario.primary.spec.python or projects_python(bench.scenario.primary.spec.declared),
             newest=newest or not near,
             criteria=criteria,
             gauge=gauge,

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from harness import system
-from harness.commands.common.switches import switched, working_switch
 from harness.commands.common.workbench import Workbench
 from harness.commands.pin.acceptance import Acceptance
-from harness.commands.pin.answer import Pin, Rejection
+from harness.commands.pin.answer import Pin, Rejection, Remedy
+from harness.commands.pin.remedies import RemedySearch, applied
 from harness.envs.local_sources import with_original
 from harness.errors import InputError, NoAnswer
 from harness.files import write_atomically
@@ -19,7 +20,7 @@ from harness.judge.criteria import Criteria
 from harness.judge.too_old import refuse_faulty_target
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Trial, TrialResult
-from harness.model import Device, EnvironmentSpec, Outcome, PackageSet, Requirements
+from harness.model import Device, EnvironmentSpec, MovedPin, Outcome, PackageSet, Requirements
 from harness.releases.index_settings import ONLY_INDEX_FOR
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.secrecy import hide_in_addresses
@@ -62,18 +63,10 @@ def pin(bench: Workbench, request: PinRequest) -> Pin:
     bench.measurer.describe(*bench.scenarios)
     candidates = by_distance(request.allowed, near, bench.catalogue.installable)
     order = sorted(candidates, key=Version, reverse=True) if request.newest else candidates
-    packages, rejected = search.first_of(order)
+    packages, remedy, rejected = search.first_of(order)
     if request.criteria.bad_if:
         # A release that was turned down before the bug had been seen may have got past it after all.
-        packages, rejected = search.first_of(order)
-    switch, needs_switch = None, False
-    near_fails = any(rejection.release == near and rejection.tested for rejection in rejected)
-    if request.try_switches and search.has_wheel(near) and near_fails:
-        switch = working_switch(search.trials(near), search.is_good)
-    if switch and not packages:
-        verified = search.verify_as_written([switched(trial, switch) for trial in search.trials(near)])
-        if isinstance(verified, PackageSet):
-            packages, needs_switch = verified, True
+        packages, remedy, rejected = search.first_of(order)
     if not packages and rejected and not any(rejection.tested for rejection in rejected):
         raise NoAnswer(f"No release could be tested. {rejected[0].release}: {rejected[0].reason}")
     left_out = tuple(test for target in search.targets.values() for test in target.left_out)
@@ -82,8 +75,10 @@ def pin(bench: Workbench, request: PinRequest) -> Pin:
         near=None if request.newest else near,
         candidates=tuple(request.allowed),
         rejected=tuple(rejected),
-        switch=switch,
-        needs_switch=needs_switch,
+        switch=remedy.switch,
+        needs_switch=remedy.switch is not None,
+        moved=remedy.moved if remedy.moved and remedy.moved.before != remedy.moved.after else None,
+        change=remedy.instructions,
         always_failing=left_out if packages else (),
         tried=tuple(sorted({release for target in search.targets.values() for release in target.seen}, key=Version)),
     )
@@ -95,7 +90,7 @@ def _written(found: Pin, packages: PackageSet, request: PinRequest, scenarios: S
     targets = listed(scenario.name for scenario in scenarios)
     notes = [
         f"Verified with Python {request.python} on {system.this_platform()}: {targets}.",
-        found.switch and found.needs_switch and f"It passes only if you {found.switch.instructions}.",
+        found.switch and f"It passes only if you {found.switch.instructions}.",
         found.always_failing and f"Failing here as on every release tried: {some_tests(found.always_failing)}.",
         packages.system and f"The GPU also needs {listed(packages.system)}.",
     ]
@@ -119,6 +114,7 @@ def _index_lines(packages: PackageSet) -> list[str]:
 
 class _PinSearch:
     def __init__(self, bench: Workbench, request: PinRequest) -> None:
+        self.bench = bench
         self.measurer = bench.measurer
         self.catalogue = bench.catalogue
         self.scenarios = bench.scenarios
@@ -134,15 +130,28 @@ class _PinSearch:
     def _trial(self, index: int, release: str) -> Trial:
         return self.trials(release)[index]
 
-    def first_of(self, candidates: Sequence[str]) -> tuple[PackageSet | None, list[Rejection]]:
-        """Returns the packages of the first candidate that passes, and why each earlier one was turned down."""
+    def first_of(self, candidates: Sequence[str]) -> tuple[PackageSet | None, Remedy, list[Rejection]]:
+        """Returns the first candidate's packages that pass, what that took, and why others were turned down.
+
+        Every remedy is tried on the first candidate that runs. On the others, only those that a failure points to.
+        """
         rejected: list[Rejection] = []
+        is_first = True
         for candidate in candidates:
-            verified = self.objection(candidate) or self.verify_as_written(self.trials(candidate))
+            trials = self.trials(candidate)
+            rejection, failure = self.objection(candidate)
+            verified = rejection or self.verify_as_written(trials)
             if isinstance(verified, PackageSet):
-                return verified, rejected
+                return verified, Remedy(), rejected
             rejected.append(verified)
-        return None, rejected
+            if failure is None:
+                continue
+            search = RemedySearch(self.bench, trials, failure, self.is_good, self.request.try_switches)
+            for remedy in search.working(is_thorough=is_first and failure.outcome.is_verdict):
+                if isinstance(mended := self.verify_as_written(trials, remedy), PackageSet):
+                    return mended, remedy, rejected
+            is_first = is_first and not failure.outcome.is_verdict
+        return None, Remedy(), rejected
 
     def has_wheel(self, release: str) -> bool:
         return all(self.catalogue[release].distribution(device, self.request.python) for device in self.devices)
@@ -154,9 +163,10 @@ class _PinSearch:
         pairs = zip(self.scenarios, self.devices, strict=True)
         return [Trial(adjust_case(scenario.primary, change), release, device, fresh=True) for scenario, device in pairs]
 
-    def objection(self, release: str) -> Rejection | None:
+    def objection(self, release: str) -> tuple[Rejection | None, TrialResult | None]:
+        """Returns why a release is turned down, if it is, with the result of the target that did it."""
         if not self.has_wheel(release):
-            return Rejection(release, f"no wheel for Python {self.request.python}")
+            return Rejection(release, f"no wheel for Python {self.request.python}"), None
         for trial in self.trials(release):
             target = self.targets[trial.case.scenario]
             if objection := target.objection(result := target.measure(release)):
@@ -164,10 +174,10 @@ class _PinSearch:
                 if earlier.trial.release != release:
                     refuse_faulty_target(trial.case.scenario, [earlier.observation, result.observation])
                     _refuse_cut_off([earlier, result])
-                return _turned_down(objection)
+                return _turned_down(objection), objection
             if reason := self._too_slow(trial):
-                return Rejection(release, f"{trial.case.label}: {reason}")
-        return None
+                return Rejection(release, f"{trial.case.label}: {reason}"), result
+        return None, None
 
     def _too_slow(self, trial: Trial) -> str:
         """Returns why the trial's time or memory is not good enough, or "" if it is."""
@@ -176,7 +186,7 @@ class _PinSearch:
             return ""
         reference = request.baseline or request.near
         base = next(other for other in self.trials(reference) if other.case.scenario == trial.case.scenario)
-        if trial.release == reference and trial.case.hash == base.case.hash:
+        if trial.release == reference and trial.case.hash == base.case.hash and not trial.swap:
             return "" if request.baseline else "it is the release to improve on"
         found, results = compare_pair(self.measurer, base, trial, request.gauge)
         if found is None:
@@ -188,7 +198,7 @@ class _PinSearch:
         target = self.targets[trial.case.scenario]
         return all(target.is_good(trial, runs) for runs in (1, CONFIRMING_RUNS)) and not self._too_slow(trial)
 
-    def verify_as_written(self, trials: Sequence[Trial]) -> PackageSet | Rejection:
+    def verify_as_written(self, trials: Sequence[Trial], remedy: Remedy | None = None) -> PackageSet | Rejection:
         """Runs every target again, in the one environment that the requirements file will describe."""
         release, device = trials[0].release, max(self.devices, key=[Device.CPU, Device.GPU].index)
         wanted = {text: None for trial in trials for text in spec_on(trial.case, release).requirements}
@@ -200,7 +210,7 @@ class _PinSearch:
             distribution=_USUAL_DISTRIBUTION if has_usual else "",
             declared=sum(dict.fromkeys(trial.case.spec.declared for trial in trials), Requirements()),
         )
-        results = self.measurer.measure([replace(trial, swap=spec) for trial in trials])
+        results = self.measurer.measure([applied(replace(trial, swap=spec), remedy or Remedy()) for trial in trials])
         for result in results:
             if objection := self.targets[result.trial.case.scenario].objection(result):
                 return _turned_down(objection, "passed once, but not with the requirements as written: ")
@@ -216,7 +226,17 @@ def _refuse_cut_off(results: Sequence[TrialResult]) -> None:
         )
 
 
+def _is_a_downgrade(pin: MovedPin) -> bool:
+    named = [Version(clause.version.removesuffix(".*")) for clause in SpecifierSet(pin.before)]
+    return Version(pin.after) < min(named)
+
+
 def _turned_down(result: TrialResult, preface: str = "") -> Rejection:
     tested = result.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
     subject = result.focus[0] if len(result.focus) == 1 else result.trial.case.label
+    if lowered := [pin for pin in (result.packages.moved if result.packages else ()) if _is_a_downgrade(pin)]:
+        # The run's own error may be nothing but the older version's doing.
+        conflicts = "; ".join(f"{pin.name}{pin.before} cannot be installed with it: {pin.reason}" for pin in lowered)
+        instead = listed(f"{pin.name} {pin.after}" for pin in lowered)
+        return Rejection(result.trial.release, f"{conflicts}. With {instead}, {subject} does not pass", tested)
     return Rejection(result.trial.release, f"{preface}{subject} is {result.observation.in_words}", tested)

@@ -1,5 +1,6 @@
 """`triage`: tries a bug report."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from harness.commands.common.call import Call
@@ -21,17 +22,20 @@ def triage(
 ) -> "Triage":
     """Check a bug report on its release, the newest release and the newest nightly, and draft a reply."""
     from harness.commands.common import parsing
+    from harness.commands.common.preparing import day_of
     from harness.commands.common.workbench import Workbench, measure
     from harness.commands.triage import running
     from harness.commands.triage.answer import Triage
 
-    criteria = parsing.criteria(match, bad_if)
+    criteria, day = parsing.criteria(match, bad_if), day_of(call.settings.as_of or "today")
 
     def job(bench: Workbench) -> Triage:
         release = bench.release(tf)
         bench.settle_references()
         reported = bench.trial(release)
         bench.measurer.describe(bench.scenario)
-        return running.triage(bench, reported, criteria)
+        return running.triage(bench, reported, criteria, day)
 
-    return measure(call, target, Triage, job, single=True)
+    # Each trial gets the day by itself, since one of them may have to go without it.
+    undated = replace(call, settings=replace(call.settings, as_of=""))
+    return measure(undated, target, Triage, job, single=True)

@@ -1,20 +1,23 @@
 """The result of `upgrade`."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from harness.commands.common.answer import GATE_FAILED, NO_ANSWER, Measured
-from harness.commands.common.switches import Switch
 from harness.commands.compare.answer import ChangeOfTest
 from harness.commands.upgrade import annotations
 from harness.commands.upgrade.findings import Finding, UncheckedCode, by_cause
-from harness.document import Command, Paragraph, Quote, Table
+from harness.document import Command, Paragraph, Part, Quote, Table
+from harness.measure.switches import Switch
+from harness.scan.foresight import MainVersions
 from harness.text import counted, listed, shorten, some_tests
 
 _MAX_CAUSES = 60
 _MAX_PLACES = 6
-_HEADINGS = {True: "These break:", False: "These may change results, and raise nothing:"}
+_BASES = {"measured": "seen in a run", "published": "by the table of libraries", "index": "by the index"}
+_HEADINGS = {True: "These break:", False: "These may change results, or may not apply:"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,14 @@ class Upgrade(Measured):
     # "from" in JSON.
     from_: str = ""
     to: str = ""
+    # What each side has. The new side's was resolved for the runs, or else foreseen from the shipped lists of versions.
+    environment: MainVersions | None = None
+    from_environment: MainVersions | None = None
+    is_resolved: bool = False
+    # The date of the install on the new side. None for the release's own day.
+    as_of: str | None = None
+    # The requirements that give the new side again.
+    pins: tuple[str, ...] = ()
     # Worst first, and those of one cause together.
     findings: tuple[Finding, ...] = ()
     requirements: tuple[RequirementChange, ...] = ()
@@ -106,6 +117,7 @@ class Upgrade(Measured):
     def _paragraphs(self) -> Iterator[Paragraph]:
         causes = by_cause(finding for finding in self.findings if finding.kind != "requirement")
         yield [f"TensorFlow {self.from_} -> {self.to}: {self._summary(causes)}", *self._about_tests()]
+        yield list(self._assumed())
         heading = None
         for group in causes[:_MAX_CAUSES]:
             if group[0].breaks != heading:
@@ -132,6 +144,15 @@ class Upgrade(Measured):
             found = "no breakage found in the code"
         others = len(causes) - len(breaking)
         return f"{found}, and {counted(others, 'change')} to check." if others else f"{found}."
+
+    def _assumed(self) -> Iterator[Part]:
+        if not (self.environment and self.from_environment):
+            return
+        when = f"as installed on {self.as_of}" if self.as_of else "with the dependencies of its day"
+        has = "has" if self.is_resolved else "is taken to have"
+        yield f"{self.to}, {when}, {has} {self.environment.in_words}."
+        yield f"{self.from_} {has} {self.from_environment.in_words}."
+        yield Command("To get the same", shlex.join(["pip", "install", *self.pins]))
 
     def _about_tests(self) -> Iterator[str]:
         if self.problem:
@@ -164,7 +185,11 @@ class Upgrade(Measured):
 def _cause(group: Sequence[Finding]) -> Paragraph:
     first, tests = group[0], list(dict.fromkeys(test for finding in group for test in finding.tests))
     since = f"from {first.release}, or as early as {first.gap[0]}" if first.gap else f"from {first.release}"
-    basis = "seen in a run" if any(finding.basis == "measured" for finding in group) else "by the index"
+    if first.brought_by:
+        since = f"from {first.brought_by}"
+    elif first.kind == "library":
+        since = f"on {first.release}"
+    basis = next(words for basis, words in _BASES.items() if any(finding.basis == basis for finding in group))
     places = list(dict.fromkeys(finding.place for finding in group))
     more = f" and {len(places) - _MAX_PLACES} more" if len(places) > _MAX_PLACES else ""
     lines = [", ".join(places[:_MAX_PLACES]) + more, f"Fails: {some_tests(tests)}" if tests else ""]

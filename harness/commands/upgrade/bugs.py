@@ -39,11 +39,13 @@ def _may_apply(apis: Sequence[str], used: Set[str], words: Callable[[], Set[obje
 
 def _brought_in(seen: VariantEntry, move: Move) -> str | None:
     """Returns the release that brings the bug in during the move, or None if the move does not."""
-    judged = [release for release in move.path if seen.inferred_status(release) != "no_verdict"]
-    has_both_ends = len(judged) > 1 and judged[0] == move.before and line_of(judged[-1]) == line_of(move.after)
-    affected = {release for release in judged if seen.inferred_status(release) == "affected"}
-    is_brought = has_both_ends and judged[0] not in affected and judged[-1] in affected
-    return first_of_the_last_stretch(judged, lambda release: release in affected) if is_brought else None
+    later = [(release, seen.status_with(release, move.to(release).end.keras)) for release in move.path[1:]]
+    statuses = {release: status for release, status in later if status != "no_verdict"}
+    was_clear = seen.status_with(move.before, move.start.keras) in ("unaffected", "other_failure")
+    last = next(reversed(statuses), None)
+    if not (was_clear and last and line_of(last) == line_of(move.after) and statuses[last] == "affected"):
+        return None
+    return first_of_the_last_stretch([move.before, *statuses], lambda release: statuses[release] == "affected")
 
 
 def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse]) -> Iterator[Finding]:

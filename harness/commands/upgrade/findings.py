@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from harness.atlas.entries import PackageVersion
 from harness.text import one_line
 
 
@@ -12,13 +13,15 @@ class Finding:
     file: str
     line: int | None
     cell: int | None = None
-    # "removed", "argument", "default", "failure", "numbers", "model", "requirement" or "known_bug".
+    # "removed", "argument", "default", "failure", "numbers", "model", "requirement", "library" or "known_bug".
     kind: str
     api: str = ""
     # The release where it changed. With a `gap`, it may be one of those earlier releases, which gave no verdict.
     release: str
     gap: tuple[str, ...] = ()
-    # "index", or "measured" by a run.
+    # Where the change is in Keras 3 or in another dependency: its first version that has the change.
+    brought_by: PackageVersion | None = None
+    # "index", "published" in the table of libraries, or "measured" by a run.
     basis: str = "index"
     detail: str
     advice: str = ""

@@ -1,6 +1,7 @@
 """Checks that a project's saved models still load, and predict the same, after an upgrade."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from harness.commands.common.references import with_reference
@@ -9,11 +10,22 @@ from harness.commands.upgrade.answer import Upgrade
 from harness.commands.upgrade.findings import Finding, worst_first
 from harness.commands.upgrade.reading import StaticCheck
 from harness.commands.upgrade.running import first_failing
+from harness.commands.upgrade.sides import Sides
+from harness.envs.project_pins import specifiers
+from harness.measure.one_package import with_requirements
 from harness.measure.trial import Trial
+from harness.releases.recipes import in_range
 from harness.scan.sources import own_files
 from harness.targets.from_model import SUFFIXES, load_model
 
 MAX_MODELS = 10
+
+
+def _trial_on(sides: Sides, trial: Trial, release: str) -> Trial:
+    """Returns a model's trial with the Keras that the project would get. A model has no requirements of its own."""
+    keras, trial = sides.versions_on(release).keras, sides.on(trial, release)
+    has_a_choice = in_range(release, ">=2.16") and "keras" in specifiers(sides.declared_on(release), sides.python)
+    return with_requirements(trial, [f"keras=={keras}"]) if has_a_choice else trial
 
 
 def with_models(bench: Workbench, path: Path, reading: StaticCheck, answer: Upgrade) -> Upgrade:
@@ -28,16 +40,17 @@ def with_models(bench: Workbench, path: Path, reading: StaticCheck, answer: Upgr
     findings, compared = list(answer.findings), []
     for model in found[:MAX_MODELS]:
         scenario = with_reference(measurer, devices, releases, load_model(model), [answer.from_])
-        trial = Trial(scenario.primary, answer.to, devices.one(scenario))
+        trial_on = partial(_trial_on, reading.sides, Trial(scenario.primary, answer.from_, devices.one(scenario)))
+        trial = trial_on(answer.to)
         if not trial.case.same_as:
-            said = measurer.measure_one(replace(trial, release=answer.from_)).observation.detail
+            said = measurer.measure_one(replace(trial, release=answer.from_, swap=None)).observation.detail
             skipped[names[model]] = f"it does not load by itself on {answer.from_}: {said}"
         elif not (seen := measurer.measure_one(trial).observation).outcome.is_verdict:
             skipped[names[model]] = f"on {answer.to}, {seen.in_words}"
         else:
             compared.append(names[model])
             if seen.outcome.is_bad:
-                edge = first_failing(bench, trial, answer.from_)
+                edge = first_failing(bench, reading.sides, trial_on)
                 detail = f"The saved model {'predicts otherwise' if seen.outcome == 'wrong' else 'no longer loads'}"
                 finding = Finding(
                     file=names[model],

@@ -1,5 +1,6 @@
 """Takes a project through each check: its code is read, its saved models are loaded, and its tests are run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,18 +8,19 @@ from packaging.version import Version
 
 from harness.atlas import api
 from harness.commands.common.call import Call
-from harness.commands.common.preparing import named_requirements, project_choice
+from harness.commands.common.preparing import day_of, named_requirements, project_choice
 from harness.commands.common.settings import Settings
 from harness.commands.common.words import text_of
-from harness.commands.common.workbench import workbench
+from harness.commands.common.workbench import Workbench, workbench
 from harness.commands.upgrade.answer import Upgrade
 from harness.commands.upgrade.findings import UncheckedCode
 from harness.commands.upgrade.models import with_models
 from harness.commands.upgrade.reading import StaticCheck, pinned_release
 from harness.commands.upgrade.running import RunningCheck
+from harness.commands.upgrade.sides import FOR_THE_NEW_SIDE, Sides, agreeing_with, installed_for
 from harness.envs.cache import open_cache
 from harness.errors import InputError
-from harness.model import RequirementLine, Requirements, digest
+from harness.model import PackageSet, RequirementLine, Requirements, digest, name_of
 from harness.progress import Progress
 from harness.releases import selector
 from harness.releases.catalogue import Catalogue
@@ -26,7 +28,7 @@ from harness.scan.sources import own_files
 from harness.scan.uses import LEGACY_ON
 from harness.targets.from_command import load_command
 from harness.targets.project.reading import as_written, from_path
-from harness.targets.requirements import without_tensorflow
+from harness.targets.requirements import exact_version, is_tensorflow, projects_python, without_tensorflow
 
 
 def check(call: Call, named: Path, from_: str, to: str, *, static: bool, try_switches: bool) -> Upgrade:
@@ -34,32 +36,69 @@ def check(call: Call, named: Path, from_: str, to: str, *, static: bool, try_swi
     settings, progress = call.settings, call.progress
     shown, project = named if named.is_dir() else named.parent, named.resolve()
     folder = project if project.is_dir() else project.parent
-    declared = _requirements(folder, settings)
-    after = _release(to)
-    before = _release(from_) if from_ else pinned_release(declared, api.shipped().releases, after, progress)
-    if Version(before) > Version(after):
-        raise InputError(f"{after} is older than {before}.", "For a downgrade, use `compare`.")
+    sides = _sides(folder, settings, from_, to, progress)
     is_legacy = any(f"TF_USE_LEGACY_KERAS={value}" in settings.env for value in LEGACY_ON)
-    reading = StaticCheck(project, without_tensorflow(declared, []), (before, after), is_legacy, progress)
-    answer = replace(reading.answer(), notices=tuple(progress.notices))
-    if not static:
+    if static:
+        reading = StaticCheck(project, sides, is_legacy, progress)
+        answer = replace(reading.answer(), notices=tuple(progress.notices))
+    else:
         argv = settings.command or _test_command(project, progress)
         scenarios = [load_command(argv, folder, project_choice(settings))] if argv else []
         # The project's own folder is left as it is.
         results = settings.results or open_cache().root / "resolutions" / "results" / digest(str(folder))
-        with workbench(replace(call, settings=replace(settings, results=results)), scenarios) as bench:
-            answer = with_models(bench, project, reading, answer)
+        on_both = tuple(text for text in named_requirements(settings) if text not in sides.added)
+        for_both_sides = replace(settings, results=results, as_of="", with_=on_both)
+        with workbench(replace(call, settings=for_both_sides), scenarios) as bench:
+            resolved = _resolved(bench, sides) if scenarios else None
+            reading = StaticCheck(project, sides, is_legacy, progress, resolved)
+            answer = with_models(bench, project, reading, reading.answer())
             if scenarios:
-                answer = RunningCheck(bench, reading, bench.trial(after), try_switches).added_to(answer)
+                answer = RunningCheck(bench, reading, bench.trial(), try_switches).added_to(answer)
             answer = bench.with_provenance(answer)
     answer = replace(answer, path=shown.as_posix(), path_in_repository=_in_repository(folder, shown))
     return _with_unread(answer, reading)
 
 
+def _sides(folder: Path, settings: Settings, from_: str, to: str, progress: Progress) -> Sides:
+    named = named_requirements(settings)
+    added = tuple(text for text in named if name_of(text) in FOR_THE_NEW_SIDE)
+    declared = _requirements(folder, settings, [text for text in named if text not in added])
+    installed = Requirements() if settings.no_project else installed_for(folder)
+    allowed, after, indexed = agreeing_with(declared, installed), _release(to), api.shipped().releases
+    held = next((exact_version(line.requirement) for line in allowed.lines if is_tensorflow(line.requirement)), "")
+    has = selector.find_version(held, indexed) if held else None
+    if from_:
+        before = _release(from_)
+    else:
+        before = has if has and Version(has) < Version(after) else pinned_release(declared, indexed, after, progress)
+    if Version(before) > Version(after):
+        raise InputError(f"{after} is older than {before}.", "For a downgrade, use `compare`.")
+    if has == before:
+        progress.warn(f"The old side has the versions that are installed in {allowed.lines[0].origin}.")
+        declared = replace(declared, python=settings.python or installed.python or declared.python)
+    return Sides(
+        before,
+        after,
+        without_tensorflow(declared, []),
+        Requirements(without_tensorflow(allowed, []).lines if has == before else ()),
+        added,
+        projects_python(declared),
+        day_of(settings.as_of or "today"),
+    )
+
+
+def _resolved(bench: Workbench, sides: Sides) -> tuple[PackageSet, PackageSet] | None:
+    """Returns the packages that the two sides' runs will have, or None if one of them cannot be installed."""
+    start, end = sides.start(bench.trial()), sides.on(bench.trial(), sides.after)
+    if bench.measurer.cannot_install(end) or bench.measurer.cannot_install(start):
+        return None
+    return bench.packages(start), bench.packages(end)
+
+
 def _with_unread(answer: Upgrade, reading: StaticCheck) -> Upgrade:
     unread = [UncheckedCode(file, None, reason) for file, reason in answer.skipped.items()]
-    if not (reading.is_indexed or answer.ran):
-        unread.append(UncheckedCode("", None, f"the API index lacks {answer.to}, and no code was run"))
+    if reading.not_indexed and not answer.ran:
+        unread.append(UncheckedCode("", None, f"the API index lacks {reading.not_indexed}, and no code was run"))
     return replace(answer, unchecked=(*unread, *answer.unchecked))
 
 
@@ -75,13 +114,13 @@ def _release(text: str) -> str:
     return selector.find_version(word, api.shipped().releases) or selector.one(word, Catalogue(open_cache().root))
 
 
-def _requirements(folder: Path, settings: Settings) -> Requirements:
+def _requirements(folder: Path, settings: Settings, added: Sequence[str]) -> Requirements:
     """Returns what the project declares, overridden by --requirements and then by --with."""
     declared = as_written(folder, project_choice(settings), False, [])
     for path in settings.requirements:
         more = from_path(path, settings.sections, [], folder)
         declared = declared.without({line.name for line in more.lines}) + more
-    named = tuple(RequirementLine(text, "--with") for text in named_requirements(settings))
+    named = tuple(RequirementLine(text, "--with") for text in added)
     return declared.without({line.name for line in named}) + Requirements(named, python=settings.python)
 
 

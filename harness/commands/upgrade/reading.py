@@ -3,21 +3,26 @@
 import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from harness.atlas import api, files
+from harness.atlas.entries import PackageVersion
 from harness.commands.upgrade.answer import RequirementChange, Upgrade
 from harness.commands.upgrade.bugs import known_bugs
 from harness.commands.upgrade.findings import Finding, worst_first
+from harness.commands.upgrade.libraries import LibraryCheck
+from harness.commands.upgrade.sides import Sides
 from harness.errors import InputError
-from harness.model import Requirements
+from harness.model import PackageSet, Requirements
 from harness.progress import Progress
 from harness.releases.catalogue import shipped_releases
 from harness.scan import needs
+from harness.scan.foresight import MainVersions
 from harness.scan.move import Hit, Move, first_of_the_last_stretch
 from harness.scan.sources import read_modules
 from harness.scan.uses import Project, sets_legacy_keras
@@ -76,15 +81,31 @@ class Foreseen:
 
 class StaticCheck:
     def __init__(
-        self, path: Path, declared: Requirements, between: tuple[str, str], is_legacy: bool, progress: Progress
+        self,
+        path: Path,
+        sides: Sides,
+        is_legacy: bool,
+        progress: Progress,
+        resolved: tuple[PackageSet, PackageSet] | None = None,
     ) -> None:
-        self.between = between
-        self._declared = declared
+        """Reads the project. `resolved` holds the two sides' packages, where a resolver has been asked for them."""
+        self.sides = sides
+        self.between = before, after = sides.before, sides.after
+        self._declared = sides.declared_on(after)
+        self._installed = resolved[1] if resolved else None
         self._skipped: dict[str, str] = {}
-        index = api.shipped()
-        before, after = map(index.nearest, between)
-        if after != between[1]:
-            progress.warn(f"The API index lacks {between[1]}, so {after} stands for it when the code is read.")
+        index, versions_on = api.shipped(), cache(sides.versions_on)
+        start, end = map(MainVersions.of, resolved) if resolved else (sides.versions_at_start(), versions_on(after))
+        # A version on the new side that the API index lacks.
+        self.not_indexed = ""
+        if index.nearest(after) != after:
+            self.not_indexed = after
+            progress.warn(
+                f"The API index lacks {after}, so {index.nearest(after)} stands for it when the code is read."
+            )
+        elif end.keras and Version(end.keras) > Version(newest := [*index.columns_of("keras")][-1]):
+            self.not_indexed = f"Keras {end.keras}"
+            progress.warn(f"The API index lacks Keras {end.keras}, so {newest} stands for it when the code is read.")
         # Syntax trees are many small objects that all stay, so collecting among them only takes time.
         was_collecting = gc.isenabled()
         gc.disable()
@@ -92,7 +113,7 @@ class StaticCheck:
             self._modules = read_modules(path, self._skipped)
             if is_legacy := is_legacy or sets_legacy_keras(self._modules):
                 progress.warn("TF_USE_LEGACY_KERAS is set, so tf.keras is read as Keras 2.15.")
-            move = Move(index, before, after, needs.numpy_columns(index, declared), is_legacy)
+            move = Move(index, start, end, versions_on, is_legacy)
             project = Project(path if path.is_dir() else path.parent, self._modules, move.old_shape)
             self._move, self._uses = replace(move, shimmed=project.shimmed), list(project.uses())
         finally:
@@ -101,7 +122,7 @@ class StaticCheck:
         self._skipped |= {module.name: "its code is nested too deeply" for module in project.too_deep}
         if not self._modules and not self._skipped:
             raise InputError(f"{path} holds no Python module or notebook.", "Name the project's folder.")
-        if not index.shape("keras", before) and any(use.apis[0].name.startswith("keras") for use in self._uses):
+        if not move.old_shape("keras") and any(use.apis[0].name.startswith("keras") for use in self._uses):
             progress.warn(f"{before} came without the `keras` package, so only `tf.keras` names are checked.")
 
     @cached_property
@@ -109,14 +130,9 @@ class StaticCheck:
         hits = (hit for use in self._uses for hit in self._move.hits(use))
         return [Foreseen(self._finding(hit), hit.use.statement, hit.trouble.subject.rpartition(".")[2]) for hit in hits]
 
-    @property
-    def is_indexed(self) -> bool:
-        """Whether the API index has the release that is moved to, and not just one near it."""
-        return self._move.after == self.between[1]
-
     def _finding(self, hit: Hit) -> Finding:
         cell, line = hit.use.module.place(hit.line)
-        trouble = hit.trouble
+        trouble, package = hit.trouble, self._move.package_behind(hit)
         return Finding(
             file=hit.use.module.name,
             line=line,
@@ -125,13 +141,22 @@ class StaticCheck:
             api=hit.api,
             release=self._move.began(hit),
             detail=trouble.detail,
-            advice=self._move.advice(hit),
+            brought_by=package,
+            advice=" ".join(filter(None, [self._move.advice(hit), self._way_round(package)])),
             breaks=trouble.breaks,
             cause=trouble.detail,
         )
 
+    def _way_round(self, package: PackageVersion | None) -> str:
+        """Advises holding a package back, if the new release allows that."""
+        if not package:
+            return ""
+        stated = needs.stated_by(self._move.index, self._move.after)[package.package]
+        can_stay = needs.in_both(stated, SpecifierSet(f"<{package.version}"))
+        return f"To keep the code as it is, pin {package.package}<{package.version}." if can_stay else ""
+
     def is_unchanged_on(self, release: str) -> bool:
-        move = replace(self._move, after=self._move.index.nearest(release))
+        move = self._move.to(self._move.index.nearest(release))
         return not any(hit.trouble.breaks for use in self._uses for hit in move.hits(use))
 
     def stops(self, seen: Sequence[Finding] = ()) -> Iterator[str]:
@@ -162,12 +187,20 @@ class StaticCheck:
 
     def answer(self) -> Upgrade:
         (before, after), needed = self.between, dict(self._needs())
-        bugs = known_bugs(files.read().scenarios, self._move, self._uses)
+        atlas, start, end = files.read(), self._move.start, self._move.end
+        bugs = known_bugs(atlas.scenarios, self._move, self._uses)
+        libraries = LibraryCheck(atlas.libraries, self._declared, self._modules, self._move, self._installed)
+        foreseen = (foreseen.finding for foreseen in self.foreseen)
         own = RequirementChange("tensorflow", self._declared.tensorflow, after, "the upgrade itself")
         return Upgrade(
             from_=before,
             to=after,
-            findings=worst_first([*(foreseen.finding for foreseen in self.foreseen), *bugs, *needed.values()]),
+            environment=end,
+            from_environment=start,
+            as_of=self.sides.day or None,
+            is_resolved=self._installed is not None,
+            pins=end.pins,
+            findings=worst_first([*foreseen, *bugs, *libraries.findings(), *needed.values()]),
             requirements=(own, *needed) if own.before not in ("", after) else tuple(needed),
             files_read=len(self._modules),
             skipped=self._skipped,

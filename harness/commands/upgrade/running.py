@@ -1,19 +1,23 @@
 """Runs the project's tests on both releases, and matches each failure to what reading the code foresaw."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from harness.commands.common.switches import Switch, switched, switches_for
+from harness.atlas import two_kerases
+from harness.atlas.entries import PackageVersion
 from harness.commands.common.workbench import Workbench
 from harness.commands.compare.changes import changes_of_tests
 from harness.commands.compare.unchecked import unchecked
 from harness.commands.upgrade.answer import RequirementChange, TriedSwitch, Upgrade
 from harness.commands.upgrade.findings import Finding, UncheckedCode, worst_first
 from harness.commands.upgrade.reading import Foreseen, StaticCheck, requirement_finding
+from harness.commands.upgrade.sides import Sides
 from harness.judge import suites
 from harness.judge.criteria import Criteria
-from harness.judge.exceptions import users_frames
+from harness.judge.exceptions import ending_of, users_frames
+from harness.measure.one_package import PackageSearch, with_requirements
+from harness.measure.switches import Switch, switched, switches_for
 from harness.measure.trial import Trial, TrialResult, tests_in
 from harness.model import Observation, Outcome
 from harness.scan.move import path_between
@@ -33,32 +37,39 @@ def _observed(result: TrialResult, test: str) -> Observation:
     return (result if test == _WHOLE else result.only(test)).observation
 
 
-def first_failing(bench: Workbench, trial: Trial, start: str, test: str = _WHOLE) -> Boundary[str]:
-    """Finds the first release after `start` that fails as the trial does. Any other failure is no verdict."""
-    last = _observed(bench.measurer.measure_one(trial), test)
+def first_failing(
+    bench: Workbench, sides: Sides, trial_on: Callable[[str], Trial], test: str = _WHOLE
+) -> Boundary[str]:
+    """Finds the first release on the way that fails as the new side does. Any other failure is no verdict."""
+    if sides.before == sides.after:
+        return Boundary("changed", sides.before, sides.after)
+    last = _observed(bench.measurer.measure_one(trial_on(sides.after)), test)
 
     def side(release: str) -> Side:
-        seen = _observed(bench.measurer.measure_one(replace(trial, release=release)), test)
+        seen = _observed(bench.measurer.measure_one(trial_on(release)), test)
         # Keras rewords its errors from version to version, so the same statement is enough.
         is_alike = seen.outcome.is_bad and (
             suites.reason(seen) == suites.reason(last) or seen.trail == last.trail != ()
         )
         return "before" if seen.outcome is Outcome.PASS else "after" if is_alike else None
 
-    return narrow(path_between(bench.catalogue.installable, start, trial.release), side)
+    return narrow(path_between(bench.catalogue.installable, sides.before, sides.after), side)
 
 
 @dataclass(frozen=True)
 class RunningCheck:
     bench: Workbench
     reading: StaticCheck
-    # The tests, on the release that is moved to.
+    # The tests, on no release yet.
     trial: Trial
     try_switches: bool
 
+    def _on(self, release: str) -> Trial:
+        return self.reading.sides.on(self.trial, release)
+
     def added_to(self, answer: Upgrade) -> Upgrade:
         answer = replace(answer, ran=tuple(shown_words(self.trial.case.command)))
-        ends = [replace(self.trial, release=release) for release in self.reading.between]
+        ends = [self.reading.sides.start(self.trial), self._on(answer.to)]
         refused = next(filter(self.bench.measurer.cannot_install, ends), None)
         for trial in [refused] if refused else ends:
             seen = self.bench.measurer.measure_one(trial).observation
@@ -119,7 +130,11 @@ class RunningCheck:
         self, after: TrialResult, cause: str, places: Mapping[tuple[str, int | None], Sequence[str]]
     ) -> Iterator[Finding]:
         lead = next(iter(places.values()))[0]
-        edge = first_failing(self.bench, self.trial, self.reading.between[0], lead)
+        edge = first_failing(self.bench, self.reading.sides, self._on, lead)
+        package = self._package_behind(lead)
+        advice = f"It passes with {package.package}<{package.version}." if package else ""
+        if ending_of(after.records[-1].observation.facts, lead).get("raised", {}).get("mixes_kerases"):
+            advice = f"{two_kerases.EXPLANATION} {two_kerases.ADVICE}"
         for (file, line), tests in places.items():
             seen = _observed(after, tests[0])
             yield Finding(
@@ -128,12 +143,29 @@ class RunningCheck:
                 kind="numbers" if seen.differs_from_reference else "failure",
                 release=edge.after,
                 gap=edge.gap,
+                brought_by=package,
+                advice=advice,
                 basis="measured",
                 detail=seen.detail,
                 tests=tuple(test for test in tests if test != _WHOLE)
                 or (" ".join(shown_words(self.trial.case.command)),),
                 cause=cause,
             )
+
+    def _package_behind(self, test: str) -> PackageVersion | None:
+        """Returns the newer dependency that breaks a test, if the test passes with those of the release's own day."""
+        sides, measurer = self.reading.sides, self.bench.measurer
+        now, then = self._on(sides.after), sides.on_its_day(self.trial, sides.after)
+
+        def fails_with(requirements: Sequence[str]) -> bool | None:
+            outcome = _observed(measurer.measure_one(with_requirements(then, requirements)), test).outcome
+            return outcome.is_bad if outcome.is_verdict else None
+
+        if measurer.cannot_install(then) or self.bench.packages(then) == self.bench.packages(now):
+            return None
+        if fails_with([]) is not False:
+            return None
+        return PackageSearch(self.bench.packages, then, fails_with).package_from(now)
 
     def _switches(
         self, before: TrialResult, after: TrialResult, broken: Sequence[str], findings: Sequence[Finding]
@@ -153,7 +185,7 @@ class RunningCheck:
                 is_open = is_open and any(test in unforeseen or test == _WHOLE for test in tried.leaves)
 
     def _switch(self, switch: Switch, before: TrialResult, after: TrialResult, broken: Sequence[str]) -> TriedSwitch:
-        result = self.bench.measurer.measure_one(switched(self.trial, switch))
+        result = self.bench.measurer.measure_one(switched(self._on(after.trial.release), switch))
         if not result.outcome.is_verdict:
             return TriedSwitch(switch, (), tuple(broken), (), result.observation.in_words)
         mends = tuple(test for test in broken if _observed(result, test).outcome is Outcome.PASS)
@@ -165,7 +197,7 @@ class RunningCheck:
         for place, release in enumerate(islice(self.reading.stops(answer.findings), _MAX_STOPS_TRIED + 1)):
             if place == _MAX_STOPS_TRIED:
                 return replace(answer, newest_unchanged=None)
-            result = self.bench.measurer.measure_one(replace(self.trial, release=release))
+            result = self.bench.measurer.measure_one(self._on(release))
             if result.outcome.is_verdict and not (self._broken(before, result) or any(self._unchecked(before, result))):
                 return replace(answer, newest_unchanged=release, newest_unchanged_basis="measured")
         return replace(answer, newest_unchanged=answer.from_, newest_unchanged_basis="measured")

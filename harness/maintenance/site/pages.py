@@ -7,6 +7,7 @@ import jinja2
 
 from harness.atlas import breakages, by_release
 from harness.atlas.entries import Atlas
+from harness.atlas.today import todays_install
 from harness.maintenance.site.moves import ReleasePair
 from harness.report.pages import templates
 
@@ -34,6 +35,7 @@ def pages(atlas: Atlas, moves: Sequence[ReleasePair]) -> dict[str, str]:
                 release=release,
                 line=line,
                 problems=by_release.problems(atlas.scenarios, release),
+                today=todays_install(atlas, release),
                 undecided=by_release.undecided(atlas.scenarios, release),
             )
     return found | {move.page: page("upgrade", move=move) for move in moves}

@@ -73,5 +73,7 @@ def records(atlas: Atlas, moves: Sequence[ReleasePair]) -> Iterator[SearchRecord
     for (package, version), said in errors.items():
         title = f"{package} {version} stops TensorFlow importing"
         yield SearchRecord("breakages.md", title, "What to pin", errors=sorted(said))
+    for library in dict.fromkeys(pairing.library for pairing in atlas.libraries):
+        yield SearchRecord("libraries.md", library, "Which version works with which TensorFlow", section=library)
     for move in moves:
         yield from _of_a_move(move)

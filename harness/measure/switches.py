@@ -56,3 +56,8 @@ def working_switch(trials: Sequence[Trial], is_good: Callable[[Trial], bool]) ->
         if all(is_good(switched(trial, switch)) for trial in trials):
             return switch
     return None
+
+
+def legacy_keras(release: str) -> Switch:
+    """Returns the switch that gives a release from 2.16 the Keras 2 that `tf-keras` carries on."""
+    return next(switch for switch in switches_for(release) if switch.name == "legacy Keras")
