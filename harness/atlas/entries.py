@@ -113,7 +113,7 @@ class KerasHistory(ByRelease):
         ended = "fixed" if kind == "bug" else "gone"
         newest, where = [*self.by_release][-1], "on any TensorFlow from 2.16"
         if self.exceptions:
-            where = f"on TensorFlow {self.tensorflow}. Results on {listed(self.exceptions)} do not follow this"
+            where = f"on TensorFlow from 2.16, though {listed(self.exceptions)} gave other results"
         return f"{what}, {f'{ended} in {self.fixed_in}' if self.fixed_in else f'not {ended} in {newest}'}, {where}."
 
     def inferred_status(self, keras: str) -> Status:

@@ -1,16 +1,29 @@
 """Adds to a variant's entry what the surveys saw with other dependencies than those of a release's day."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from packaging.version import Version
 
 from harness.atlas import surveyed
-from harness.atlas.entries import KerasHistory, TodaysResults, VariantEntry
+from harness.atlas.entries import KerasHistory, Result, Status, TodaysResults, VariantEntry
 from harness.atlas.surveyed import KerasSurvey, LibrarySurvey, TodaysSurvey
 from harness.releases.locks import locked_version
 from harness.releases.recipes import in_range
 from harness.search.tree import as_ranges
 from harness.store.results import Store
+
+
+@dataclass(frozen=True)
+class _Run:
+    release: str
+    keras: str
+    result: Result
+
+    @property
+    def status(self) -> Status:
+        return self.result.status
 
 
 @dataclass(frozen=True)
@@ -28,20 +41,32 @@ class Surveys:
     def added_to(self, variant: VariantEntry, case_id: str) -> VariantEntry:
         variant = replace(variant, today=self.today.cases.get(case_id, TodaysResults()))
         keras = self.keras.cases.get(case_id)
-        if not (keras and keras.decides):
+        runs = list(self._with_keras_3(variant))
+        if not (keras and (keras := _without_the_hosts_own_changes(keras, runs)).decides):
             return variant
+        differing = {run.release for run in runs if keras.inferred_status(run.keras) not in (run.status, "no_verdict")}
         affected = as_ranges(keras.judged, keras.releases("affected"))
-        return replace(variant, keras=replace(keras, affected=affected, exceptions=self._exceptions(variant, keras)))
+        return replace(variant, keras=replace(keras, affected=affected, exceptions=sorted(differing, key=Version)))
 
-    def _exceptions(self, variant: VariantEntry, keras: KerasHistory) -> list[str]:
-        """Returns the releases on which the variant did otherwise than the same Keras did in the survey."""
-        with_keras_3 = (release for release in variant.judged if in_range(release, ">=2.16"))
-        seen = [(release, locked_version(release, "keras"), variant.status(release)) for release in with_keras_3]
-        installs = self.today.installs.items()
-        seen += [(release, install.keras, variant.today.status(release)) for release, install in installs]
-        differing = {
-            release
-            for release, version, status in seen
-            if version and status != "no_verdict" and keras.inferred_status(version) not in (status, "no_verdict")
-        }
-        return sorted(differing, key=Version)
+    def _with_keras_3(self, variant: VariantEntry) -> Iterator[_Run]:
+        """Yields the variant's verdicts on the releases from 2.16, on their own days and today."""
+        for release in variant.judged:
+            if in_range(release, ">=2.16") and (keras := locked_version(release, "keras")):
+                yield _Run(release, keras, variant.by_release[release])
+        for release in variant.today.judged:
+            yield _Run(release, self.today.installs[release].keras, variant.today.by_release[release])
+
+
+def _without_the_hosts_own_changes(keras: KerasHistory, runs: Sequence[_Run]) -> KerasHistory:
+    """Undoes a change that a Keras release shows on the survey's TensorFlow, and not on the newest one that has it.
+
+    The survey's TensorFlow needs NumPy 1, with which Keras 3.16.0 cannot save a model. That is another problem than
+    the scenario's, and it still shows in the results of today's installs.
+    """
+    results = dict(keras.by_release)
+    newest = {run.keras: run for run in sorted(runs, key=lambda run: Version(run.release))}
+    for before, version in pairwise(keras.by_release):
+        is_worse = results[version].status not in (results[before].status, "unaffected")
+        if is_worse and version in newest and newest[version].status == results[before].status:
+            results[version] = newest[version].result
+    return replace(keras, results=surveyed.grouped(results))
