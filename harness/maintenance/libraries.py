@@ -1,5 +1,6 @@
 """Measures which version of each library works with each minor line: `nox -s libraries -- [NAME...] [--all]`."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,6 +33,8 @@ from harness.text import one_line, shorten
 _LINES = ">=2.10"
 # Of a library with more versions than this, only the last patch of each of its minor lines is tried.
 _MANY_VERSIONS = 60
+# The part of the installer's message that is worth showing in a table.
+_CONFLICT = re.compile(r"\S+ depends on .*?(?=, we can conclude)")
 
 
 @dataclass
@@ -52,8 +55,8 @@ class _Search:
         return next_to_try(self.versions, works, [*self.guesses, *self.earlier]) or next(untried, None)
 
     def note(self, version: str, seen: Observation) -> None:
-        # The installer's own reason comes after the words that only repeat the question.
-        detail = seen.detail.rpartition("Because ")[2] if seen.outcome is Outcome.UNSUPPORTED else seen.detail
+        reason = _CONFLICT.search(seen.detail) if seen.outcome is Outcome.UNSUPPORTED else None
+        detail = reason[0] if reason else seen.detail
         detail = shorten(one_line(detail), surveyed.MAX_DETAIL)
         is_unusable = seen.outcome is Outcome.UNSUPPORTED or ending_of(seen.facts).get("raised", {}).get("importing")
         self.attempts[version] = Attempt(version, seen.outcome.value, detail, bool(is_unusable))
@@ -94,7 +97,9 @@ def _search(bench: SurveyBench, case: Case, release: str, is_legacy: bool, known
     # Legacy Keras carries on from the last line that had Keras 2.
     alike = [row for row in older if row.works and (row.legacy_keras == is_legacy or in_range(row.release, "<2.16"))]
     earlier = [str(row.works) for row in sorted(alike, key=lambda row: Version(row.release))[-1:]]
-    return _Search(trial, pairing, list(days), [by_default, *of_its_day], earlier)
+    # An install gets a pre-release where no other version fits.
+    to_try = sorted({*days, by_default} - {""}, key=Version)
+    return _Search(trial, pairing, to_try, [by_default, *of_its_day], earlier)
 
 
 def _run(bench: SurveyBench, searches: Sequence[_Search]) -> None:

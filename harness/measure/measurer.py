@@ -19,7 +19,7 @@ from harness.log import log
 from harness.measure.packages import PackageChooser
 from harness.measure.prerequisites import Prerequisites
 from harness.measure.trial import Trial, TrialResult
-from harness.model import NO_GPU, Device, Machine, MovedPin, Observation, Outcome, PackageSet
+from harness.model import NO_GPU, Device, Machine, MovedPin, Observation, Outcome, PackageSet, digest
 from harness.progress import Progress
 from harness.store.record import Key, Record, standing
 from harness.store.results import Store
@@ -97,7 +97,9 @@ class Measurer:
         return machine
 
     def _key(self, trial: Trial, packages: PackageSet | Observation) -> Key:
-        environment = packages.id if isinstance(packages, PackageSet) else ""
+        # Two swaps that cannot be installed are refused for different reasons, so they share no record.
+        refusal = digest(packages.detail) if trial.swap and isinstance(packages, Observation) else ""
+        environment = packages.id if isinstance(packages, PackageSet) else refusal
         where = (trial.release, trial.device, environment, self._machine(trial).id)
         return Key(trial.case.hash, *where, worker.VERSION, swapped=trial.swap is not None, group=trial.group)
 

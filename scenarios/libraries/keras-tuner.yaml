@@ -3,6 +3,8 @@ summary: Runs a random search of two trials, and loads the best model.
 why: This is the library's first example.
 requirements:
   - keras-tuner
+  # Keras 3.16.0 cannot save weights with NumPy 1, which these releases need.
+  - {install: keras<3.16, releases: ">=2.16,<2.18"}
   # Every trial imports TensorBoard, which TensorFlow no longer brings.
   - {install: tensorboard, releases: ">=2.21"}
 timeout: 300
