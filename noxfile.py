@@ -146,6 +146,12 @@ def today(session: nox.Session) -> None:
 
 
 @nox.session(python=False)
+def rules(session: nox.Session) -> None:
+    """Measure on which versions of Keras each rule of `upgrade` holds. `-- --all` measures everything again."""
+    _update_data(session, "harness.maintenance.rules")
+
+
+@nox.session(python=False)
 def libraries(session: nox.Session) -> None:
     """Measure which version of each library works with each minor line. Takes libraries' names, and `--all`."""
     _update_data(session, "harness.maintenance.libraries")

@@ -16,8 +16,8 @@ from harness.targets.text import read_text
 
 YAML_SUFFIXES = (".yaml", ".yml")
 TEMPLATE = Path(__file__).parent / "template.yaml"
-# These scenarios are about other packages' versions, so a matrix of releases leaves them out unless they are named.
-LIBRARIES = "libraries"
+# The scenarios in these folders have surveys of their own, so a matrix leaves them out unless they are named.
+LIBRARIES, RULES = "libraries", "rules"
 _FORMS = "A target is a scenario's name, a .yaml, .py, .ipynb or .md file, a saved model, a folder, or `-- COMMAND`."
 
 
@@ -111,6 +111,6 @@ def load_targets(
     _refuse_clashes([(scenario.name, str(scenario.primary.folder / scenario.name)) for scenario in scenarios])
     if scenarios:
         return scenarios
-    libraries = (bundled("scenarios") / LIBRARIES).resolve()
-    files = {name: path for name, path in known_scenarios().items() if path.parent.resolve() != libraries}
+    surveyed = {(bundled("scenarios") / name).resolve() for name in (LIBRARIES, RULES)}
+    files = {name: path for name, path in known_scenarios().items() if path.parent.resolve() not in surveyed}
     return [replace(load_file(path), reference=(name,)) for name, path in files.items()]

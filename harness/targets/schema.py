@@ -284,6 +284,50 @@ class Variant(CommonKeys):
     description: str = ""
 
 
+class ArgumentTest(Strict):
+    """What an argument must be. With nothing here, it only has to be given."""
+
+    kind: Many[Regex] = Field(default=[])
+    """It is one of these: str, int, float, bool, None, list, tuple, dict, function, or an object such as Layer."""
+    holds: Many[Regex] = Field(default=[])
+    """It is one of these kinds, or has one at any depth."""
+    has_item: Many[Regex] = Field(default=[])
+    """One of its own items is of one of these kinds."""
+    text: Regex | None = None
+    """It is a string or a path, in which this is found."""
+    is_set: bool | None = None
+    """Whether it is given, as something other than None, False or 0."""
+    is_empty: bool = False
+
+
+class Trigger(Strict):
+    """What a project does that sets a rule off. Names are written as `keras.layers.Dense`, `Layer` or `Model.fit`."""
+
+    calls: Regex | None = None
+    reads: Regex | None = None
+    assigns: Regex | None = None
+    defines: Regex | None = None
+    returns: Regex | None = None
+    branches: bool = False
+    """An `if` or a `while`, outside a tf.function. Its test is the `value`."""
+    inside: Regex | None = None
+    """The method that this happens in."""
+    given: dict[Regex, ArgumentTest] = Field(default={})
+    """By the argument's name, or `#1` for the first by position. What is assigned or returned is the `value`."""
+    has_other_variables_elsewhere: bool = False
+    """The same optimizer is also given other variables, and is never built."""
+
+
+class RuleSection(Strict):
+    """Makes a scenario a rule, which `upgrade` checks projects against. Only the bundled rules are used."""
+
+    when: Annotated[Many[Trigger], Field(min_length=1)]
+    silent: bool = False
+    """Nothing is raised, and the results change."""
+    doubt: str = ""
+    """What has to hold for the code to be sound. It is listed as not checked where a text cannot be read."""
+
+
 class ScenarioFile(CommonKeys):
     format: Annotated[int, Field(ge=1, le=1)] = 1
     title: str
@@ -300,5 +344,6 @@ class ScenarioFile(CommonKeys):
     claim: ClaimSection = Field(default_factory=ClaimSection)
     cause: str = ""
     workaround: str = ""
+    rule: RuleSection | None = None
     primary: Name | None = None
     variants: dict[Name, Variant | None] = Field(default={})

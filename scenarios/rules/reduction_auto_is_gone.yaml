@@ -1,0 +1,19 @@
+title: A loss no longer takes the reduction "auto"
+kind: intended
+workaround: Use "sum_over_batch_size".
+
+rule:
+  when:
+    - calls: Loss
+      given: {reduction: {text: ^auto$}}
+
+code: |
+  from tensorflow import keras
+
+variants:
+  example:
+    checks:
+      - runs: keras.losses.MeanSquaredError(reduction="auto")
+  workaround:
+    checks:
+      - runs: keras.losses.MeanSquaredError(reduction="sum_over_batch_size")
