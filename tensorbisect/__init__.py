@@ -29,7 +29,7 @@ from harness.commands.releases import ListedRelease, Releases
 from harness.commands.report import Report
 from harness.commands.threshold.answer import Threshold, TriedValue
 from harness.commands.triage.answer import Triage, TriageRun
-from harness.commands.upgrade.answer import RequirementChange, TriedSwitch, Upgrade
+from harness.commands.upgrade.answer import Coverage, RequirementChange, TriedSwitch, Upgrade
 from harness.commands.upgrade.findings import Finding
 from harness.commands.validate import Validation, ValidTarget
 from harness.commands.why.answer import Cause, Why
@@ -91,6 +91,7 @@ __all__ = [
     "ChangeOfTest",
     "Comparison",
     "Compatibility",
+    "Coverage",
     "CudaCheck",
     "CudaExamination",
     "Culpability",

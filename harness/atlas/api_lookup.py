@@ -40,7 +40,8 @@ class Mention:
     keyword: str = ""
 
 
-def _as_indexed(name: str) -> str:
+def as_indexed(name: str) -> str:
+    """Returns a name as the index spells it."""
     for pattern, usual in _INNER_NAMES:
         name = re.sub(pattern, usual, name)
     root, dot, rest = name.partition(".")
@@ -61,7 +62,7 @@ def named(index: ApiIndex, query: str) -> list[str]:
     """Returns the most usual indexed names that a typed name may mean."""
     if not _DOTTED.fullmatch(query := query.strip().strip("`").removesuffix("()")):
         return []
-    found = list(dict.fromkeys(_candidates(index, _as_indexed(query))))
+    found = list(dict.fromkeys(_candidates(index, as_indexed(query))))
     public = [name for name in found if not is_private(name) and ".compat." not in name] or found
     # tf.keras.X and keras.X are both worth telling, and their longer names are not.
     depth = min((name.removeprefix("tf.").count(".") for name in public if "keras" in name), default=0)
@@ -85,7 +86,7 @@ def mentioned(index: ApiIndex, text: str) -> list[Mention]:
         parts = found.groupdict("")
         kind, keyword = _SEEN_AS.get(parts.get("kind", ""), parts.get("kind", "")), parts.get("keyword", "")
         name = ".".join(filter(None, [parts.get("holder"), kind, parts.get("name")])).removesuffix(".__init__")
-        if "holder" in parts and _as_indexed(name).partition(".")[0] not in ROOTS.values():
+        if "holder" in parts and as_indexed(name).partition(".")[0] not in ROOTS.values():
             continue
         if name.endswith("optimizers.legacy"):
             name = "tf.keras.optimizers.legacy.Adam"

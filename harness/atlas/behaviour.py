@@ -48,7 +48,9 @@ class Behaviour:
 
 @cache
 def _place(versions: tuple[str, ...], keras: str) -> int:
-    earlier = (version for version in versions if parsed_version(version).release[:2] <= parsed_version(keras).release[:2])
+    earlier = (
+        version for version in versions if parsed_version(version).release[:2] <= parsed_version(keras).release[:2]
+    )
     return max(len(list(earlier)) - 1, 0)
 
 

@@ -28,7 +28,9 @@ class RunRequest:
     # One half of a scenario that writes on one release and reads on another.
     phase: Literal["", "write", "read"] = ""
     artifacts: Mapping[str, bytes] = field(default_factory=dict)
-    # For `why`: a Probe, as worker/shapes.py declares it. What it records comes back as artifacts.
+    # By a file's path: what the run finds in its copy of that file.
+    rewritten: Mapping[str, bytes] = field(default_factory=dict)
+    # A Probe, as worker/shapes.py declares it. What it records comes back as artifacts.
     probe: Probe = field(default_factory=Probe)
 
     @property

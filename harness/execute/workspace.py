@@ -76,6 +76,13 @@ class RunWorkspace(Workspace):
             script.parent.mkdir(parents=True, exist_ok=True)
             script.unlink(missing_ok=True)
             script.write_bytes(source.text.encode())
+        for path, content in run.rewritten.items():
+            # A file that was not copied is the user's own.
+            if (copy := self.mirror.inside(Path(path).resolve())).is_file() and not copy.is_symlink():
+                mode = copy.stat().st_mode
+                copy.unlink()
+                copy.write_bytes(content)
+                copy.chmod(mode)
 
     def lay_over_the_real_folders(self, cache: Cache) -> None:
         self.mirror.hide_originals()

@@ -77,7 +77,9 @@ def _question(rule: Scenario) -> str:
 
 def _rules(bench: SurveyBench, keras_2: list[str], keras_3: list[str], known: Behaviour) -> dict[str, RuleHistory]:
     rules, every = {rule.name: rule for rule in load_targets([RULES])}, [*keras_2, *keras_3]
-    earlier = {name: old for name, old in known.rules.items() if name in rules and old.question == _question(rules[name])}
+    earlier = {
+        name: old for name, old in known.rules.items() if name in rules and old.question == _question(rules[name])
+    }
     errors = {name: dict(earlier[name].errors) if name in earlier else {} for name in rules}
     exceptions = {name: earlier[name].exception if name in earlier else "" for name in rules}
     screening = {*keras_2[::-_SCREENING_STEP], keras_2[0], keras_3[0], *last_patches(keras_3)[::-_SCREENING_STEP]}

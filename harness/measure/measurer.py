@@ -188,6 +188,7 @@ class Measurer:
         self,
         probes: Sequence[tuple[Trial, Probe, Mapping[str, bytes]]],
         packages_of: Trial | None = None,
+        rewritten: Mapping[str, bytes] | None = None,
     ) -> list[Finished]:
         """Runs trials with instruments and their files. Such runs say nothing of a release, so none is stored."""
         runs = []
@@ -195,7 +196,7 @@ class Measurer:
             run = self._run_for(replace(trial, fresh=True), self._packages(packages_of or trial))
             if not isinstance(run, RunRequest):
                 raise NoAnswer(f"{trial.case.label} cannot be run on {trial.release}: {run.detail}")
-            runs.append(replace(run, probe=probe, artifacts={**run.artifacts, **given}))
+            runs.append(replace(run, probe=probe, artifacts={**run.artifacts, **given}, rewritten=rewritten or {}))
         results: dict[int, Finished] = {}
         self._executor.run(runs, results.__setitem__)
         in_order = ((run, results[index]) for index, run in enumerate(runs))

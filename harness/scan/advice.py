@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 
 from harness.atlas.api import ApiIndex, Columns, Shape, is_private
+from harness.scan.installed import Installed
+from harness.scan.keras_types import kinds_of
 
 
 @cache
@@ -41,3 +43,14 @@ def for_argument(name: str, old: Shape, new: Shape) -> str:
         return f"Pass it by name, as {name}=."
     successors = (other for other in _table()["arguments"].get(name, ()) if other in new.defaults)
     return next((f"Use {other}=." for other in successors if other not in old.defaults or name not in old.defaults), "")
+
+
+def for_member(holder: str, attribute: str, new: Installed) -> str:
+    """Returns what to write in place of an attribute. Another attribute is named only if the object has it."""
+    for kind in kinds_of(holder):
+        if text := _table()["idioms"].get(f"{kind}.{attribute}") or _table()["idioms"].get(kind):
+            return str(text)
+        other = _table()["members"].get(f"{kind}.{attribute}")
+        if other and new.access(holder, other.partition(".")[0]) != "-":
+            return f"Use .{other}."
+    return ""

@@ -1,7 +1,7 @@
 """Finds what goes wrong with one call when its function's parameters change."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -10,7 +10,7 @@ from harness.atlas.api import Shape, defaults_differ
 
 @dataclass(frozen=True)
 class Trouble:
-    # "removed", "argument" or "default".
+    # "removed", "argument", "default" or "behaviour".
     kind: str
     # The missing name, or the parameter.
     subject: str
@@ -18,20 +18,24 @@ class Trouble:
     breaks: bool = True
     # The call leaves out a parameter that no longer has a default.
     is_newly_required: bool = False
+    # What it raises, by which an `except` may be seen to handle it.
+    errors: tuple[str, ...] = ("TypeError", "ValueError")
 
 
-def troubles(api: str, call: ast.Call, old: Shape, new: Shape, skips_self: bool) -> Iterator[Trouble]:
+def troubles(
+    api: str, call: ast.Call, unpacked: Sequence[str], old: Shape, new: Shape, skips_self: bool
+) -> Iterator[Trouble]:
     if new.is_unusable and not old.is_unusable:
-        yield Trouble("removed", api, f"{api} raises ImportError when it is called")
+        yield Trouble("removed", api, f"{api} raises ImportError when it is called", errors=("ImportError",))
         return
     if not new.is_signed:
         return
     keywords = [keyword.arg for keyword in call.keywords if keyword.arg]
-    for name in keywords:
+    for name in dict.fromkeys([*keywords, *unpacked]):
         if old.takes(name) is not False and new.takes(name) is False:
             yield Trouble("argument", name, f"{api} no longer takes {name}=")
         elif new.tried.get(name) == "~" and old.tried.get(name) != "~":
-            yield Trouble("argument", name, f"{api} ignores {name}=, with a warning", breaks=False)
+            yield Trouble("argument", name, f"{api} ignores {name}=, with a warning", breaks=False, errors=())
     if not old.is_signed:
         return
     unstarred = list(takewhile(lambda argument: not isinstance(argument, ast.Starred), call.args))
@@ -65,4 +69,6 @@ def _left_out(api: str, given: set[str], old: Shape, new: Shape) -> Iterator[Tro
         if not default and was_optional and not is_renaming:
             yield Trouble("argument", name, f"{api} now needs {name}=", is_newly_required=True)
         elif before is not None and defaults_differ(name, before, default):
-            yield Trouble("default", name, f"the default of {name}= in {api} goes from {before} to {default}", False)
+            yield Trouble(
+                "default", name, f"the default of {name}= in {api} goes from {before} to {default}", False, errors=()
+            )

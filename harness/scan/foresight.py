@@ -16,7 +16,7 @@ from harness.scan.needs import in_both, stated_by
 from harness.text import listed
 
 # What `tf-keras` carries on.
-_LAST_KERAS_2 = "2.15.1"
+LAST_KERAS_2 = "2.15.1"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class MainVersions:
         if self.keras and self.keras != locked_version(release, "keras"):
             keras = index.column_for("keras", self.keras) or release
         has_keras_3 = in_range(release, ">=2.16")
-        tf_keras = _LAST_KERAS_2 if has_keras_3 and uses_legacy_keras else keras if has_keras_3 else release
+        tf_keras = LAST_KERAS_2 if has_keras_3 and uses_legacy_keras else keras if has_keras_3 else release
         numpy = self.numpy and self.numpy != locked_version(release, "numpy") and index.column_for("numpy", self.numpy)
         return Columns(release, keras, tf_keras, numpy or release)
 

@@ -1,25 +1,36 @@
-"""Compares a project's uses of names with the API index on two releases."""
+"""Compares the places where a project uses TensorFlow, Keras or NumPy with what two releases have and do."""
 
 import ast
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from packaging.version import Version
 
-from harness.atlas.api import ApiIndex, Columns, Shape, package_of
+from harness.atlas.api import ApiIndex, package_of
+from harness.atlas.api_history import having
 from harness.atlas.entries import PackageVersion
 from harness.scan import advice
 from harness.scan.calls import Trouble, troubles
 from harness.scan.foresight import MainVersions
+from harness.scan.installed import Installed
+from harness.scan.keras_types import kinds_of
 from harness.scan.meanings import Api
-from harness.scan.uses import ApiUse
+from harness.scan.spots import ApiUse, MemberUse, RuleUse, Spot
 from harness.search.tree import Tree
+
+_FROM_AN_IMPORT = ("ImportError", "ModuleNotFoundError")
+_SPOKEN_OF = {
+    "Shape": "A shape from Keras",
+    "DType": "A dtype from Keras",
+    "Weight": "A weight",
+    "Node": "A layer's node",
+}
 
 
 @dataclass(frozen=True)
 class Hit:
-    use: ApiUse
+    spot: Spot
     api: str
     trouble: Trouble
     line: int
@@ -34,30 +45,60 @@ class Move:
     versions_on: Callable[[str], MainVersions]
     uses_legacy_keras: bool = False
     shimmed: Collection[str] = ()
+    # Whether a spot is in a branch that is chosen for the new side. The old side need not have its names.
+    is_for_the_new_side: Callable[[Spot], bool] = field(default=lambda spot: False)
 
-    @property
+    @cached_property
     def before(self) -> str:
         return self.index.nearest(self.start.tensorflow)
 
-    @property
+    @cached_property
     def after(self) -> str:
         return self.index.nearest(self.end.tensorflow)
 
     @cached_property
-    def _old(self) -> Columns:
-        return self.start.columns(self.index, self.uses_legacy_keras)
+    def old(self) -> Installed:
+        return Installed(self.index, self.start, self.uses_legacy_keras)
 
     @cached_property
-    def _new(self) -> Columns:
-        return self.end.columns(self.index, self.uses_legacy_keras)
+    def new(self) -> Installed:
+        return Installed(self.index, self.end, self.uses_legacy_keras)
 
     def to(self, release: str) -> "Move":
         return self if release == self.after else replace(self, end=self.versions_on(release))
 
-    def old_shape(self, name: str) -> Shape | None:
-        return self.index.shape(name, self._old)
+    def hits(self, spot: Spot) -> Iterator[Hit]:
+        if isinstance(spot, ApiUse):
+            yield from self._hits_in_the_index(spot)
+        elif isinstance(spot, MemberUse):
+            yield from (
+                Hit(spot, f"{spot.holder}.{spot.attribute}", found, spot.line) for found in self._of_member(spot)
+            )
+        elif isinstance(spot, RuleUse):
+            yield from (Hit(spot, spot.api, found, spot.line) for found in self._of_rule(spot))
 
-    def hits(self, use: ApiUse) -> Iterator[Hit]:
+    def _of_rule(self, use: RuleUse) -> Iterator[Trouble]:
+        rule, history = use.rule, use.rule.history
+        if history.holds_on(self.new.keras) and not history.holds_on(self.old.keras):
+            errors = () if rule.section.silent else (history.exception,)
+            yield Trouble("behaviour", rule.name, rule.title, errors=errors)
+
+    def _of_member(self, use: MemberUse) -> Iterator[Trouble]:
+        old, new = (side.access(use.holder, use.attribute) for side in (self.old, self.new))
+        kind = next(iter(kinds_of(use.holder)[1:]), use.holder)
+        holder = _SPOKEN_OF.get(kind) or f"{'An' if kind[0] in 'AEIOU' else 'A'} {kind}"
+        if use.is_assigned and new == "r" and old != "r":
+            detail = f"{holder}'s {use.attribute} can no longer be assigned"
+            yield Trouble("behaviour", use.attribute, detail, errors=("AttributeError",))
+        elif not use.is_assigned and new == "-" and old != "-" and f"{use.holder}.{use.attribute}" not in self.shimmed:
+            # The index has only what is public, and of a class that cannot be built, nothing that instances are given.
+            is_measured = len(kinds_of(use.holder)) > 1 or "." not in use.holder
+            if is_measured and ("." not in use.holder or not self.new.lacks(use.holder)):
+                yield Trouble(
+                    "removed", use.attribute, f"{holder} no longer has {use.attribute}", errors=("AttributeError",)
+                )
+
+    def _hits_in_the_index(self, use: ApiUse) -> Iterator[Hit]:
         first, *others = ([*self._troubles(use, api)] for api in use.apis)
         for trouble in first:
             alike = (
@@ -70,36 +111,44 @@ class Move:
                 yield Hit(use, self._known_part(use.apis[0].name), trouble, line)
 
     def _known_part(self, name: str) -> str:
-        reached, shape = self.index.follow(name, self._old)
-        return reached if shape else reached.rpartition(".")[0]
+        reached, shape = self.index.follow(name, self.old.columns)
+        return reached if shape else name
 
     def _troubles(self, use: ApiUse, api: Api) -> Iterator[Trouble]:
-        name, release = api.name, self._new
+        name = api.name
         if any(f"{name}.".startswith(f"{shim}.") for shim in self.shimmed):
             return
         if use.call:
-            old, new = self.old_shape(name), self.index.shape(name, release)
-            if old and new:
-                yield from troubles(name, use.call, old, new, self._passes_self(use.call, api))
-        elif (missing := self.index.lacks(name, release)) and (old := self.old_shape(missing)):
-            holder = self.index.shape(missing.rpartition(".")[0], release)
+            old, new = self.old.shape(name), self.new.shape(name)
+            if old and new and old != new:
+                yield from troubles(name, use.call, use.unpacked, old, new, self._passes_self(use.call, api))
+        elif (missing := self.new.lacks(name)) and self._was_there(missing, use):
+            holder_name, _, member = missing.rpartition(".")
+            holder, old = self.new.shape(holder_name), self.old.shape(missing)
             # An instance may be given, at any time, what its class no longer has.
-            may_be_set = holder and holder.is_class and old.kind == "value" and (api.is_bound or missing != name)
-            if not may_be_set and not any(self.index.lacks(start, release) for start in use.starts):
-                yield Trouble("removed", missing, f"{missing} no longer exists")
+            is_a_value = old and old.kind == "value" and (api.is_bound or missing != name)
+            may_be_set = holder and holder.is_class and (is_a_value or self.new.access(holder_name, member) != "-")
+            if not may_be_set and not any(map(self.new.lacks, use.starts)):
+                errors = _FROM_AN_IMPORT if use.is_import else ("AttributeError",)
+                yield Trouble("removed", missing, f"{missing} no longer exists", errors=errors)
+
+    def _was_there(self, name: str, use: ApiUse) -> bool:
+        return bool(self.old.shape(name) or (self.is_for_the_new_side(use) and having(self.index, name)))
 
     def _passes_self(self, call: ast.Call, api: Api) -> bool:
         """Whether the call gives `self` by hand, as in `Layer.__init__(self)`."""
         if api.is_bound or not call.args or getattr(call.args[0], "id", "") != "self":
             return False
         is_constructor = getattr(call.func, "attr", "") == "__init__"
-        holder = self.old_shape(api.name if is_constructor else api.name.rpartition(".")[0])
+        holder = self.old.shape(api.name if is_constructor else api.name.rpartition(".")[0])
         return bool(holder and holder.is_class)
 
     def _still_has(self, hit: Hit) -> bool:
-        found = self._troubles(replace(hit.use, starts=()), hit.use.apis[0])
+        spot = replace(hit.spot, starts=(), apis=hit.spot.apis[:1]) if isinstance(hit.spot, ApiUse) else hit.spot
         kind, subject = hit.trouble.kind, hit.trouble.subject
-        return any(trouble.kind == kind == "removed" or trouble.subject == subject for trouble in found)
+        return any(
+            other.trouble.kind == kind == "removed" or other.trouble.subject == subject for other in self.hits(spot)
+        )
 
     def began(self, hit: Hit) -> str:
         """Returns the release from which the hit's trouble has been there."""
@@ -107,7 +156,7 @@ class Move:
 
     def package_behind(self, hit: Hit) -> PackageVersion | None:
         """Returns the version of Keras 3 or NumPy that brings the trouble in, if the one before is free of it."""
-        package = package_of(hit.use.apis[0].name)
+        package = package_of(hit.spot.apis[0].name) if isinstance(hit.spot, ApiUse) else "keras"
         reached = {"keras": self.end.keras, "numpy": self.end.numpy}.get(package)
         if not reached:
             return None
@@ -122,16 +171,19 @@ class Move:
         first = first_of_the_last_stretch(path, holds)
         return None if holds(path[path.index(first) - 1]) else PackageVersion(package, first)
 
-    @property
+    @cached_property
     def path(self) -> list[str]:
         return path_between(self.index.releases, self.before, self.after)
 
     def advice(self, hit: Hit) -> str:
         name, trouble = hit.api, hit.trouble
-        before, after = self._old, self._new
-        old, new = self.index.shape(name, before), self.index.shape(name, after)
+        if isinstance(hit.spot, RuleUse):
+            return hit.spot.rule.advice
+        if isinstance(hit.spot, MemberUse):
+            return advice.for_member(hit.spot.holder, hit.spot.attribute, self.new)
+        old, new = self.old.shape(name), self.new.shape(name)
         if trouble.kind == "removed" or not (old and new):
-            return advice.for_name(self.index, name, before, after)
+            return advice.for_name(self.index, name, self.old.columns, self.new.columns)
         if trouble.kind == "default":
             return f"Pass {trouble.subject}={old.defaults[trouble.subject]} to keep it."
         if trouble.is_newly_required or old.takes(trouble.subject) is False:

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +31,7 @@ class Module:
     # Relative to the project.
     name: str
     tree: ast.Module
+    text: str
 
     def place(self, line: int) -> tuple[int | None, int]:
         """Returns the notebook's cell, counted from 1, and the line in that cell. Other files have no cell."""
@@ -82,8 +83,11 @@ def read_modules(path: Path, skipped: dict[str, str]) -> list[Module]:
         if file.suffix == ".ipynb" or _is_python(file):
             name = file.relative_to(path if path.is_dir() else path.parent).as_posix()
             try:
-                tree = _notebook(file, name, skipped) if file.suffix == ".ipynb" else _parsed(read_text(file))
-                modules.append(Module(file, name, tree))
+                if file.suffix == ".ipynb":
+                    cells = notebook.code_cells(file)
+                    modules.append(Module(file, name, _notebook(cells, name, skipped), "\n".join(cells.values())))
+                else:
+                    modules.append(Module(file, name, _parsed(text := read_text(file)), text))
             except ScenarioError as error:
                 skipped[name] = error.message.replace(str(file), name)
     return modules
@@ -92,16 +96,21 @@ def read_modules(path: Path, skipped: dict[str, str]) -> list[Module]:
 def _parsed(text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+            try:
+                return ast.parse(text)
+            except SyntaxError:
+                from harness.scan.newer_syntax import in_older_syntax
+
+                return ast.parse(in_older_syntax(text))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         python = "{}.{}".format(*sys.version_info)
         place, problem = getattr(error, "lineno", 1), getattr(error, "msg", error)
         raise ScenarioError(f"line {place}: {problem} (as read by Python {python}, which runs tensorbisect)") from None
 
 
-def _notebook(path: Path, name: str, skipped: dict[str, str]) -> ast.Module:
+def _notebook(cells: Mapping[int, str], name: str, skipped: dict[str, str]) -> ast.Module:
     body = []
-    for number, cell in notebook.code_cells(path).items():
+    for number, cell in cells.items():
         try:
             tree, above = _cell(cell)
         except ScenarioError as error:

@@ -1,48 +1,52 @@
-"""Finds every unguarded place where a project uses a name of TensorFlow, Keras or NumPy."""
+"""Finds every place where a project uses TensorFlow, Keras or NumPy, or may do so."""
 
 import ast
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
-from harness.atlas.api import Shape
 from harness.log import log
-from harness.scan.guards import BAD_ARGUMENT, Guards
-from harness.scan.meanings import Api, Meanings, NameResolver, Own
-from harness.scan.scopes import Imported, Reader, Scope, Use
+from harness.scan.guards import Reach
+from harness.scan.installed import Installed
+from harness.scan.keras_types import LAYER, MODEL, OPTIMIZER, SHAPE
+from harness.scan.meanings import NONE, UNKNOWN, Api, Foreign, Meanings, Own
+from harness.scan.names import Modules
+from harness.scan.reader import Reader
+from harness.scan.resolver import Resolver
+from harness.scan.rule_uses import RuleUses, unpacked_keywords
+from harness.scan.scopes import Imported, Place, Scope, Use
 from harness.scan.sources import Module
+from harness.scan.spots import ApiUse, MemberUse, Spot
 
 LEGACY_ON = ("1", "true", "True")
+# On an object of unknown type, only such a name is a sign of Keras. Many things have a `save` or a `name`.
+_TELLING = re.compile(r"_?[a-z]+_\w+|fit|predict|evaluate")
 
 
-@dataclass(frozen=True)
-class ApiUse:
-    module: Module
-    line: int
-    statement: int
-    # The names that the expression may stand for. A finding must hold for each.
-    apis: tuple[Api, ...]
-    # The names that the expression starts from. If one is missing, the fault is where it was imported or assigned.
-    starts: tuple[str, ...] = ()
-    call: ast.Call | None = None
+def links_of(node: ast.AST | Imported) -> Iterator[ast.Attribute]:
+    """Yields each attribute in a chain such as `a.b.c`, the last first."""
+    while isinstance(node, ast.Attribute):
+        yield node
+        node = node.value
 
 
 class Project:
-    def __init__(self, root: Path, modules: Sequence[Module], shape: Callable[[str], Shape | None]) -> None:
-        self.too_deep: list[Module] = []
-        self._readers = []
-        for module in modules:
-            try:
-                self._readers.append(Reader(module))
-            except RecursionError:
-                self.too_deep.append(module)
-        self._resolver = NameResolver(root, {reader.scope.module.path: reader.scope for reader in self._readers}, shape)
-        self._guards = Guards(self._resolver)
-        self._uses = [(use, self._meanings(use)) for reader in self._readers for use in reader.uses]
+    def __init__(
+        self, root: Path, readers: Sequence[Reader], old: Installed, new: Installed, seen: Mapping[ast.AST, Meanings]
+    ) -> None:
+        self.readers = readers
+        self._old = old
+        modules = Modules(root, {reader.scope.module.path: reader.scope for reader in readers})
+        uses_keras = any("keras" in reader.scope.module.text for reader in readers)
+        self.resolver = Resolver(modules, old, new, seen, uses_keras)
+        self._rules = RuleUses(self.resolver, old, readers)
+        self.uses = [(use, self._meanings(use)) for reader in readers for use in reader.uses]
         self._referrers: dict[Scope, list[Use]] = defaultdict(list)
-        self._is_shielded: dict[Scope, bool] = {}
-        for use, meanings in self._uses:
+        self._reaches: dict[Scope, Reach] = {}
+        for use, meanings in self.uses:
             for meaning in meanings:
                 if isinstance(meaning, Own) and not isinstance(use.what, ast.Call):
                     self._note_reference(meaning.scope, use)
@@ -50,69 +54,180 @@ class Project:
     def _note_reference(self, target: Scope, use: Use) -> None:
         """Notes that a use leads into a function or a module. Importing a function only loads its module."""
         if isinstance(use.what, Imported):
-            target = [*target.outwards()][-1]
+            target = target.top
         elif target.parent is None or target.is_class or target.parent.is_class:
             return
         if target not in use.place.scope.outwards():
             self._referrers[target].append(use)
 
     def _meanings(self, use: Use) -> Meanings:
+        """Returns what a use stands for, or for a call, what is called."""
         try:
             if not isinstance(use.what, ast.Call):
-                return self._resolver.of(use.what, use.place)
+                return self.resolver.of(use.what, use.place)
             # Calling a class of the project's may be calling the constructor that it inherits.
             meanings: Meanings = ()
-            for called in self._resolver.of(use.what.func, use.place):
+            for called in self.resolver.of(use.what.func, use.place):
                 if isinstance(called, Own) and called.scope.is_class and not called.is_instance:
-                    meanings += self._resolver.attribute(Own(called.scope, is_instance=True), "__init__")
+                    meanings += self.resolver.attribute(Own(called.scope, is_instance=True), "__init__")
                 else:
                     meanings += (called,)
             return meanings
         except RecursionError:
             log.info("Could not follow a name in %s: it is nested too deeply", use.place.scope.module.name)
-            return (None,)
+            return UNKNOWN
 
-    def _is_guarded(self, use: Use) -> bool:
-        return self._guards.cover(use.place) or any(map(self._only_reached_guarded, use.place.scope.outwards()))
+    def reach(self, place: Place) -> Reach:
+        """Returns whether code runs on the new side, by its own guards and by those of all that leads to it."""
+        return min(self.resolver.guards.reach(place), *map(self._reach_of, place.scope.outwards()))
 
-    def _only_reached_guarded(self, scope: Scope) -> bool:
-        if scope not in self._is_shielded:
-            self._is_shielded[scope] = False
-            self._is_shielded[scope] = scope in self._referrers and all(map(self._is_guarded, self._referrers[scope]))
-        return self._is_shielded[scope]
+    def _reach_of(self, scope: Scope) -> Reach:
+        if scope not in self._reaches:
+            self._reaches[scope] = Reach.MAYBE
+            ways_in = (self.reach(use.place) for use in self._referrers.get(scope, ()))
+            self._reaches[scope] = max(ways_in, default=Reach.MAYBE)
+        return self._reaches[scope]
 
-    @property
+    @cached_property
     def shimmed(self) -> set[str]:
-        """The names that the project assigns to, and so supplies itself."""
-        meanings = (meaning for reader in self._readers for use in reader.assigned for meaning in self._meanings(use))
-        return {meaning.name for meaning in meanings if isinstance(meaning, Api)}
+        """The names that the project assigns to, and so supplies itself. An assignment on an instance is none."""
+        assignments = (assignment for reader in self.readers for assignment in reader.assignments)
+        holders = (
+            (holder, one.target.attr) for one in assignments for holder in self.resolver.of(one.target.value, one.place)
+        )
+        return {
+            f"{holder.name}.{name}" for holder, name in holders if isinstance(holder, Api) and not holder.is_instance
+        }
 
-    def uses(self) -> Iterator[ApiUse]:
-        for use, meanings in self._uses:
-            apis = tuple(meaning for meaning in meanings if isinstance(meaning, Api) and not meaning.is_instance)
-            call = use.what if isinstance(use.what, ast.Call) else None
-            if len(apis) < len(meanings) or self._is_guarded(use):
-                continue
-            if not (call and self._guards.cover(use.place, BAD_ARGUMENT)):
-                yield ApiUse(use.place.scope.module, use.line, use.place.line, apis, self._starts(use), call)
+    @cached_property
+    def _own_attributes(self) -> set[str]:
+        """The names of the attributes and methods that the project's own classes have."""
+        assigned = {assignment.target.attr for reader in self.readers for assignment in reader.assignments}
+        functions = (binding for reader in self.readers for binding in reader.functions)
+        return assigned | {
+            name for binding in functions if binding.place.scope.is_class for name in binding.place.scope.bindings
+        }
+
+    def spots(self, too_deep: list[Module]) -> Iterator[Spot]:
+        for use, meanings in self.uses:
+            try:
+                yield from self._of_use(use, meanings)
+            except RecursionError:
+                too_deep.append(use.place.scope.module)
+        for reader in self.readers:
+            try:
+                yield from self._assigned(reader)
+                yield from self._rules.of_statements(reader)
+            except RecursionError:
+                too_deep.append(reader.scope.module)
+
+    def _of_use(self, use: Use, meanings: Meanings) -> Iterator[Spot]:
+        call = use.what if isinstance(use.what, ast.Call) else None
+        meanings = tuple(meaning for meaning in meanings if meaning != NONE)
+        apis = tuple(meaning for meaning in meanings if isinstance(meaning, Api) and not meaning.is_instance)
+        named = call.func if call else use.what
+        was_seen = not isinstance(named, Imported) and any(
+            node in self.resolver.seen for node in (named, getattr(named, "value", named))
+        )
+        # Each value that a run saw did occur. Of those that reading gives, only one may.
+        if apis and was_seen and len(apis) < len(meanings):
+            yield from (self._api_use(use, (api,)) for api in apis)
+        elif apis and len(apis) == len(meanings):
+            yield self._api_use(use, apis)
+        if call:
+            yield from (found for called in meanings for found in self._rules.of_call(use, called))
+            yield from self._doubtful_call(use, call)
+            return
+        if not isinstance(use.what, ast.Name):
+            yield from (found for api in apis for found in self._rules.of_read(use, api) if not api.is_bound)
+        for link in links_of(use.what):
+            yield from self._of_link(replace(use, what=link, line=link.end_lineno or use.line), link)
+
+    def _api_use(self, use: Use, apis: tuple[Api, ...]) -> ApiUse:
+        call = use.what if isinstance(use.what, ast.Call) else None
+        return ApiUse(
+            place=use.place,
+            line=use.line,
+            guessed_from=apis[0].guessed_from,
+            apis=apis,
+            starts=() if call else self._starts(use),
+            call=call,
+            unpacked=tuple(unpacked_keywords(call, use.place, self.resolver)) if call else (),
+            is_import=isinstance(use.what, Imported),
+        )
+
+    def _of_link(self, use: Use, link: ast.Attribute) -> Iterator[Spot]:
+        holders = self.resolver.of(link.value, use.place)
+        for member in (member for holder in holders for member in self.resolver.attribute(holder, link.attr)):
+            if isinstance(member, Api) and member.is_bound:
+                holder = member.name.rpartition(".")[0]
+                yield MemberUse(
+                    place=use.place, line=use.line, guessed_from=member.guessed_from, holder=holder, attribute=link.attr
+                )
+                yield from self._rules.of_read(use, member)
+        if doubt := self._doubt(link, use.place):
+            # A tensor that a layer is given has a TensorShape on every release.
+            is_in_a_class = any(scope.is_class for scope in use.place.scope.outwards())
+            for kind in (MODEL, LAYER, OPTIMIZER) if is_in_a_class else (MODEL, LAYER, OPTIMIZER, SHAPE):
+                yield MemberUse(place=use.place, line=use.line, doubt=doubt, holder=kind.name, attribute=link.attr)
+
+    def _doubt(self, link: ast.expr, place: Place) -> str:
+        """Says what is not known, where an attribute is taken of something that may be one of Keras's objects."""
+        if not (isinstance(link, ast.Attribute) and _TELLING.fullmatch(link.attr)) or link.attr in self._own_attributes:
+            return ""
+        is_unknown = set(self.resolver.of(link.value, place)) - {NONE} in ({None}, {Foreign()}, {None, Foreign()})
+        return (
+            f"the type of `{ast.unparse(link.value)[-40:]}` is not known"
+            if is_unknown and self.resolver.may_be_keras(place)
+            else ""
+        )
+
+    def _doubtful_call(self, use: Use, call: ast.Call) -> Iterator[Spot]:
+        method = Api(f"{MODEL.name}.{getattr(call.func, 'attr', '')}", is_bound=True)
+        if (doubt := self._doubt(call.func, use.place)) and self._old.shape(method.name):
+            yield replace(self._api_use(use, (method,)), doubt=doubt)
+            yield from (replace(found, doubt=doubt) for found in self._rules.of_call(use, method))
+
+    def _assigned(self, reader: Reader) -> Iterator[MemberUse]:
+        for assignment in reader.assignments:
+            target, place = assignment.target, assignment.place
+            for holder in self.resolver.of(target.value, place):
+                bases = self.resolver.ancestry(holder.scope) if isinstance(holder, Own) and holder.is_instance else ()
+                if any(isinstance(base, Own) and target.attr in base.scope.bindings for base in bases):
+                    continue
+                for api in self.resolver.api_classes(holder)[:1]:
+                    yield MemberUse(
+                        place=place,
+                        line=target.lineno,
+                        guessed_from=api.guessed_from,
+                        holder=api.name,
+                        attribute=target.attr,
+                        is_assigned=True,
+                    )
 
     def _starts(self, use: Use) -> tuple[str, ...]:
-        start = use.what
+        start, resolver = use.what, self.resolver
         if isinstance(start, Imported):
-            holders = self._resolver.of(replace(start, name=start.name.rpartition(".")[0]), use.place)
+            holders = resolver.of(replace(start, name=start.name.rpartition(".")[0]), use.place)
             is_handed_on = any(isinstance(meaning, Own) for meaning in holders)
             return tuple(meaning.name for meaning in self._meanings(use) if isinstance(meaning, Api) and is_handed_on)
-        while isinstance(start, ast.Attribute) and not any(self._resolver.origins(start, use.place)):
+        while isinstance(start, ast.Attribute) and not any(resolver.origins(start, use.place)):
             start = start.value
-        if isinstance(start, ast.Name) and not any(self._resolver.origins(start, use.place)):
+        if isinstance(start, ast.Name) and not any(resolver.origins(start, use.place)):
             # It came with `import *`, which does not fail for one name.
-            starred = self._resolver.of(start, use.place)
+            starred = resolver.of(start, use.place)
             return tuple(meaning.name.rpartition(".")[0] for meaning in starred if isinstance(meaning, Api))
-        meanings = self._resolver.of(start, use.place)
+        meanings = resolver.of(start, use.place)
+        # What a dynamic import gives has no other place at which to be missing.
+        origins = (origin.value for origin in resolver.origins(start, use.place))
+        if isinstance(start, ast.Call) or not all(
+            isinstance(value, Imported | ast.Attribute | ast.Name | ast.IfExp) for value in origins
+        ):
+            meanings = tuple(meaning for meaning in meanings if not isinstance(meaning, Api) or meaning.is_instance)
         # A class of the project's fails where it names its base.
-        for scope in [meaning.scope for meaning in meanings if isinstance(meaning, Own)]:
-            meanings += self._resolver.attribute(Own(scope, is_instance=True, is_super=True), "__init__")
-        return tuple(meaning.name for meaning in meanings if isinstance(meaning, Api))
+        for scope in [meaning.scope for meaning in meanings if isinstance(meaning, Own) and meaning.scope.is_class]:
+            meanings += resolver.ancestry(scope)
+        return tuple(meaning.name for meaning in meanings if isinstance(meaning, Api) and "." in meaning.name)
 
 
 def sets_legacy_keras(modules: Sequence[Module]) -> bool:

@@ -86,6 +86,8 @@ class _Reporter:
             for item in items
             if self._id_of(item.nodeid) not in tests.done and not tests.is_tensorflows_own(getattr(item, "obj", None))
         ]
+        if tests.wanted:
+            items[:] = [item for item in items if self._id_of(item.nodeid) in tests.wanted]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:

@@ -43,7 +43,7 @@ def start(job: Job) -> None:
 
 
 def _attach(probe: Probe, folder: str) -> None:
-    from . import grafting, tracing
+    from . import grafting, observing, tracing
 
     if "graft" in probe:
         grafting.install(probe["graft"])
@@ -56,6 +56,9 @@ def _attach(probe: Probe, folder: str) -> None:
         from . import keras_layers
 
         keras_layers.watch(folder, nudged=probe["layers"] == "nudged")
+    if "observe" in probe:
+        tests.wanted.update(probe.get("tests", ()))
+        (observing.watch_types if probe["observe"] == "types" else observing.watch_numbers)(folder)
     if "trace" in probe:
         tracing.Tracer(folder).start()
 

@@ -16,13 +16,31 @@ class JobSource(TypedDict):
 
 
 class Probe(TypedDict, total=False):
-    """What `why` asks a run to record or to change. Files are named by their paths under site-packages."""
+    """What a command asks a run to record or to change. Files are named by their paths under site-packages."""
 
     trace: bool
     # The files to send back, and the texts to import in place of files.
     sources: list[str]
     graft: dict[str, str]
     layers: Literal["own", "given", "nudged"]
+    # What to record of the values that a rewritten project reports, and the only tests that pytest is to run.
+    observe: Literal["types", "numbers"]
+    tests: list[str]
+
+
+class SeenValue(TypedDict, total=False):
+    """A value that a rewritten project reported."""
+
+    # "constant", "list", "tuple", "dict", "module", "function", "class" or "instance".
+    kind: str
+    constant: object
+    items: list[SeenValue]
+    keys: list[str]
+    # Its public names in TensorFlow or Keras. For an instance, those of the nearest class that has any.
+    names: list[str]
+    # Where its class is defined, and what it is called there.
+    file: str
+    own_name: str
 
 
 class Job(TypedDict):

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 _INSIDE = "TENSORBISECT_IN_A_TEST"
 # Tests that an earlier process finished or died in.
 done: set[str] = set()
+# If there are any, pytest runs only these.
+wanted: set[str] = set()
+# The test that started last.
+current = ""
 # For pytest. "sys" lets native messages through, which a crash would take with it; "no" lets everything through.
 capture = "sys"
 
@@ -32,6 +36,8 @@ def leave() -> None:
 
 
 def started(test: str) -> None:
+    global current
+    current = test
     emit({"test_started": (test, time.time())})
 
 

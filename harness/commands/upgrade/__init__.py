@@ -25,6 +25,7 @@ def upgrade(
     sarif: Annotated[StrPath | None, Flag("FILE", "Also write the findings as SARIF.")] = None,
     github: Annotated[bool, Flag(help="Also print annotations for GitHub Actions.")] = False,
     switches: Switches = True,
+    dates: Annotated[bool, Flag(help="Install other releases, to find where each failure began.")] = False,
     **options: Unpack[Options],
 ) -> "Upgrade":
     """List all that moving a project to another release breaks, by file and line.
@@ -38,7 +39,7 @@ def upgrade(
         raise InputError(f"There is no {named}.", "Name the project's folder, or one of its files.")
     if static and call.settings.command:
         raise InputError("--static runs nothing.", "Leave out either it or the command.")
-    answer = project.check(call, named, from_, to, static=static, try_switches=switches)
+    answer = project.check(call, named, from_, to, static=static, try_switches=switches, dates=dates)
     answer = replace(answer, check=check, github=github, command=str(call.command_line))
     if sarif:
         write_json(Path(sarif), answer.to_sarif())

@@ -16,7 +16,13 @@ from harness.text import counted, listed, shorten, some_tests
 
 _MAX_CAUSES = 60
 _MAX_PLACES = 6
-_BASES = {"measured": "seen in a run", "published": "by the table of libraries", "index": "by the index"}
+_MAX_UNCHECKED = 20
+_BASES = {
+    "measured": "seen in a run",
+    "observed": "seen on the old release",
+    "published": "by the table of libraries",
+    "index": "by reading",
+}
 _HEADINGS = {True: "These break:", False: "These may change results, or may not apply:"}
 
 
@@ -26,6 +32,17 @@ class RequirementChange:
     before: str
     after: str
     reason: str
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How the lines that use TensorFlow, Keras or NumPy were checked."""
+
+    # They ran on the old side, so the types of their values are known.
+    ran: int = 0
+    only_read: int = 0
+    # Other lines, which may use them in a way that breaks. They are listed in `unchecked`.
+    unresolved: int = 0
 
 
 @dataclass(frozen=True)
@@ -67,6 +84,7 @@ class Upgrade(Measured):
     findings: tuple[Finding, ...] = ()
     requirements: tuple[RequirementChange, ...] = ()
     files_read: int = 0
+    coverage: Coverage = Coverage()
     # By file: why it could not be read, or for a model, compared.
     skipped: Mapping[str, str] = field(default_factory=dict)
     # All that was skipped, and whatever else could hide a breakage. --check does not pass while there is any.
@@ -129,7 +147,9 @@ class Upgrade(Measured):
         rows = [(row.name, f"{row.before or 'absent'} -> {row.after}", row.reason) for row in self.requirements]
         yield ["Requirements to change:", Table(("Package", "Change", "Why"), rows)] if rows else []
         yield [*map(str, self.switches), self._where_to_stop()]
-        unchecked = [(code.file, shorten(code.reason, 300)) for code in self.unchecked[:_MAX_CAUSES]]
+        unchecked = [(code.place, shorten(code.reason, 300)) for code in self.unchecked[:_MAX_UNCHECKED]]
+        if len(self.unchecked) > _MAX_UNCHECKED:
+            unchecked.append(("...", f"--json has {len(self.unchecked) - _MAX_UNCHECKED} more"))
         yield ["Not checked:", Table(("File", "Why"), unchecked)] if unchecked else []
         yield list(self._basis())
         yield [Command("To repeat", self.command)]
@@ -141,7 +161,8 @@ class Upgrade(Measured):
         elif self.unchecked or self.problem:
             found = "no breakage found in the code that could be checked, which is not all"
         else:
-            found = "no breakage found in the code"
+            lines = counted(self.coverage.ran + self.coverage.only_read, "line")
+            found = f"no breakage found in the {lines} seen to use TensorFlow, Keras or NumPy"
         others = len(causes) - len(breaking)
         return f"{found}, and {counted(others, 'change')} to check." if others else f"{found}."
 
@@ -172,14 +193,17 @@ class Upgrade(Measured):
         return f"The newest release that needs no change to the code is {self.newest_unchanged}. {how}"
 
     def _basis(self) -> Iterator[str]:
-        done = [f"read {counted(self.files_read, 'file')} against the API index"]
+        done = [f"read {counted(self.files_read, 'file')} against the API index and the rules"]
         if self.ran and not self.problem:
             done.append(f"ran `{' '.join(self.ran)}` on both releases")
         if self.models:
             done.append(f"loaded {counted(len(self.models), 'saved model')}")
         yield f"This {listed(done)}."
+        ran, read, unresolved = self.coverage.ran, self.coverage.only_read, self.coverage.unresolved
+        more = f", and {unresolved} more could not be resolved" if unresolved else ""
+        yield f"Of the lines that use TensorFlow, Keras or NumPy, {ran} ran and {read} were only read{more}."
         if not self.ran:
-            yield "No code was run. Reading finds changed names and arguments, and not changed behaviour."
+            yield "No code was run. Reading finds changed names and the behaviour that a rule knows, and nothing else."
 
 
 def _cause(group: Sequence[Finding]) -> Paragraph:
@@ -193,5 +217,8 @@ def _cause(group: Sequence[Finding]) -> Paragraph:
     places = list(dict.fromkeys(finding.place for finding in group))
     more = f" and {len(places) - _MAX_PLACES} more" if len(places) > _MAX_PLACES else ""
     lines = [", ".join(places[:_MAX_PLACES]) + more, f"Fails: {some_tests(tests)}" if tests else ""]
+    if guesses := [f"`{name}`" for name in dict.fromkeys(finding.guessed_from for finding in group) if name]:
+        lines.append(f"The type of {listed(guesses[:3])} was guessed. A run would tell it.")
     lines += list(dict.fromkeys(finding.advice for finding in group))[:4]
-    return [f"{shorten(first.detail, 300)} ({since}; {basis})", Quote("\n".join(filter(None, lines)))]
+    silent = "Silent: " if first.is_silent else ""
+    return [f"{silent}{shorten(first.detail, 300)} ({since}; {basis})", Quote("\n".join(filter(None, lines)))]

@@ -1,15 +1,22 @@
 """Finds the atlas's bugs that a move brings into the calls that a project makes."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence, Set
-from functools import cache
+from collections.abc import Iterator, Sequence, Set
+from itertools import islice
 
+from harness.atlas.api import Shape
 from harness.atlas.entries import Entry, VariantEntry
 from harness.commands.upgrade.findings import Finding
+from harness.scan.guards import Reach
 from harness.scan.move import Move, first_of_the_last_stretch
-from harness.scan.uses import ApiUse
+from harness.scan.spots import ApiUse
+from harness.scan.uses import Project
 from harness.search.tree import line_of
+from harness.targets.analysis import tree_of
+from harness.targets.loading import known_scenarios, load_file
 
+_MAX_PLACES = 3
+_COSMETIC = {"name", "verbose", "epochs", "batch_size"}
 # Nearly every project calls these, so a call says nothing of whether a bug applies.
 _EVERYWHERE = {
     *("compile", "fit", "evaluate", "predict", "function", "constant", "convert_to_tensor", "zeros", "reshape"),
@@ -29,12 +36,36 @@ def _words(node: ast.AST) -> Iterator[object]:
             yield part.value
 
 
-def _may_apply(apis: Sequence[str], used: Set[str], words: Callable[[], Set[object]]) -> bool:
-    """Whether the project uses at least half of a bug's dotted names, and any of its plain words."""
-    tails, triggers = {_tail(name) for name in apis if "." in name}, {name for name in apis if "." not in name}
-    if not tails or len(tails & used) * 2 < len(tails):
+def _given(call: ast.Call, shape: Shape | None) -> set[str]:
+    """Returns the parameters that a call gives a value."""
+    return {*(shape.positional[: len(call.args)] if shape else ()), *(word.arg for word in call.keywords if word.arg)}
+
+
+def _options_in(entry: Entry, shape: Shape | None) -> set[str]:
+    """Returns the optional parameters that each of the scenario's own calls of its first API gives."""
+    case = load_file(known_scenarios()[entry.name]).primary
+    checks = (text for check in case.checks for value in check.values() for text in _texts(value))
+    nodes = (node for text in (*(source.text for source in case.sources), *checks) for node in ast.walk(tree_of(text)))
+    calls = [
+        node for node in nodes if isinstance(node, ast.Call) and _tail(ast.unparse(node.func)) == _tail(entry.apis[0])
+    ]
+    optional = {name for name, default in shape.defaults.items() if default} - _COSMETIC if shape else set()
+    return optional.intersection(*(_given(call, shape) for call in calls)) if calls else set()
+
+
+def _texts(value: object) -> list[str]:
+    return [text for text in (value.values() if isinstance(value, dict) else [value]) if isinstance(text, str)]
+
+
+def _has_evidence(entry: Entry, use: ApiUse, options: Set[str], shape: Shape | None) -> bool:
+    """Whether a call looks like the scenario's, by its arguments and by the bug's other names in the code near it."""
+    assert use.call
+    tails = {_tail(name) for name in entry.apis[1:] if "." in name}
+    plain_words = {name for name in entry.apis if "." not in name}
+    around = set(_words(use.place.scope.node)) if tails or plain_words else set()
+    if not options <= _given(use.call, shape) or len(tails & around) * 2 < len(tails):
         return False
-    return bool(triggers & words()) if triggers else _tail(apis[0]) not in _EVERYWHERE
+    return bool(plain_words & around) if plain_words else _tail(entry.apis[0]) not in _EVERYWHERE
 
 
 def _brought_in(seen: VariantEntry, move: Move) -> str | None:
@@ -48,30 +79,35 @@ def _brought_in(seen: VariantEntry, move: Move) -> str | None:
     return first_of_the_last_stretch([move.before, *statuses], lambda release: statuses[release] == "affected")
 
 
-def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse]) -> Iterator[Finding]:
-    """Yields a finding for each use of a bug's first API, where the bug may apply to the project."""
-    used = {_tail(use.apis[0].name) for use in uses}
-    words = cache(lambda: {word for tree in {use.module.tree for use in uses} for word in _words(tree)})
+def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse], project: Project) -> Iterator[Finding]:
+    """Yields a hint for the first few calls of a bug's first API that look like the bug's own."""
+    calls: dict[str, list[ApiUse]] = {}
+    for use in uses:
+        if use.call and not use.guessed_from:
+            calls.setdefault(_tail(use.apis[0].name), []).append(use)
     for entry in entries:
         is_spared = move.uses_legacy_keras and "keras" in " ".join([entry.name, *entry.apis])
-        if is_spared or entry.kind == "compatibility" or not _may_apply(entry.apis, used, words):
+        first = entry.apis[0] if entry.apis else ""
+        # An intended change has a rule, which looks at the arguments.
+        if is_spared or entry.kind not in ("bug", "benchmark") or _tail(first) not in calls:
             continue
         if not (release := _brought_in(entry.headline, move)):
             continue
-        first = entry.apis[0]
-        for use in uses:
-            name = use.apis[0].name
-            if not use.call and _tail(name) == _tail(first) and move.old_shape(name) == move.old_shape(first):
-                cell, line = use.module.place(use.line)
-                yield Finding(
-                    file=use.module.name,
-                    line=line,
-                    cell=cell,
-                    kind="known_bug",
-                    api=name,
-                    release=release,
-                    detail=f"A known bug may apply: {entry.title}",
-                    advice=f"To see when: tensorbisect known {entry.name}",
-                    breaks=False,
-                    cause=entry.name,
-                )
+        shape = move.old.shape(first)
+        options = _options_in(entry, shape)
+        alike = (use for use in calls[_tail(first)] if move.old.shape(use.apis[0].name) == shape)
+        likely = (use for use in alike if _has_evidence(entry, use, options, shape))
+        for use in islice((use for use in likely if project.reach(use.place) != Reach.NEVER), _MAX_PLACES):
+            cell, line = use.module.place(use.line)
+            yield Finding(
+                file=use.module.name,
+                line=line,
+                cell=cell,
+                kind="known_bug",
+                api=use.apis[0].name,
+                release=release,
+                detail=f"A known bug may apply: {entry.title}",
+                advice=f"To see when: tensorbisect known {entry.name}",
+                breaks=False,
+                cause=entry.name,
+            )

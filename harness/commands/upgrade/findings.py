@@ -13,7 +13,7 @@ class Finding:
     file: str
     line: int | None
     cell: int | None = None
-    # "removed", "argument", "default", "failure", "numbers", "model", "requirement", "library" or "known_bug".
+    # As in the table in docs/upgrade.md, such as "removed" or "behaviour".
     kind: str
     api: str = ""
     # The release where it changed. With a `gap`, it may be one of those earlier releases, which gave no verdict.
@@ -21,15 +21,20 @@ class Finding:
     gap: tuple[str, ...] = ()
     # Where the change is in Keras 3 or in another dependency: its first version that has the change.
     brought_by: PackageVersion | None = None
-    # "index", "published" in the table of libraries, or "measured" by a run.
+    # "index", "published" in the table of libraries, "observed" on the old side, or "measured" by a failure on the new.
     basis: str = "index"
     detail: str
     advice: str = ""
     tests: tuple[str, ...] = ()
-    # False for a change that raises nothing, though it may alter results.
+    # False for a change that may well do no harm.
     breaks: bool = True
     # Equal for the findings that one change explains.
     cause: str
+    # The rule that it comes from, and whether that changes results without an error.
+    rule: str | None = None
+    is_silent: bool = False
+    # Where reading could not tell an object's type: the variable from whose name it was guessed.
+    guessed_from: str | None = None
 
     @property
     def place(self) -> str:
@@ -47,7 +52,11 @@ class UncheckedCode:
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.file}: {self.reason}" if self.file else self.reason
+        return f"{self.place}: {self.reason}" if self.file else self.reason
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
 
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
@@ -63,6 +72,7 @@ def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     def gravity(group: list[Finding]) -> tuple[object, ...]:
         tests = {test for finding in group for test in finding.tests}
         kinds = {finding.kind for finding in group}
-        return group[0].breaks, len(tests), "model" in kinds, not kinds & {"requirement", "known_bug"}, len(group)
+        is_in_the_code = not kinds & {"requirement", "known_bug"}
+        return group[0].breaks, group[0].is_silent, len(tests), "model" in kinds, is_in_the_code, len(group)
 
     return tuple(finding for group in sorted(by_cause(in_order), key=gravity, reverse=True) for finding in group)

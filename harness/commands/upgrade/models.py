@@ -9,7 +9,7 @@ from harness.commands.common.workbench import Workbench
 from harness.commands.upgrade.answer import Upgrade
 from harness.commands.upgrade.findings import Finding, worst_first
 from harness.commands.upgrade.reading import StaticCheck
-from harness.commands.upgrade.running import first_failing
+from harness.commands.upgrade.running import first_failing, undated
 from harness.commands.upgrade.sides import Sides
 from harness.envs.project_pins import specifiers
 from harness.measure.one_package import with_requirements
@@ -28,7 +28,7 @@ def _trial_on(sides: Sides, trial: Trial, release: str) -> Trial:
     return with_requirements(trial, [f"keras=={keras}"]) if has_a_choice else trial
 
 
-def with_models(bench: Workbench, path: Path, reading: StaticCheck, answer: Upgrade) -> Upgrade:
+def with_models(bench: Workbench, path: Path, reading: StaticCheck, answer: Upgrade, dates: bool) -> Upgrade:
     measurer, devices, releases = bench.measurer, bench.devices, bench.catalogue.installable
     found = [
         file.parent if file.name == "saved_model.pb" else file
@@ -50,7 +50,7 @@ def with_models(bench: Workbench, path: Path, reading: StaticCheck, answer: Upgr
         else:
             compared.append(names[model])
             if seen.outcome.is_bad:
-                edge = first_failing(bench, reading.sides, trial_on)
+                edge = first_failing(bench, reading.sides, trial_on) if dates else undated(bench, reading.sides)
                 detail = f"The saved model {'predicts otherwise' if seen.outcome == 'wrong' else 'no longer loads'}"
                 finding = Finding(
                     file=names[model],

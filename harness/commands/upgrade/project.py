@@ -15,7 +15,8 @@ from harness.commands.common.workbench import Workbench, workbench
 from harness.commands.upgrade.answer import Upgrade
 from harness.commands.upgrade.findings import UncheckedCode
 from harness.commands.upgrade.models import with_models
-from harness.commands.upgrade.reading import StaticCheck, pinned_release
+from harness.commands.upgrade.observing import observe
+from harness.commands.upgrade.reading import StaticCheck, pinned_release, warn_of_a_release_that_is_not_indexed
 from harness.commands.upgrade.running import RunningCheck
 from harness.commands.upgrade.sides import FOR_THE_NEW_SIDE, Sides, agreeing_with, installed_for
 from harness.envs.cache import open_cache
@@ -31,13 +32,14 @@ from harness.targets.project.reading import as_written, from_path
 from harness.targets.requirements import exact_version, is_tensorflow, projects_python, without_tensorflow
 
 
-def check(call: Call, named: Path, from_: str, to: str, *, static: bool, try_switches: bool) -> Upgrade:
+def check(call: Call, named: Path, from_: str, to: str, *, static: bool, try_switches: bool, dates: bool) -> Upgrade:
     """Checks the project at `named`, which is its folder or one of its files."""
     settings, progress = call.settings, call.progress
     shown, project = named if named.is_dir() else named.parent, named.resolve()
     folder = project if project.is_dir() else project.parent
     sides = _sides(folder, settings, from_, to, progress)
     is_legacy = any(f"TF_USE_LEGACY_KERAS={value}" in settings.env for value in LEGACY_ON)
+    warn_of_a_release_that_is_not_indexed(sides.after, progress)
     if static:
         reading = StaticCheck(project, sides, is_legacy, progress)
         answer = replace(reading.answer(), notices=tuple(progress.notices))
@@ -51,9 +53,11 @@ def check(call: Call, named: Path, from_: str, to: str, *, static: bool, try_swi
         with workbench(replace(call, settings=for_both_sides), scenarios) as bench:
             resolved = _resolved(bench, sides) if scenarios else None
             reading = StaticCheck(project, sides, is_legacy, progress, resolved)
-            answer = with_models(bench, project, reading, reading.answer())
+            if resolved:
+                reading.take_in(observe(bench, reading, sides.start(bench.trial())))
+            answer = with_models(bench, project, reading, reading.answer(), dates)
             if scenarios:
-                answer = RunningCheck(bench, reading, bench.trial(), try_switches).added_to(answer)
+                answer = RunningCheck(bench, reading, bench.trial(), try_switches, dates).added_to(answer)
             answer = bench.with_provenance(answer)
     answer = replace(answer, path=shown.as_posix(), path_in_repository=_in_repository(folder, shown))
     return _with_unread(answer, reading)
@@ -99,7 +103,7 @@ def _with_unread(answer: Upgrade, reading: StaticCheck) -> Upgrade:
     unread = [UncheckedCode(file, None, reason) for file, reason in answer.skipped.items()]
     if reading.not_indexed and not answer.ran:
         unread.append(UncheckedCode("", None, f"the API index lacks {reading.not_indexed}, and no code was run"))
-    return replace(answer, unchecked=(*unread, *answer.unchecked))
+    return replace(answer, unchecked=(*unread, *answer.unchecked, *reading.foresight.unchecked))
 
 
 def _in_repository(folder: Path, as_typed: Path) -> str:

@@ -11,7 +11,9 @@ from harness.commands.compare.changes import changes_of_tests
 from harness.commands.compare.unchecked import unchecked
 from harness.commands.upgrade.answer import RequirementChange, TriedSwitch, Upgrade
 from harness.commands.upgrade.findings import Finding, UncheckedCode, worst_first
-from harness.commands.upgrade.reading import Foreseen, StaticCheck, requirement_finding
+from harness.commands.upgrade.foreseeing import Foreseen
+from harness.commands.upgrade.observing import Divergence, divergences
+from harness.commands.upgrade.reading import StaticCheck, requirement_finding
 from harness.commands.upgrade.sides import Sides
 from harness.judge import suites
 from harness.judge.criteria import Criteria
@@ -56,6 +58,12 @@ def first_failing(
     return narrow(path_between(bench.catalogue.installable, sides.before, sides.after), side)
 
 
+def undated(bench: Workbench, sides: Sides) -> Boundary[str]:
+    """Returns the whole move as the place where a failure began."""
+    between = path_between(bench.catalogue.installable, sides.before, sides.after)[1:-1]
+    return Boundary("changed", sides.before, sides.after, gap=tuple(between))
+
+
 @dataclass(frozen=True)
 class RunningCheck:
     bench: Workbench
@@ -63,6 +71,8 @@ class RunningCheck:
     # The tests, on no release yet.
     trial: Trial
     try_switches: bool
+    # Other releases may be installed, to find where a failure began and where the project could stop.
+    dates: bool
 
     def _on(self, release: str) -> Trial:
         return self.reading.sides.on(self.trial, release)
@@ -91,7 +101,12 @@ class RunningCheck:
             unchecked=tuple(self._unchecked(before, after)),
             switches=tuple(self._switches(before, after, broken, unforeseen)),
         )
-        return self._with_a_stop(answer, before)
+        if self.dates:
+            return self._with_a_stop(answer, before)
+        if any(finding.kind in ("failure", "numbers", "model") for finding in answer.findings):
+            return replace(answer, newest_unchanged=None)
+        is_verified = answer.newest_unchanged == answer.to and not answer.unchecked
+        return replace(answer, newest_unchanged_basis="measured") if is_verified else answer
 
     def _unchecked(self, before: TrialResult, after: TrialResult) -> Iterator[UncheckedCode]:
         reasons = [(item.test, item.reason) for item in unchecked(Criteria(), before, after)]
@@ -115,29 +130,45 @@ class RunningCheck:
         facts = after.records[-1].observation.facts
         for test in broken:
             seen, frames = _observed(after, test), users_frames(facts, test)
-            if foreseen := _explanation(self.reading.foreseen, frames, seen):
+            if foreseen := _explanation(self.reading.foresight.foreseen, frames, seen):
                 explained.setdefault(foreseen, []).append(test)
             else:
                 place = frames[-1] if frames else (self._file_of(test), None)
                 causes.setdefault(suites.reason(seen), {}).setdefault(place, []).append(test)
-        return explained, [finding for cause in causes.items() for finding in self._failures(after, *cause)]
+        unexplained = (test for places in causes.values() for tests in places.values() for test in tests)
+        parted = self._divergences([test for test in unexplained if _observed(after, test).outcome is Outcome.WRONG])
+        return explained, [finding for cause in causes.items() for finding in self._failures(after, *cause, parted)]
+
+    def _divergences(self, tests: Sequence[str]) -> dict[str, Divergence]:
+        """Returns the first value that differs, for those of the tests where one can be seen."""
+        if not tests:
+            return {}
+        self.bench.progress.say("Looking for the first value that differs.")
+        ends = [self.reading.sides.start(self.trial), self._on(self.reading.sides.after)]
+        found = divergences(self.bench, self.reading.modules, ends, [test for test in tests if test != _WHOLE])
+        return {test or _WHOLE: divergence for test, divergence in found.items()}
 
     def _file_of(self, test: str) -> str:
         case = self.trial.case
         return next((name for name in (test.partition("::")[0], *case.command) if name in case.files), "")
 
     def _failures(
-        self, after: TrialResult, cause: str, places: Mapping[tuple[str, int | None], Sequence[str]]
+        self,
+        after: TrialResult,
+        cause: str,
+        places: Mapping[tuple[str, int | None], Sequence[str]],
+        parted: Mapping[str, Divergence],
     ) -> Iterator[Finding]:
         lead = next(iter(places.values()))[0]
-        edge = first_failing(self.bench, self.reading.sides, self._on, lead)
-        package = self._package_behind(lead)
+        sides = self.reading.sides
+        edge = first_failing(self.bench, sides, self._on, lead) if self.dates else undated(self.bench, sides)
+        package = self._package_behind(lead) if self.dates else None
         advice = f"It passes with {package.package}<{package.version}." if package else ""
         if ending_of(after.records[-1].observation.facts, lead).get("raised", {}).get("mixes_kerases"):
             advice = f"{two_kerases.EXPLANATION} {two_kerases.ADVICE}"
         for (file, line), tests in places.items():
             seen = _observed(after, tests[0])
-            yield Finding(
+            finding = Finding(
                 file=file,
                 line=line,
                 kind="numbers" if seen.differs_from_reference else "failure",
@@ -151,6 +182,12 @@ class RunningCheck:
                 or (" ".join(shown_words(self.trial.case.command)),),
                 cause=cause,
             )
+            if first := parted.get(tests[0]):
+                where = f"{first.in_words} The check that fails is at {finding.place}."
+                finding = replace(
+                    finding, file=first.module.name, line=first.node.lineno, advice=f"{where} {advice}".strip()
+                )
+            yield finding
 
     def _package_behind(self, test: str) -> PackageVersion | None:
         """Returns the newer dependency that breaks a test, if the test passes with those of the release's own day."""
@@ -207,10 +244,12 @@ def _explanation(foreseen: Sequence[Foreseen], frames: Sequence[tuple[str, int]]
     """Returns the foreseen finding that is on a statement which the error passed through, and fits the error."""
     for frame in reversed(frames):
         there = [place for place in foreseen if (place.finding.file, place.statement) == frame and place.finding.breaks]
-        is_call = seen.exception_name in ("TypeError", "ValueError")
-        is_name = seen.exception_name in ("ImportError", "ModuleNotFoundError")
+        # An AttributeError holds the name, if the finding is about it.
+        is_attribute = seen.exception_name == "AttributeError"
         named = (place for place in there if place.word in seen.detail)
-        fitting = (place for place in there if (is_call if place.finding.kind == "argument" else is_name))
+        fitting = (
+            place for place in there if seen.exception_name in place.errors and (place.finding.rule or not is_attribute)
+        )
         if found := next(named, None) or (next(fitting, None) if frame == frames[-1] else None):
             return found.finding
     return None

@@ -34,3 +34,24 @@ arguments:
   experimental_compile: [jit_compile]
   experimental_steps_per_execution: [steps_per_execution]
   nb_epoch: [epochs]
+members:
+  Layer.input_shape: input.shape
+  Layer.output_shape: output.shape
+  Layer.inbound_nodes: _inbound_nodes
+  Layer.outbound_nodes: _outbound_nodes
+  InputLayer._batch_input_shape: batch_shape
+  Model._is_compiled: compiled
+  Node.inbound_layers: parent_nodes
+  Node.outbound_layer: operation
+  Node.layer: operation
+  Optimizer.lr: learning_rate
+  Optimizer.get_scaled_loss: scale_loss
+  Weight.read_value: value
+  Weight.get_shape: shape
+  KerasTensor.get_shape: shape
+idioms:
+  Model.input_names: Use [tensor.name for tensor in model.inputs].
+  Callback.model: Call set_model(model), or keep it under another name.
+  Shape.as_list: It is a tuple. Use list(shape).
+  Shape: It is a tuple. For a TensorShape, use tf.TensorShape(shape).
+  DType: It is a string. For a DType, use tf.as_dtype(dtype).

@@ -1,0 +1,367 @@
+"""Resolves an expression to what it stands for on the new side, from the code and from what a run saw."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from harness.scan import keras_types, literals
+from harness.scan.guards import Guards
+from harness.scan.installed import Installed
+from harness.scan.keras_types import KERAS_TENSOR, SHAPE, TENSOR, kinds_of
+from harness.scan.meanings import (
+    NONE,
+    UNKNOWN,
+    Api,
+    Foreign,
+    Meaning,
+    Meanings,
+    Own,
+    Plain,
+    is_certain,
+    items_of,
+    joined,
+    list_of,
+    within,
+)
+from harness.scan.names import Modules, as_folder, bindings_at, last_bindings
+from harness.scan.scopes import Binding, Imported, ItemOf, Parameter, Place, Scope
+
+# A module that imports one of these has models and optimizers that need not be Keras's.
+_RIVALS = frozenset(("torch", "sklearn", "gensim", "xgboost", "lightgbm", "jax", "flax", "optax", "mxnet", "paddle"))
+
+
+class Resolver:
+    def __init__(
+        self, modules: Modules, old: Installed, new: Installed, seen: Mapping[ast.AST, Meanings], uses_keras: bool
+    ) -> None:
+        """`seen` has the values that expressions had in a run on the old side."""
+        self._modules = modules
+        self._old = old
+        self.seen = seen
+        self._uses_keras = uses_keras
+        self.guards = Guards(self, new)
+        self._known: dict[object, Meanings] = {}
+        self._stars: dict[Scope, list[Meaning]] = {}
+        self._has_rivals: dict[Scope, bool] = {}
+
+    def of(self, node: ast.expr | Imported, place: Place) -> Meanings:
+        if isinstance(node, Imported):
+            return self._imported(node, place.scope.module.path.parent)
+        if node not in self._known:
+            found = self._read(node, place)
+            if node in self.seen and not is_certain(found):
+                found = _with_what_was_seen(found, self.seen[node])
+            elif None in found and (guess := self._guess(node, place)):
+                found = joined([tuple(filter(None, found)), (guess,)])
+            self._known[node] = found
+        return self._known[node]
+
+    def _guess(self, node: ast.expr, place: Place) -> Meaning:
+        variable = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+        guess = keras_types.by_name(variable)
+        return guess if guess and self.may_be_keras(place) else None
+
+    def may_be_keras(self, place: Place) -> bool:
+        """Whether an object of unknown type here is likely to be Keras's."""
+        if (module := place.scope.top) not in self._has_rivals:
+            values = (binding.value for bindings in module.bindings.values() for binding in bindings)
+            packages = {value.name.partition(".")[0] for value in values if isinstance(value, Imported)}
+            self._has_rivals[module] = bool(packages & _RIVALS) and not packages & {"tensorflow", "keras"}
+        return self._uses_keras and not self._has_rivals[module]
+
+    def _read(self, node: ast.expr, place: Place) -> Meanings:
+        match node:
+            case ast.Name():
+                if found := self.bindings(node.id, place, node.lineno):
+                    return joined(map(self.bound, found))
+                return self._starred(place.scope.top, node.id) or (Foreign(f"builtins.{node.id}"),)
+            case ast.Attribute():
+                return joined(self.value_of(holder, node.attr) for holder in self.of(node.value, place))
+            case ast.Call(func=ast.Name(id="super")):
+                return next(((Own(scope, True, True),) for scope in place.scope.outwards() if scope.is_class), UNKNOWN)
+            case ast.Call():
+                return self._call(node, place)
+            case ast.IfExp():
+                taken = self.guards.branch_taken(node.test, place)
+                return joined(
+                    self.of(part, place)
+                    for part, truth in ((node.body, True), (node.orelse, False))
+                    if taken in (None, truth)
+                )
+            case ast.BoolOp(op=ast.Or()):
+                return joined(self.of(value, place) for value in node.values)
+            case ast.Subscript():
+                return joined(self._item(holder, node.slice) for holder in self.of(node.value, place))
+            case ast.BinOp():
+                left, right = self.of(node.left, place), self.of(node.right, place)
+                return _tensors([*left, *right]) or literals.operation(left, node.op, right)
+            case ast.Compare(ops=[ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE() | ast.Eq()]):
+                return _tensors([*self.of(node.left, place), *self.of(node.comparators[0], place)]) or UNKNOWN
+            case ast.ListComp() if scope := place.scope.top.comprehensions.get(node):
+                return (Plain("list", items=(self.of(node.elt, replace(place, scope=scope)),)),)
+        return literals.literal(node, lambda part: self.of(part, place))
+
+    def _item(self, holder: Meaning, index: ast.expr) -> Meanings:
+        if isinstance(holder, Plain) and holder.items and holder.kind != "dict":
+            position = index.value if isinstance(index, ast.Constant) else None
+            if isinstance(position, int) and position < len(holder.items):
+                return holder.items[position]
+            return (holder,) if isinstance(index, ast.Slice) else items_of((holder,))
+        is_a_slice_of_a_shape = isinstance(holder, Api) and holder.name == SHAPE.name and isinstance(index, ast.Slice)
+        return (holder,) if is_a_slice_of_a_shape else _tensors([holder]) or UNKNOWN
+
+    def bindings(self, name: str, place: Place, line: int) -> list[Binding]:
+        return bindings_at(name, place, line, self.guards.can_bind)
+
+    def origins(self, node: ast.expr | Imported, place: Place) -> Iterator[Binding]:
+        """Yields the bindings that a name or an attribute leads to, in whichever module."""
+        if isinstance(node, ast.Name):
+            yield from self.bindings(node.id, place, node.lineno) or self._starred_bindings(place.scope.top, node.id)
+        elif isinstance(node, ast.Attribute | Imported):
+            if isinstance(node, Imported):
+                above, _, name = node.name.rpartition(".")
+                holders = self.of(replace(node, name=above), place)
+            else:
+                holders, name = self.of(node.value, place), node.attr
+            for scope in (holder.scope for holder in holders if isinstance(holder, Own)):
+                bases = (base.scope for base in self.ancestry(scope) if isinstance(base, Own)) if scope.is_class else ()
+                assigned = (binding for base in bases for binding in base.attributes.get(name, ()))
+                own = [*self._last(scope.bindings.get(name, [])), *assigned]
+                yield from own or self._starred_bindings(scope, name)
+
+    def _last(self, bindings: list[Binding]) -> list[Binding]:
+        return last_bindings(bindings, None, self.guards.can_bind) if len(bindings) > 1 else bindings
+
+    def _star_sources(self, module: Scope) -> list[Meaning]:
+        """Returns all that a module takes names from by `import *`, directly or not. The last import comes first."""
+        if module not in self._stars:
+            found = self._stars[module] = []
+            pending, visited = [module], {Own(module)}
+            for scope in pending:
+                stars = filter(self.guards.can_bind, reversed(scope.stars))
+                for source in (meaning for star in stars for meaning in self.bound(star)):
+                    if source not in visited and isinstance(source, Api | Own):
+                        found.append(source)
+                        if isinstance(source, Own):
+                            visited.add(source)
+                            pending.append(source.scope)
+        return self._stars[module]
+
+    def _starred_bindings(self, module: Scope, name: str) -> list[Binding]:
+        sources = (source.scope for source in self._star_sources(module) if isinstance(source, Own))
+        return next((self._last(scope.bindings[name]) for scope in sources if name in scope.bindings), [])
+
+    def _starred(self, module: Scope, name: str) -> Meanings:
+        for source in self._star_sources(module) if module.stars else ():
+            if isinstance(source, Api) and self._old.shape(f"{source.name}.{name}"):
+                return (Api(f"{source.name}.{name}"),)
+            if isinstance(source, Own) and name in source.scope.bindings:
+                return self._member(self._last(source.scope.bindings[name]))
+        return ()
+
+    def _member(self, found: Sequence[Binding]) -> Meanings:
+        # `self.model = None` only holds the place of what is assigned later.
+        meanings = joined(map(self.bound, found)) if found else ()
+        return tuple(meaning for meaning in meanings if meaning != NONE) or (UNKNOWN if found else ())
+
+    def bound(self, binding: Binding) -> Meanings:
+        if binding not in self._known:
+            self._known[binding] = UNKNOWN
+            match binding.value:
+                case Scope() as scope:
+                    self._known[binding] = (Own(scope),)
+                case Parameter() as parameter:
+                    self._known[binding] = self._parameter(parameter, binding.place)
+                case ItemOf() as item:
+                    self._known[binding] = self._item_of(item, binding.place)
+                case ast.expr() | Imported() as value:
+                    self._known[binding] = self.of(value, binding.place)
+        return self._known[binding]
+
+    def _parameter(self, parameter: Parameter, place: Place) -> Meanings:
+        if isinstance(parameter.kind, Scope):
+            return (Own(parameter.kind, True),)
+        is_a_shape = parameter.position == 1 and keras_types.is_given_a_shape(parameter.function.name)
+        if is_a_shape and place.scope.is_class and "Layer" in self.kinds(Own(place.scope, True)):
+            return SHAPE, list_of(SHAPE)
+        stated = self.of(parameter.kind, place) if parameter.kind else UNKNOWN
+        instances = joined(self._instance(meaning) for meaning in stated)
+        if None not in instances or not parameter.default:
+            return instances
+        return joined([self.of(parameter.default, place), UNKNOWN])
+
+    def _item_of(self, item: ItemOf, place: Place) -> Meanings:
+        whole = self._item_of(item.whole, place) if isinstance(item.whole, ItemOf) else self.of(item.whole, place)
+        if item.position is None:
+            return items_of(whole)
+        return joined(self._item(holder, ast.Constant(item.position)) for holder in whole)
+
+    def _instance(self, called: Meaning) -> Meanings:
+        if isinstance(called, Own) and called.scope.is_class and not called.is_instance:
+            return (Own(called.scope, True),)
+        if isinstance(called, Api) and not called.is_instance and (shape := self._old.shape(called.name)):
+            return (Api(called.name, True),) if shape.is_class else UNKNOWN
+        return UNKNOWN
+
+    def _call(self, call: ast.Call, place: Place) -> Meanings:
+        def resolve(part: ast.expr) -> Meanings:
+            return self.of(part, place)
+
+        called = resolve(call.func)
+        if found := literals.of_call(called, call, resolve) or self.guards.evaluator.dynamic_import(call, place):
+            return found
+        name = called[0].name.removeprefix("builtins.") if isinstance(called[0], Foreign) else ""
+        if name in ("enumerate", "zip"):
+            columns = tuple(items_of(resolve(argument)) for argument in call.args)
+            return (list_of(Plain("tuple", items=((Plain("int"),), *columns) if name == "enumerate" else columns)),)
+        if name and "." not in name:
+            return literals.of_builtin(name, call, resolve)
+        return joined(self._result(meaning, call, place) for meaning in called)
+
+    def _result(self, called: Meaning, call: ast.Call, place: Place) -> Meanings:
+        if (instance := self._instance(called)) != UNKNOWN:
+            return instance
+        if isinstance(called, Api | Own) and called.is_instance:
+            return self._output(call, place) if "Layer" in self.kinds(called) else UNKNOWN
+        if isinstance(called, Api):
+            if keras_types.passes_a_keras_tensor_on(called) and (given := self._keras_tensors_in(call, place)):
+                return given
+            return (keras_types.result_of(called) or (None if called.is_bound else Foreign()),)
+        if isinstance(called, Own) and _has_plain_returns(called.scope):
+            return joined(map(self.bound, filter(self.guards.can_bind, called.scope.returns)))
+        return (Foreign(),) if isinstance(called, Foreign) else UNKNOWN
+
+    def _keras_tensors_in(self, call: ast.Call, place: Place) -> Meanings:
+        given = (*call.args, *(keyword.value for keyword in call.keywords))
+        found = _tensors([meaning for part in given for meaning in within(self.of(part, place))])
+        return tuple(tensor for tensor in found if isinstance(tensor, Api) and tensor.name == KERAS_TENSOR.name)
+
+    def _output(self, call: ast.Call, place: Place) -> Meanings:
+        """Returns what calling a layer gives. One that is made and called at once is part of a functional model."""
+        if given := self._keras_tensors_in(call, place):
+            return given
+        first = call.args[0] if call.args else None
+        is_in_a_layer = any(scope.is_class and self.kinds(Own(scope, True)) for scope in place.scope.outwards())
+        if isinstance(call.func, ast.Call) and isinstance(first, ast.Name) and not is_in_a_layer:
+            return (keras_types.guessed(KERAS_TENSOR, first.id),) if self.of(first, place) == UNKNOWN else UNKNOWN
+        return UNKNOWN
+
+    def value_of(self, holder: Meaning, name: str) -> Meanings:
+        """Returns an attribute: as an object where Keras is known to give one, and otherwise as a name."""
+        found = self.attribute(holder, name)
+        return tuple(
+            (keras_types.value_of(meaning) or meaning) if isinstance(meaning, Api) and meaning.is_bound else meaning
+            for meaning in found
+        )
+
+    def attribute(self, holder: Meaning, name: str) -> Meanings:
+        match holder:
+            case Api() if holder.is_bound and not holder.is_instance:
+                return UNKNOWN
+            case Api():
+                full = holder.name if name == "__init__" else f"{holder.name}.{name}"
+                return (Api(full, False, holder.is_instance and name != "__init__", holder.guessed_from),)
+            case Foreign():
+                return (Foreign(f"{holder.name}.{name}"),) if holder.name else UNKNOWN
+            case Path():
+                return (self._modules.at(holder / name),)
+            case Own() if holder.scope.is_class:
+                if (holder, name) not in self._known:
+                    self._known[holder, name] = UNKNOWN
+                    self._known[holder, name] = self._inherited(holder, name)
+                return self._known[holder, name] or UNKNOWN
+            case Own() if holder.scope.parent is None:
+                path = holder.scope.module.path
+                inside = self._modules.at(path.parent / name) if path.name == "__init__.py" else None
+                found = self._member(self._last(holder.scope.bindings.get(name, []))) or self._starred(
+                    holder.scope, name
+                )
+                return found if any(found) else (inside,)
+        return UNKNOWN
+
+    def ancestry(self, scope: Scope) -> Meanings:
+        """Returns a class and all of its bases, nearest first."""
+        if ("ancestry", scope) not in self._known:
+            assert isinstance(scope.node, ast.ClassDef) and scope.parent
+            self._known["ancestry", scope] = (Own(scope),)
+            found: list[Meaning] = [Own(scope)]
+            place = Place(scope.parent, (), scope.node.lineno, 0)
+            for base in (meaning for node in scope.node.bases for meaning in self.of(node, place)):
+                found += self.ancestry(base.scope) if isinstance(base, Own) and base.scope.is_class else [base]
+            plain = (Foreign("builtins.object"), Foreign("abc.ABC"))
+            # A base that two classes share comes after both.
+            self._known["ancestry", scope] = tuple(base for base in dict.fromkeys(found[::-1]) if base not in plain)[
+                ::-1
+            ]
+        return self._known["ancestry", scope]
+
+    def api_classes(self, instance: Meaning) -> list[Api]:
+        """Returns the classes of TensorFlow or Keras that an object is an instance of."""
+        if isinstance(instance, Own) and instance.is_instance:
+            return [replace(base, is_instance=True) for base in self.ancestry(instance.scope) if isinstance(base, Api)]
+        return [instance] if isinstance(instance, Api) and instance.is_instance else []
+
+    def kinds(self, instance: Meaning) -> tuple[str, ...]:
+        return tuple(kind for base in self.api_classes(instance) for kind in kinds_of(base.name))
+
+    def _inherited(self, holder: Own, name: str) -> Meanings:
+        ancestry = self.ancestry(holder.scope)[1 if holder.is_super else 0 :]
+        assigned = (base.scope.attributes.get(name, []) for base in ancestry if isinstance(base, Own))
+        if own := self._member([] if holder.is_super else [binding for found in assigned for binding in found]):
+            return own
+        for base in ancestry:
+            if isinstance(base, Own) and name in base.scope.bindings:
+                found = self._member(base.scope.bindings[name])
+                return joined(self._of_property(meaning) for meaning in found) if holder.is_instance else found
+            if isinstance(base, Api) and (name == "__init__" or self._old.access(base.name, name) != "-"):
+                return self.attribute(replace(base, is_instance=holder.is_instance), name)
+            # A base that is not followed may have it.
+            if not isinstance(base, Own | Api):
+                return UNKNOWN
+        return ()
+
+    def _of_property(self, member: Meaning) -> Meanings:
+        if isinstance(member, Own) and _decorators(member.scope) & {"property", "cached_property"}:
+            return joined(map(self.bound, member.scope.returns))
+        return (member,)
+
+    def _imported(self, imported: Imported, folder: Path) -> Meanings:
+        if (imported, folder) not in self._known:
+            start, parts = self._modules.start_of(imported, folder)
+            found: Meanings = (start,)
+            for place, part in enumerate(parts, 1):
+                # All but the last part name modules, whatever else their packages call so.
+                holders = map(as_folder, found) if place < len(parts) else found
+                found = joined(self.attribute(holder, part) for holder in holders)
+            self._known[imported, folder] = found
+        return self._known[imported, folder]
+
+
+def _decorators(scope: Scope) -> set[str]:
+    return {ast.unparse(node).rpartition(".")[2] for node in getattr(scope.node, "decorator_list", ())}
+
+
+def _has_plain_returns(function: Scope) -> bool:
+    return bool(function.returns) and _decorators(function) <= {"staticmethod", "classmethod"}
+
+
+def _tensors(meanings: Sequence[Meaning]) -> Meanings:
+    tensors = (KERAS_TENSOR.name, TENSOR.name)
+    return tuple({meaning: None for meaning in meanings if isinstance(meaning, Api) and meaning.name in tensors})
+
+
+def _with_what_was_seen(read: Meanings, seen: Meanings) -> Meanings:
+    """Returns what a run saw. But a run is on the old side, so a name that the code chooses for the new one stands.
+
+    A run also cannot tell Keras 2's weights, shapes and types from TensorFlow's.
+    """
+    chosen = tuple(meaning for meaning in read if isinstance(meaning, Api) and not meaning.guessed_from)
+    names = tuple(meaning for meaning in chosen if not meaning.is_instance)
+    if names:
+        return names
+    if any(
+        isinstance(item, Api) and item.name in ("Weight", "Shape") and not item.guessed_from for item in within(read)
+    ):
+        return tuple(filter(None, read))
+    return seen
