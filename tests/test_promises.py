@@ -80,7 +80,7 @@ RECORDED = {
     ],
 }
 # Where a default has changed: the step that CHANGELOG.md gives for getting the old answer.
-STEPS = {"bisect": ["--no-today"], "upgrade tested": ["--as-of", "release"]}
+STEPS = {"bisect": ["--no-today"], "upgrade tested": ["--dates", "--as-of", "release"]}
 # These now keep the release and move Keras, as CHANGELOG.md says. Their keys stay.
 ANSWERED_BETTER = ("pin regression.py",)
 

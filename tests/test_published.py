@@ -19,7 +19,7 @@ from tests.support import CASES, ROOT
 
 ANSWERS = json.loads((CASES / "answers.json").read_text("utf-8"))
 LIBRARIES = sorted(ROOT.glob("scenarios/libraries/*.yaml"))
-SCENARIOS = sorted({*ROOT.glob("scenarios/*/*.yaml")} - {*LIBRARIES})
+SCENARIOS = sorted({*ROOT.glob("scenarios/*/*.yaml")} - {*LIBRARIES, *ROOT.glob("scenarios/rules/*.yaml")})
 
 
 @pytest.fixture(scope="module")

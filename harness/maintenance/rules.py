@@ -71,14 +71,15 @@ def _error(name: str, keras: str, seen: Observation) -> str:
     return "" if seen.outcome is Outcome.PASS else shorten(one_line(seen.detail), surveyed.MAX_DETAIL)
 
 
-def _question(rule: Scenario) -> str:
+def question_of(rule: Scenario) -> str:
+    """Returns a hash of all in a rule that a measurement depends on."""
     return digest([case.hash for case in rule.cases])
 
 
 def _rules(bench: SurveyBench, keras_2: list[str], keras_3: list[str], known: Behaviour) -> dict[str, RuleHistory]:
     rules, every = {rule.name: rule for rule in load_targets([RULES])}, [*keras_2, *keras_3]
     earlier = {
-        name: old for name, old in known.rules.items() if name in rules and old.question == _question(rules[name])
+        name: old for name, old in known.rules.items() if name in rules and old.question == question_of(rules[name])
     }
     errors = {name: dict(earlier[name].errors) if name in earlier else {} for name in rules}
     exceptions = {name: earlier[name].exception if name in earlier else "" for name in rules}
@@ -96,7 +97,7 @@ def _rules(bench: SurveyBench, keras_2: list[str], keras_3: list[str], known: Be
     works = {end for end, result in zip(ends, advised, strict=True) if result.outcome is Outcome.PASS}
     return {
         name: RuleHistory(
-            _question(rule),
+            question_of(rule),
             {keras: errors[name][keras] for keras in every if keras in errors[name]},
             exceptions[name],
             [keras for keras in every if (name, keras) in works],

@@ -161,6 +161,9 @@ class Evaluator:
         return found
 
     def _of_api(self, api: Api) -> Any:
+        holder, _, member = api.name.rpartition(".")
+        if member in _OF_A_TEXT and VERSION_NAME.fullmatch(holder):
+            return self._attribute(self._of_api(Api(holder)), member)
         if VERSION_NAME.fullmatch(api.name) and not api.name.endswith("keras.version"):
             return self._version("tf.keras" if api.name.startswith("tf.keras.") else api.name.partition(".")[0])
         return api

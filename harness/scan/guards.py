@@ -138,7 +138,8 @@ class Guards:
 
     def asks_for(self, place: Place, attribute: str) -> bool:
         """Whether the code runs only after a test for an attribute of this name, as `hasattr(layer, name)` is."""
-        tests = (condition.node for condition in place.conditions if condition.part in ("true", "false"))
+        branches = ((given.node, given.place) for given in place.conditions if given.part in ("true", "false"))
+        tests = (test for test, at in branches if isinstance(test, ast.expr) and self.branch_taken(test, at) is None)
         nodes = (node for test in tests for node in ast.walk(test))
         return any(isinstance(node, ast.Constant) and node.value == attribute for node in nodes)
 

@@ -45,6 +45,12 @@ class _Blanker(libcst.CSTVisitor):
         self._blank(start, end)
         self.source[start] = ord("_")
 
+    def leave_ExceptHandler(self, original_node: libcst.ExceptHandler) -> None:
+        """Makes `except A, B:` into `except A| B:`, which has the same names."""
+        if isinstance(errors := original_node.type, libcst.Tuple) and not errors.lpar:
+            start, end = self._span(errors)
+            self.source[start:end] = self.source[start:end].replace(b",", b"|")
+
     def _as_a_call(self, node: libcst.CSTNode, pieces: list[libcst.CSTNode]) -> None:
         """Makes a formatted string a call, whose arguments are the expressions in it."""
         (start, end), after = self._span(node), self._span(node)[0]

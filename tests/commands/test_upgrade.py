@@ -20,7 +20,7 @@ def test_notebooks_bad_files_and_every_output(real_user):
     ]
     real_user.write("src/a, b.ipynb", json.dumps({"cells": cells}))
     real_user.write("src/old.py", "print 'hello'")
-    real_user.write("src/bug.py", IMPORTS_TF + "tf.math.bincount(x)")
+    real_user.write("src/bug.py", IMPORTS_TF + "tf.math.bincount(x, weights=w, axis=-1)\ntf.math.bincount(x)")
     asked = ("upgrade", "src", "--from", "2.13", "--to", "2.19", "--static")
     found = real_user.json(*asked).json
     assert [(one["kind"], one["cell"], one["line"]) for one in found["findings"]] == [
@@ -42,7 +42,7 @@ def test_failures_are_grouped_traced_to_their_release_and_leave_the_project_alon
     user.script("def helper():\n    tf.removed_in_9_3()\n", "lib.py")
     tests = "import lib\ndef test_a(): lib.helper()\ndef test_b(): lib.helper()\ndef test_c(): assert tf.V < (9, 2)\n"
     user.script(tests + "def test_d(): assert 0\n", "test_it.py")
-    found = user.json("upgrade", "--from", "9.0.0", "--to", "9.4", "--check", "--no-switches", status=1).json
+    found = user.json("upgrade", "--from", "9.0.0", "--to", "9.4", "--check", "--no-switches", "--dates", status=1).json
     rows = [(one["kind"], one["file"], one["line"], one["release"], len(one["tests"])) for one in found["findings"]]
     assert rows[:2] == [("failure", "lib.py", 3, "9.3.0", 2), ("failure", "test_it.py", 5, "9.2.0", 1)]
     assert (found["requirements"][-1]["after"], len(found["tests"])) == ("1.2.0", 4)
@@ -54,24 +54,72 @@ def test_a_project_that_already_fails_gets_no_answer_from_runs(user):
     assert "The runs gave no answer: on 9.0.0" in user(*asked, status=3).out
 
 
+def test_no_other_release_is_installed_unless_dates_are_asked_for(user, cold_cache):
+    user.script("def test_it(): tf.removed_in_9_3()", "test_it.py")
+    (found,) = user.json("upgrade", "--from", "9.0.0", "--to", "9.4", "--no-switches").json["findings"]
+    assert (found["release"], found["gap"]) == ("9.4.0", ["9.1.0", "9.2.0", "9.3.0"])
+    assert {path.name.partition("-")[0] for path in cold_cache.glob("envs/*")} == {"9.0.0", "9.4.0"}
+
+
+def test_a_wrong_number_is_traced_to_the_first_line_whose_value_differs(user):
+    code = "import random, time\ndef score():\n    noise = time.time()\n    rate = 0.5 if tf.V < (9, 2) else 0.25\n"
+    user.script(code + "    return rate * 2", "lib.py")
+    user.script("import lib\ndef test_it():\n    assert lib.score() == 1", "test_it.py")
+    (found,) = user.json("upgrade", "--from", "9.0.0", "--to", "9.4", "--no-switches").json["findings"]
+    assert (found["file"], found["line"]) == ("lib.py", 5)
+    assert "it is 0.25, and was 0.5" in found["advice"] and "test_it.py:4" in found["advice"]
+
+
+def test_watching_changes_no_verdict(user):
+    user.script(
+        "import inspect\ndef f(x): return x.real + tf.V[0]\ndef test_it(): assert 'x.real' in inspect.getsource(f)",
+        "test_it.py",
+    )
+    found = user.json("upgrade", "--from", "9.0.0", "--to", "9.4", "--check").json
+    assert [one["change"] for one in found["tests"]] == ["still passing"]
+
+
 @pytest.mark.real
-def test_real_failures_are_joined_to_findings_and_a_switch_is_counted(real_user):
-    shutil.copytree(ROOT / "tests/inputs/robot_project/robot", real_user.folder / "robot")
+def test_one_run_finds_what_the_first_failure_hides(real_user):
     shutil.copy(ROOT / "tests/inputs/gru_old.h5", real_user.folder)
-    tests = "from robot.nets import steering_net\ndef test_net(): steering_net()\ndef test_old(): tf.estimator.Head\n"
-    real_user.script(tests + "def test_rate():\n    tf.keras.optimizers.Adam(\n        lr=1)\n", "test_it.py")
-    found = real_user.json("upgrade", "--from", "2.15.1", "--to", "2.16.1").json
-    assert sorted(
-        (one["kind"], one["file"], one["line"], one["basis"], len(one["tests"]))
-        for one in found["findings"]
-        if one["kind"] != "known_bug"
-    ) == [
-        ("argument", "test_it.py", 7, "measured", 1),
-        ("failure", "robot/nets.py", 10, "measured", 1),
-        ("model", "gru_old.h5", None, "measured", 0),
-        ("removed", "test_it.py", 4, "measured", 1),
-    ]
-    assert found["switches"][0]["leaves"] == ["test_it.py::test_old"]
+    code = """\
+    import json, numpy as np
+    def make(kind, **given): return getattr(tf.keras.layers, kind)(**given)
+    def sizes(things): return [thing.output_shape for thing in things]
+    def keep(thing, name): thing.save_weights(name)
+    class Net(tf.keras.Model):
+        def call(self, x):
+            for part in [self]:
+                ready = vars(part)["helper"]()._is_compiled
+            return x
+    def test_it():
+        tf.estimator.Head
+        start = tf.keras.Input((2,))
+        end = tf.nn.relu(make("Dense", units=1)(start))
+        whole = tf.keras.Model(start, end)
+        sizes(whole.layers[1:2])
+        keep(whole, json.loads('"last.h5"'))
+        net = Net()
+        net.helper = lambda: whole
+        net.predict(np.ones((1, 2)), **json.loads('{"workers": 1}'))
+    def test_sound():
+        keep_too = tf.keras.Sequential([tf.keras.Input((2,)), tf.keras.layers.Dense(1)]).save_weights
+        keep_too("last.weights.h5")
+    """
+    real_user.script(code, "test_it.py")
+    found = real_user.json("upgrade", "--from", "2.15.1", "--to", "2.16.1", "--as-of", "release").json
+    rows = {(one["line"], one["kind"], one["basis"]) for one in found["findings"] if one["breaks"]}
+    assert rows == {
+        (4, "removed", "observed"),
+        (5, "behaviour", "observed"),
+        (9, "removed", "observed"),
+        (12, "removed", "measured"),
+        (14, "behaviour", "observed"),
+        (20, "argument", "observed"),
+        (None, "model", "measured"),
+    }
+    assert (found["unchecked"], found["coverage"]["only_read"]) == ([], 0)
+    assert found["switches"][0]["leaves"] == ["test_it.py::test_it"]
 
 
 @pytest.mark.parametrize(

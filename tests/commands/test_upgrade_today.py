@@ -54,7 +54,7 @@ def test_the_answer_names_what_it_assumed_and_the_pins_for_it(user):
 
 def test_a_test_that_only_todays_keras_breaks_fails_the_gate(user):
     user.script("import keras\ndef test_it(): assert keras.V < (1, 5)", "test_it.py")
-    asked = ("upgrade", "--from", "9.0.0", "--to", "9.4", "--check", "--no-switches")
+    asked = ("upgrade", "--from", "9.0.0", "--to", "9.4", "--check", "--no-switches", "--dates")
     found = user.json(*asked, status=1).json
     assert found["environment"]["keras"] == "1.5.0"
     assert found["findings"][0]["brought_by"] == {"package": "keras", "version": "1.5.0"}

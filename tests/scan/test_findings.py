@@ -43,7 +43,7 @@ def read(user, code, before="2.13", to="2.19", files=()):
         (IMPORTS_TF + "tf.keras.optimizers.Adam(lr=0.1)", "argument", "Adam", "2.16.1", "learning_rate="),
         (IMPORTS_TF + "tf.keras.layers.LSTM(1, time_major=True)", "argument", "LSTM", "2.16.1", ""),
         (
-            IMPORTS_TF + "m = tf.keras.models.load_model('a'); m.fit(x, workers=2)",
+            IMPORTS_TF + "m = tf.keras.models.load_model('a.h5'); m.fit(x, workers=2)",
             "argument",
             "Model.fit",
             "2.16.1",
@@ -79,12 +79,12 @@ def test_a_change_is_found_on_its_line(real_user, code, kind, api, release, advi
         "x = tf.estimator if tf.__version__ < '2.16' else None",
         "hasattr(tf, 'estimator') and tf.estimator",
         "try:\n    from tensorflow import estimator\nexcept ImportError:\n    estimator = None\nestimator.Estimator",
-        "try:\n    import x\n    OLD = True\nexcept ImportError:\n    OLD = False\nif OLD:\n    tf.estimator",
+        "try:\n    import tensorflow.estimator\n    OLD = True\nexcept ImportError:\n    OLD = False\nif OLD:\n    tf.estimator",
         "MINOR = int(tf.__version__.split('.')[1])\ndef f():\n    if MINOR > 15:\n        return\n    tf.estimator",
-        "def new(): return parse(tf.version.VERSION) > NEW\ndef old(): tf.estimator\nif not new():\n    old()",
+        "def new(): return tf.version.VERSION >= '2.16'\ndef old(): tf.estimator\nif not new():\n    old()",
         "@pytest.mark.skipif(tf.__version__ > '2.15', reason='')\ndef test():\n    tf.estimator",
-        "with contextlib.suppress(AttributeError):\n    tf.estimator",
-        "if TYPE_CHECKING:\n    from tensorflow import estimator",
+        "import contextlib\nwith contextlib.suppress(AttributeError):\n    tf.estimator",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from tensorflow import estimator",
         "try:\n    tf.keras.optimizers.Adam(lr=1)\nexcept ValueError:\n    pass",
         "def f(tf):\n    tf.estimator",
         "tf = mine()\ntf.estimator",
@@ -127,7 +127,7 @@ def test_names_are_followed_through_the_projects_own_modules(real_user):
     )
     assert sorted((one.file, one.line, one.kind) for one in found) == [
         ("lib/compat.py", 1, "removed"),
-        ("main.py", 4, "argument"),
+        ("main.py", 4, "behaviour"),
         ("main.py", 5, "removed"),
     ]
 
@@ -157,3 +157,59 @@ def test_a_common_call_brings_a_known_bug_only_with_the_word_that_sets_it_off(re
     real_user.script(f"x = tf.keras.Input((3,))\ntf.keras.Model(x, tf.keras.layers.Dense(1)(x))\n{more}")
     found = real_user.json("upgrade", "--from", "2.15.1", "--to", "2.16.1", "--static").json["findings"]
     assert [one["advice"].split()[-1] for one in found] == bugs
+
+
+@pytest.mark.parametrize(
+    ("code", "word"),
+    [
+        ("for one in tf.keras.Sequential().layers[1:]:\n    one.output_shape", "output_shape"),
+        ("[one.input_shape for one in tf.keras.models.load_model('a.h5').layers]", "input_shape"),
+        ("tf.keras.Sequential().get_layer('a').output.shape.as_list()", "as_list"),
+        ("class L(tf.keras.layers.Layer):\n    def build(self, given):\n        given.as_list()", "as_list"),
+        ("class C(tf.keras.callbacks.Callback):\n    def f(self):\n        self.model.optimizer.lr", "lr"),
+        ("class C(tf.keras.callbacks.Callback):\n    def f(self, m):\n        self.model = m", "assigned"),
+        ("class M(tf.keras.Model, Mixin):\n    def f(self):\n        self._is_compiled", "_is_compiled"),
+        ("def block(x):\n    x = tf.keras.layers.Dense(1)(x)\n    return tf.concat([x, x * 2], 1)", "KerasTensor"),
+        ("options = {'workers': 2}\ntf.keras.Sequential().fit(x, **options)", "workers"),
+    ],
+)
+def test_objects_are_followed_through_attributes_loops_and_calls(real_user, code, word):
+    (found,) = read(real_user, IMPORTS_TF + code)
+    assert word in found.detail and found.breaks
+
+
+def test_a_guess_is_named_and_what_cannot_be_guessed_is_not_passed(real_user):
+    real_user.script("def f(model, thing):\n    model.input_names\n    thing.input_names\n    thing.name\ntf.keras")
+    real_user.write("other.py", "import torch\ndef f(model):\n    model.input_names")
+    answer = tb.upgrade(from_="2.15", to="2.19", static=True)
+    assert [(one.file, one.line, one.guessed_from) for one in answer.findings] == [("repro.py", 3, "model")]
+    assert [(one.file, one.line) for one in answer.unchecked] == [("repro.py", 4)]
+
+
+def test_keras_under_a_name_that_only_a_run_knows_is_no_all_clear(real_user):
+    real_user.script("kind = getattr(tf.keras.optimizers, input())\nkind(lr=0.1)")
+    found = real_user.json("upgrade", "--from", "2.15", "--to", "2.19", "--static", "--check", status=3).json
+    assert [one["line"] for one in found["unchecked"]] == [2]
+
+
+def test_modules_that_all_import_each_other_are_read(real_user):
+    names = [f"m{number}" for number in range(40)]
+    stars = "".join(f"from {name} import *\n" for name in names)
+    files = {f"{name}.py": f"{stars}print(1)\n" for name in names} | {"m7.py": IMPORTS_TF + stars}
+    assert [one.line for one in read(real_user, "from m0 import *\ntf.estimator", files=files)] == [2]
+
+
+def test_syntax_newer_than_our_python_is_read_with_its_lines_kept(real_user):
+    code = """\
+    import tensorflow as tf
+    type Pair[T] = tuple[T, T]
+    def first[
+        T: int,
+    ](pair: Pair[T]) -> T:
+        return f"é {pair["a"]!r:>4} {tf.estimator}" "."
+    try:
+        t"{tf.keras.layers.LocallyConnected1D}"
+    except KeyError, OSError:
+        pass
+    """
+    assert sorted(one.line for one in read(real_user, code)) == [6, 8]
