@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from harness.scan.meanings import Api, Foreign, Own, Plain
+from harness.scan.meanings import Api, Foreign, Meaning, Own, Plain
 from harness.scan.scopes import Scope, Use
 from harness.scan.uses import Project
 
@@ -28,13 +28,17 @@ def unresolved_imports(project: Project) -> Iterator[Use]:
         is_unknown = not any(isinstance(meaning, Api | Plain) for meaning in result)
         if isinstance(called[0], Own):
             by_helper += [(use, called[0].scope)] if is_unknown else []
-        elif called[0] == Foreign("builtins.getattr") or _names_a_package(project, use, call):
+        elif _picks_by_a_variable(called[0], call) or _names_a_package(project, use, call):
             function = next((scope for scope in use.place.scope.outwards() if scope.returns), None)
             if function and function in helpers and resolver.guards.evaluator.is_helper(function):
                 about_keras.add(function)
             elif is_unknown and _is_keras(project, use, call):
                 yield use
     yield from (use for use, helper in by_helper if helper in about_keras)
+
+
+def _picks_by_a_variable(called: Meaning, call: ast.Call) -> bool:
+    return called == Foreign("builtins.getattr") and not all(isinstance(name, ast.Constant) for name in call.args[1:2])
 
 
 def _is_keras(project: Project, use: Use, call: ast.Call) -> bool:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Local = Mapping[str, Any]
 VERSION_NAME = re.compile(r".*\.(__version__|version\.VERSION|version\.version)|tf\.VERSION|(tf\.)?keras\.version")
 _MAX_STEPS = 2000
+_NOT_KNOWN = object()
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt},
     **{ast.GtE: operator.ge, ast.Is: operator.is_, ast.IsNot: operator.is_not, ast.Add: operator.add},
@@ -40,6 +41,10 @@ _IMPORTS = ("importlib.import_module", "builtins.__import__")
 
 class Undecided(Exception):
     """The expression holds something that only running it could tell."""
+
+
+class DecidedByOtherThings(Undecided):
+    """All that it asks about versions was worked out, and the rest has nothing to do with them."""
 
 
 class _Returned(Exception):
@@ -107,6 +112,8 @@ class Evaluator:
             case ast.Constant():
                 return node.value
             case ast.Name() if node.id in local:
+                if local[node.id] is _NOT_KNOWN:
+                    raise Undecided
                 return local[node.id]
             case ast.Name() | ast.Attribute():
                 return self._named(node, place, local)
@@ -128,7 +135,7 @@ class Evaluator:
                 sides = list(map(value, [node.left, *node.comparators]))
                 return all(_OPERATORS[type(op)](*sides[at : at + 2]) for at, op in enumerate(node.ops))
             case ast.BoolOp():
-                return self._either(node, value)
+                return self._either(node, value, place)
             case ast.IfExp():
                 return value(node.body if value(node.test) else node.orelse)
             case ast.ListComp(generators=[loop]) | ast.GeneratorExp(generators=[loop]):
@@ -139,18 +146,21 @@ class Evaluator:
                 return self._call(node, place, local)
         raise Undecided
 
-    def _either(self, node: ast.BoolOp, value: Callable[[ast.expr], Any]) -> Any:
+    def _either(self, node: ast.BoolOp, value: Callable[[ast.expr], Any], place: Place) -> Any:
         """One operand can settle an `and` or an `or`, whatever the others are."""
-        results = []
+        results, undecided = [], []
         for part in node.values:
             try:
                 results.append(value(part))
-            except Undecided:
+            except Undecided as error:
+                undecided.append((part, error))
                 continue
             if bool(results[-1]) == isinstance(node.op, ast.Or):
                 return results[-1]
-        if len(results) < len(node.values):
-            raise Undecided
+        if undecided:
+            is_about_versions = self._resolver.guards.is_about_versions
+            is_open = any(is_about_versions(part, place) for part, error in undecided if type(error) is Undecided)
+            raise Undecided if is_open else DecidedByOtherThings
         return results[-1]
 
     def _version(self, package: str) -> str:
@@ -209,9 +219,18 @@ class Evaluator:
 
     def _call(self, call: ast.Call, place: Place, local: Local) -> Any:
         called = self._value(call.func, place, local)
-        given = [self._value(argument, place, local) for argument in call.args]
+        given = [self._argument(argument, place, local, called) for argument in call.args]
         named = {word.arg or "": self._value(word.value, place, local) for word in call.keywords}
         return self._applied(called, given, named)
+
+    def _argument(self, node: ast.expr, place: Place, local: Local, called: object) -> Any:
+        """A function of the project's may test versions without using a value that is not known."""
+        try:
+            return self._value(node, place, local)
+        except Undecided:
+            if isinstance(called, Own) and not self._resolver.guards.is_about_versions(node, place):
+                return _NOT_KNOWN
+            raise
 
     def _applied(self, called: Any, given: Sequence[Any], named: Local) -> Any:
         if isinstance(called, Own):
@@ -281,20 +300,33 @@ class Evaluator:
             return returned.args[0]
         return None
 
+    def _in_a_function(self, node: ast.expr, place: Place, local: Local) -> Any:
+        try:
+            return self._value(node, place, local)
+        except DecidedByOtherThings:
+            raise
+        except Undecided:
+            raise self._why_undecided(node, place, local) from None
+
+    def _why_undecided(self, code: ast.AST, place: Place, local: Local) -> Undecided:
+        names = {part.id for part in ast.walk(code) if isinstance(part, ast.Name)}
+        has_a_version = any(isinstance(local.get(name), str | Version | tuple | list | int) for name in names)
+        return Undecided() if has_a_version or self._resolver.guards.is_about_versions(code, place) else DecidedByOtherThings()
+
     def _run(self, statements: Sequence[ast.stmt], place: Place, local: dict[str, Any]) -> None:
         for statement in statements:
             match statement:
                 case ast.Return():
-                    raise _Returned(statement.value and self._value(statement.value, place, local))
+                    raise _Returned(statement.value and self._in_a_function(statement.value, place, local))
                 case ast.Assign(targets=[target]):
                     local |= _unpacked(target, self._value(statement.value, place, local))
                 case ast.If():
-                    is_true = self._value(statement.test, place, local)
+                    is_true = self._in_a_function(statement.test, place, local)
                     self._run(statement.body if is_true else statement.orelse, place, local)
                 case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(value=ast.Constant()):
                     continue
                 case _:
-                    raise Undecided
+                    raise self._why_undecided(statement, place, local)
 
 
 def _api(module: str) -> Api:

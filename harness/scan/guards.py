@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from harness.scan.evaluation import VERSION_NAME, Evaluator, Undecided
+from harness.scan.evaluation import VERSION_NAME, DecidedByOtherThings, Evaluator, Undecided
 from harness.scan.installed import Installed
 from harness.scan.meanings import Api, Foreign
 from harness.scan.scopes import Binding, Condition, Imported, ItemOf, Place, Scope
@@ -58,9 +58,11 @@ class Guards:
         """Returns the value of a test of what is installed. None for any other test, and for an undecided one."""
         if test not in self._truths:
             self._truths[test] = None
-            if self._is_about_versions(test, place):
+            if self.is_about_versions(test, place):
                 try:
                     self._truths[test] = bool(self.evaluator.evaluate(test, place))
+                except DecidedByOtherThings:
+                    self._asks[test] = False
                 except Undecided:
                     return None
         return self._truths[test]
@@ -71,7 +73,7 @@ class Guards:
         if isinstance(test, ast.BoolOp):
             reaches = [self._of_test(part, place, wanted) for part in test.values]
             return min(reaches) if isinstance(test.op, ast.And) == wanted else max(reaches)
-        return Reach.UNSURE if self._is_about_versions(test, place) else Reach.MAYBE
+        return Reach.UNSURE if self.is_about_versions(test, place) else Reach.MAYBE
 
     def _reach(self, condition: Condition, line: int) -> Reach:
         node, place = condition.node, condition.place
@@ -143,7 +145,7 @@ class Guards:
         nodes = (node for test in tests for node in ast.walk(test))
         return any(isinstance(node, ast.Constant) and node.value == attribute for node in nodes)
 
-    def _is_about_versions(self, code: ast.AST, place: Place) -> bool:
+    def is_about_versions(self, code: ast.AST, place: Place) -> bool:
         if code not in self._asks:
             self._asks[code] = False
             self._asks[code] = any(self._is_a_question(node, place) for node in ast.walk(code))
@@ -184,7 +186,7 @@ class Guards:
                 found = isinstance(value.value, int) and any(map(self._is_a_guard, place.conditions))
             else:
                 found = (
-                    isinstance(value, ast.expr) and _may_be_a_version(value) and self._is_about_versions(value, place)
+                    isinstance(value, ast.expr) and _may_be_a_version(value) and self.is_about_versions(value, place)
                 )
             self._asks[binding] = found
         return self._asks[binding]
@@ -196,7 +198,7 @@ class Guards:
                 for statement in node.body
                 if not _is_a_flag(statement)
             )
-        return condition.part in ("true", "false") and self._is_about_versions(node, condition.place)
+        return condition.part in ("true", "false") and self.is_about_versions(node, condition.place)
 
 
 def _may_be_a_version(value: ast.expr) -> bool:

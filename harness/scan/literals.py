@@ -96,10 +96,16 @@ def of_builtin(name: str, call: ast.Call, resolve: Resolve) -> Meanings:
     return (Plain(name),) if name in ("int", "float") else (Plain("int"),) if name == "len" else UNKNOWN
 
 
+def _is_a_paths_join(call: ast.Call) -> bool:
+    """A string's `join` is given a list, and not a string."""
+    method, last = getattr(call.func, "attr", ""), call.args[-1] if call.args else None
+    return method == "joinpath" or (method == "join" and isinstance(last, ast.Constant | ast.JoinedStr))
+
+
 def of_call(called: Meanings, call: ast.Call, resolve: Resolve) -> Meanings:
     """Returns the text or the copy that a call of the standard library gives."""
     names = [meaning.name for meaning in called if isinstance(meaning, Foreign)]
-    if any(map(_JOINS_PATHS.fullmatch, names)) or getattr(call.func, "attr", "") == "joinpath":
+    if any(map(_JOINS_PATHS.fullmatch, names)) or _is_a_paths_join(call):
         return _glued([UNKNOWN, *map(resolve, call.args)], "/")
     if {"copy.copy", "copy.deepcopy"} & {*names} and call.args:
         return resolve(call.args[0])

@@ -10,13 +10,15 @@ from harness.scan.scopes import Binding, Imported, Place, Scope
 
 def bindings_at(name: str, place: Place, line: int, can_run: Callable[[Binding], bool]) -> list[Binding]:
     """Returns the bindings that a name may have at a line."""
+    # A comprehension runs where it stands.
+    running = next(scope for scope in place.scope.outwards() if scope.node not in place.scope.top.comprehensions)
     for scope in place.scope.outwards():
         if name in scope.bindings and (scope is place.scope or not scope.is_class):
             every = scope.bindings[name]
             if len(every) == 1:
                 return every
             # A function may be called at any time, but most are called once their module has run.
-            earlier = [binding for binding in every if binding.since < line] if scope is place.scope else []
+            earlier = [binding for binding in every if binding.since < line] if scope in (place.scope, running) else []
             return last_bindings(earlier or every, place if earlier else None, can_run)
     return []
 

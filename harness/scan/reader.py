@@ -163,7 +163,7 @@ class Reader(ast.NodeVisitor):
             kind = outer if is_method and position == 0 else parameter.annotation
             place = Place(outer, (), node.lineno, node.end_lineno or 0)
             is_single = parameter not in (given.vararg, given.kwarg)
-            value = Parameter(scope, position, kind, defaults.get(parameter)) if is_single else None
+            value = Parameter(scope, parameter.arg, position, kind, defaults.get(parameter)) if is_single else None
             scope.bindings[parameter.arg].append(Binding(value, place, node.lineno - 1))
         if not isinstance(node, ast.Lambda):
             self._bind(node.name, scope, node.lineno)

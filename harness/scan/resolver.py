@@ -24,6 +24,7 @@ from harness.scan.meanings import (
     list_of,
     within,
 )
+from harness.scan.mentions import Mentions, argument_for
 from harness.scan.names import Modules, as_folder, bindings_at, last_bindings
 from harness.scan.scopes import Binding, Imported, ItemOf, Parameter, Place, Scope
 
@@ -33,10 +34,17 @@ _RIVALS = frozenset(("torch", "sklearn", "gensim", "xgboost", "lightgbm", "jax",
 
 class Resolver:
     def __init__(
-        self, modules: Modules, old: Installed, new: Installed, seen: Mapping[ast.AST, Meanings], uses_keras: bool
+        self,
+        modules: Modules,
+        mentions: Mentions,
+        old: Installed,
+        new: Installed,
+        seen: Mapping[ast.AST, Meanings],
+        uses_keras: bool,
     ) -> None:
         """`seen` has the values that expressions had in a run on the old side."""
         self._modules = modules
+        self._mentions = mentions
         self._old = old
         self.seen = seen
         self._uses_keras = uses_keras
@@ -53,12 +61,14 @@ class Resolver:
             if node in self.seen and not is_certain(found):
                 found = _with_what_was_seen(found, self.seen[node])
             elif None in found and (guess := self._guess(node, place)):
-                found = joined([tuple(filter(None, found)), (guess,)])
+                found = joined([found, (guess,)])
             self._known[node] = found
         return self._known[node]
 
     def _guess(self, node: ast.expr, place: Place) -> Meaning:
         variable = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+        if isinstance(node, ast.Attribute) and (texts := self._mentions.texts_of(variable)):
+            return literals.constant(texts[0])
         guess = keras_types.by_name(variable)
         return guess if guess and self.may_be_keras(place) else None
 
@@ -187,9 +197,19 @@ class Resolver:
             return SHAPE, list_of(SHAPE)
         stated = self.of(parameter.kind, place) if parameter.kind else UNKNOWN
         instances = joined(self._instance(meaning) for meaning in stated)
-        if None not in instances or not parameter.default:
+        if None not in instances:
             return instances
-        return joined([self.of(parameter.default, place), UNKNOWN])
+        default = self.of(parameter.default, place) if parameter.default else ()
+        return joined([default, *self._given_by_callers(parameter), UNKNOWN])
+
+    def _given_by_callers(self, parameter: Parameter) -> Iterator[Meanings]:
+        function = parameter.function
+        holder = function.parent if function.parent and function.parent.is_class else None
+        is_bound = holder is not None and "staticmethod" not in _decorators(function)
+        wanted = Own(holder) if holder and function.name == "__init__" else Own(function)
+        for call, use in self._mentions.calls_for(parameter):
+            if (argument := argument_for(parameter, call, is_bound)) and wanted in self.of(call.func, use.place):
+                yield self.of(argument, use.place)
 
     def _item_of(self, item: ItemOf, place: Place) -> Meanings:
         whole = self._item_of(item.whole, place) if isinstance(item.whole, ItemOf) else self.of(item.whole, place)

@@ -105,7 +105,7 @@ class RuleUses:
                     place=use.place,
                     line=use.line,
                     guessed_from=found.guessed_from,
-                    doubt="" if found.is_sure else f"whether {rule.section.doubt} could not be read",
+                    doubt="" if found.is_sure else f"reading cannot tell whether {rule.section.doubt}",
                     rule=rule,
                     api=names[0],
                     about=tuple(trigger.given),

@@ -31,6 +31,7 @@ class Imported:
 @dataclass(frozen=True)
 class Parameter:
     function: "Scope"
+    name: str
     position: int
     # Its annotation, or for `self`, the class.
     kind: "ast.expr | Scope | None"

@@ -13,6 +13,7 @@ from harness.scan.guards import Reach
 from harness.scan.installed import Installed
 from harness.scan.keras_types import LAYER, MODEL, OPTIMIZER, SHAPE
 from harness.scan.meanings import NONE, UNKNOWN, Api, Foreign, Meanings, Own
+from harness.scan.mentions import Mentions
 from harness.scan.names import Modules
 from harness.scan.reader import Reader
 from harness.scan.resolver import Resolver
@@ -41,7 +42,7 @@ class Project:
         self._old = old
         modules = Modules(root, {reader.scope.module.path: reader.scope for reader in readers})
         uses_keras = any("keras" in reader.scope.module.text for reader in readers)
-        self.resolver = Resolver(modules, old, new, seen, uses_keras)
+        self.resolver = Resolver(modules, Mentions(readers), old, new, seen, uses_keras)
         self._rules = RuleUses(self.resolver, old, readers)
         self.uses = [(use, self._meanings(use)) for reader in readers for use in reader.uses]
         self._referrers: dict[Scope, list[Use]] = defaultdict(list)
@@ -123,16 +124,15 @@ class Project:
 
     def _of_use(self, use: Use, meanings: Meanings) -> Iterator[Spot]:
         call = use.what if isinstance(use.what, ast.Call) else None
-        meanings = tuple(meaning for meaning in meanings if meaning != NONE)
         apis = tuple(meaning for meaning in meanings if isinstance(meaning, Api) and not meaning.is_instance)
         named = call.func if call else use.what
         was_seen = not isinstance(named, Imported) and any(
             node in self.resolver.seen for node in (named, getattr(named, "value", named))
         )
-        # Each value that a run saw did occur. Of those that reading gives, only one may.
-        if apis and was_seen and len(apis) < len(meanings):
+        # Each value that a run saw did occur. Of several names that reading gives, a guard may choose one.
+        if was_seen or all(api.is_bound for api in apis):
             yield from (self._api_use(use, (api,)) for api in apis)
-        elif apis and len(apis) == len(meanings):
+        elif apis:
             yield self._api_use(use, apis)
         if call:
             yield from (found for called in meanings for found in self._rules.of_call(use, called))

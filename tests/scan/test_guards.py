@@ -46,6 +46,7 @@ def test_only_the_branch_that_the_new_side_takes_is_checked(real_user, old):
         (f"def before(line):\n    return parse(tf.__version__) < parse(line)\nif before('2.16'):\n    {GONE}", "sound"),
         (f"def before(line):\n    return parse(tf.__version__) < parse(line)\nif before('3.0'):\n    {GONE}", "breaks"),
         (f"if compare_versions(tf.__version__, wanted):\n    {GONE}", "unchecked"),
+        (f"def uses(x):\n    return tf.__version__ > '2.1' and x.flag\nif uses(thing):\n    {GONE}", "breaks"),
         (f"if config.version == 2:\n    {GONE}", "breaks"),
         (f"if sys.version_info < (3, 12):\n    {GONE}", "breaks"),
         (f"if hasattr(args, 'resume'):\n    {GONE}", "breaks"),

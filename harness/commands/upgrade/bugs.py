@@ -83,7 +83,7 @@ def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse], pro
     """Yields a hint for the first few calls of a bug's first API that look like the bug's own."""
     calls: dict[str, list[ApiUse]] = {}
     for use in uses:
-        if use.call and not use.guessed_from:
+        if use.call and not use.guessed_from and getattr(use.call.func, "attr", "") != "__init__":
             calls.setdefault(_tail(use.apis[0].name), []).append(use)
     for entry in entries:
         is_spared = move.uses_legacy_keras and "keras" in " ".join([entry.name, *entry.apis])

@@ -74,16 +74,18 @@ class Foresight:
     @cached_property
     def _hits(self) -> list[tuple[Hit, str]]:
         """The hits, without those that another at the same place says better. A rule says most, and the index next."""
+        hits = self.hits(self._move)
         ranked = [
-            ((bool(doubt), _BEST_FIRST.index(type(hit.spot))), hit, doubt) for hit, doubt in self.hits(self._move)
+            ((bool(doubt), bool(hit.spot.guessed_from), _BEST_FIRST.index(type(hit.spot))), hit, doubt)
+            for hit, doubt in hits
         ]
-        best: dict[tuple[Module, int, str], tuple[bool, int]] = {}
-        kept = []
+        best: dict[tuple[Module, int, str], tuple[bool, bool, int]] = {}
+        kept: dict[tuple[Module, int, str], tuple[Hit, str]] = {}
         for rank, hit, doubt in sorted(ranked, key=itemgetter(0)):
             keys = [(hit.spot.module, hit.spot.place.line, word) for word in _words_of(hit)]
             if min(best.setdefault(key, rank) for key in keys) == rank:
-                kept.append((hit, doubt))
-        return kept
+                kept.setdefault((hit.spot.module, hit.line, hit.trouble.detail), (hit, doubt))
+        return list(kept.values())
 
     @cached_property
     def foreseen(self) -> list[Foreseen]:
@@ -136,8 +138,9 @@ class Foresight:
     @cached_property
     def unchecked(self) -> list[UncheckedCode]:
         found: dict[tuple[Module, int], str] = {}
+        found_anyway = {(hit.spot.module, hit.line) for hit, doubt in self._hits if hit.trouble.breaks and not doubt}
         for hit, doubt in self._hits:
-            if doubt and hit.trouble.breaks:
+            if doubt and hit.trouble.breaks and (hit.spot.module, hit.line) not in found_anyway:
                 found.setdefault((hit.spot.module, hit.line), f"{doubt}. {hit.trouble.detail}")
         for use in unresolved_imports(self._project) if self._move.old.keras != self._move.new.keras else ():
             if self._project.reach(use.place) != Reach.NEVER:
