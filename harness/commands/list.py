@@ -39,7 +39,7 @@ def list_(
     call: Call, *, tag: Annotated[str, Flag("TEXT", "Only scenarios with this tag, or in this folder.")] = ""
 ) -> Scenarios:
     """List the bundled scenarios, and those in ./scenarios."""
-    from harness.targets.loading import load_targets
+    from harness.targets.loading import LIBRARIES, RULES, load_targets
 
     listing = (
         ListedScenario(
@@ -51,7 +51,7 @@ def list_(
             variants=tuple(dict.fromkeys(case.variant for case in scenario.cases)),
             devices=tuple(sorted({device for case in scenario.cases for device in case.devices})),
         )
-        for scenario in load_targets(())
+        for scenario in load_targets([tag] if tag in (LIBRARIES, RULES) else [])
         if not tag or tag in (*scenario.tags, scenario.area)
     )
     return Scenarios(scenarios=tuple(listing), tag=tag)

@@ -309,9 +309,14 @@ class Evaluator:
             raise self._why_undecided(node, place, local) from None
 
     def _why_undecided(self, code: ast.AST, place: Place, local: Local) -> Undecided:
-        names = {part.id for part in ast.walk(code) if isinstance(part, ast.Name)}
-        has_a_version = any(isinstance(local.get(name), str | Version | tuple | list | int) for name in names)
-        return Undecided() if has_a_version or self._resolver.guards.is_about_versions(code, place) else DecidedByOtherThings()
+        names = [part for part in ast.walk(code) if isinstance(part, ast.Name | ast.Attribute)]
+        has_a_version = any(
+            isinstance(local.get(getattr(name, "id", "")), str | Version | tuple | list | int) for name in names
+        )
+        # A function that calls itself asks nothing new by that.
+        others = (name for name in names if getattr(name, "id", "") != place.scope.name)
+        is_open = has_a_version or any(self._resolver.guards.is_about_versions(name, place) for name in others)
+        return Undecided() if is_open else DecidedByOtherThings()
 
     def _run(self, statements: Sequence[ast.stmt], place: Place, local: dict[str, Any]) -> None:
         for statement in statements:

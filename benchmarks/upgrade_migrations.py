@@ -1,0 +1,48 @@
+"""Scores `upgrade` against what maintainers changed when they moved their projects to Keras 3.
+
+    python benchmarks/upgrade_migrations.py FOLDER [static|run] [PROJECT...]
+
+FOLDER holds each project in migrations.json under its name, as it was at its `before` commit. Each answer is kept there.
+"""
+
+import json
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import tensorbisect as tb
+
+BEFORE, AFTER = "2.15", "2.19"
+PROJECTS: dict[str, Any] = json.loads(Path(__file__).with_name("migrations.json").read_bytes())
+
+
+def _is_found(cause: dict[str, Any], answer: tb.Upgrade) -> bool:
+    in_its_files = (finding for finding in answer.findings if finding.breaks and re.search(cause["file"], finding.file))
+    return any(re.search(cause["says"], finding.detail) for finding in in_its_files)
+
+
+def score(folder: Path, name: str, is_static: bool) -> None:
+    """With a run, only the causes that the chosen tests reach are counted."""
+    project = PROJECTS[name]
+    command = [] if is_static else ["pytest", *shlex.split(project["tests"])]
+    answer = tb.upgrade(
+        folder / name, from_=BEFORE, to=AFTER, static=is_static, command=command, switches=False, with_=project["with"]
+    )
+    (folder / f"{name}.{'static' if is_static else 'run'}.json").write_text(json.dumps(answer.to_json()))
+    causes = [cause for cause in project["causes"] if is_static or cause["reached"]]
+    missed = [cause["cause"] for cause in causes if not _is_found(cause, answer)]
+    breaking = [finding for finding in answer.findings if finding.breaks and finding.kind != "requirement"]
+    print(
+        f"{name}: {len(causes) - len(missed)} of {len(causes)} causes, in {len(breaking)} findings",
+        answer.problem or "",
+    )
+    print(*(f"  missed: {cause}" for cause in missed), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    modes = [mode for mode in ("static", "run") if mode in sys.argv[2:]] or ["static", "run"]
+    for mode in modes:
+        for name in [word for word in sys.argv[2:] if word in PROJECTS] or PROJECTS:
+            score(Path(sys.argv[1]).resolve(), name, mode == "static")
