@@ -168,6 +168,8 @@ class ApiIndex:
 
     def nearest(self, release: str) -> str:
         """Returns the newest indexed release that is no later than this one."""
+        if release in self.requires:
+            return release
         return max((other for other in self.releases if Version(other) <= Version(release)), key=Version, default="")
 
     @cached_property

@@ -67,6 +67,11 @@ def _without_the_hosts_own_changes(keras: KerasHistory, runs: Sequence[_Run]) ->
     newest = {run.keras: run for run in sorted(runs, key=lambda run: Version(run.release))}
     for before, version in pairwise(keras.by_release):
         is_worse = results[version].status not in (results[before].status, "unaffected")
-        if is_worse and in_range(version, ">=3.16") and version in newest and newest[version].status == results[before].status:
+        if (
+            is_worse
+            and in_range(version, ">=3.16")
+            and version in newest
+            and newest[version].status == results[before].status
+        ):
             results[version] = newest[version].result
     return replace(keras, results=surveyed.grouped(results))

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _LOOKS_AT_AN_OBJECT = ("hasattr", "getattr", "dir", "signature", "getfullargspec")
 _LOOKS_A_PACKAGE_UP = ("find_spec", "version", "get_distribution")
 _PACKAGE = re.compile(r"(tensorflow|keras|numpy|tf.keras)\b.*")
+_VERSIONS_THAT_EXIST = (Api("tf.__version__"), Api("keras.__version__"), Api("np.__version__"))
 _CATCH_ALL = {"Exception", "BaseException"}
 # An `except Exception` round more statements than this is there to log errors, and does not handle a change.
 _SHORT_TRY = 3
@@ -48,6 +49,18 @@ class Guards:
         """Whether a binding can be made. A statement in a `try` that raises makes none."""
         place = binding.place
         return all(self._reach(condition, place.line + 1) != Reach.NEVER for condition in place.conditions)
+
+    def choose(self, binding: Binding) -> bool:
+        """Whether tests of versions alone lead to a binding that can be made, so that it replaces earlier ones."""
+        conditions = binding.place.conditions
+        return bool(conditions) and all(map(self._is_settled, conditions))
+
+    def _is_settled(self, condition: Condition) -> bool:
+        node, place = condition.node, condition.place
+        if isinstance(node, ast.Try):
+            raises = [self._statement_raises(statement, place) for statement in node.body]
+            return True in raises if condition.part == "handler" else self._is_a_guard(condition)
+        return condition.part in ("true", "false") and self.branch_taken(node, place) is not None
 
     def is_chosen_for_this_side(self, place: Place) -> bool:
         """Whether a test of versions leads here, so that the old side need not have run the code."""
@@ -115,7 +128,9 @@ class Guards:
             yield None
         for part in (part for part in parts if not isinstance(part, ast.Constant)):
             meaning, *others = self._resolver.of(part, place)
-            if isinstance(meaning, Api) and not (
+            if meaning in _VERSIONS_THAT_EXIST:
+                yield False
+            elif isinstance(meaning, Api) and not (
                 others or meaning.is_instance or meaning.is_bound or "._" in meaning.name
             ):
                 yield bool(self._side.lacks(meaning.name))

@@ -1,7 +1,8 @@
 """What one side of a move has: its names, and the attributes of its Keras's objects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from harness.atlas import behaviour
 from harness.atlas.api import ApiIndex, Columns, Shape
@@ -36,21 +37,24 @@ class Installed:
         return LAST_KERAS_2 if self.uses_legacy_keras else self.versions.keras or LAST_KERAS_2
 
     @cached_property
-    def _shapes(self) -> dict[str, Shape | None]:
-        return {}
+    def shape(self) -> Callable[[str], Shape | None]:
+        return cache(lambda name: self.index.shape(name, self.columns))
 
-    def shape(self, name: str) -> Shape | None:
-        if name not in self._shapes:
-            self._shapes[name] = self.index.shape(name, self.columns)
-        return self._shapes[name]
+    @cached_property
+    def lacks(self) -> Callable[[str], str]:
+        return cache(lambda name: self.index.lacks(name, self.columns))
 
-    def lacks(self, name: str) -> str:
-        return self.index.lacks(name, self.columns)
+    @cached_property
+    def access(self) -> Callable[[str, str], str]:
+        return cache(self._access)
 
-    def access(self, holder: str, attribute: str) -> str:
+    def _access(self, holder: str, attribute: str) -> str:
         """Returns how an instance has an attribute: "w" to assign too, "r" to read only, or "-" not at all."""
+        letter = self.access_by_kind(holder, attribute)
+        return "w" if letter == "-" and self.shape(f"{holder}.{attribute}") else letter
+
+    def access_by_kind(self, holder: str, attribute: str) -> str:
+        """Returns the same for any object of the class's kind, such as any layer."""
         kind = next(iter(kinds_of(holder)[1:]), holder)
         letters = {behaviour.shipped().access(one, attribute, self.keras) for one in _SPECIMENS.get(kind, (kind,))}
-        if letters == {"-"} and self.shape(f"{holder}.{attribute}"):
-            return "w"
         return letters.pop() if len(letters) == 1 else "w"

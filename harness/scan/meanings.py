@@ -59,7 +59,10 @@ NONE = Plain("None")
 
 
 def joined(meanings: Iterable[Meanings]) -> Meanings:
-    found = tuple(dict.fromkeys(meaning for some in meanings for meaning in some))
+    parts = list(meanings)
+    if len(parts) == 1 and len(parts[0]) == 1:
+        return parts[0]
+    found = tuple(dict.fromkeys(meaning for some in parts for meaning in some))
     return found if 0 < len(found) <= _MAX_MEANINGS else (*found[:_MAX_MEANINGS], None)
 
 

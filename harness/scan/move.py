@@ -47,6 +47,8 @@ class Move:
     shimmed: Collection[str] = ()
     # Whether a spot is in a branch that is chosen for the new side. The old side need not have its names.
     is_for_the_new_side: Callable[[Spot], bool] = field(default=lambda spot: False)
+    # Shared by the moves that are made from this one, since each side remembers what was looked up in it.
+    sides: dict[MainVersions, Installed] = field(default_factory=dict)
 
     @cached_property
     def before(self) -> str:
@@ -58,11 +60,14 @@ class Move:
 
     @cached_property
     def old(self) -> Installed:
-        return Installed(self.index, self.start, self.uses_legacy_keras)
+        return self._side(self.start)
 
     @cached_property
     def new(self) -> Installed:
-        return Installed(self.index, self.end, self.uses_legacy_keras)
+        return self._side(self.end)
+
+    def _side(self, versions: MainVersions) -> Installed:
+        return self.sides.setdefault(versions, Installed(self.index, versions, self.uses_legacy_keras))
 
     def to(self, release: str) -> "Move":
         return self if release == self.after else replace(self, end=self.versions_on(release))
@@ -90,13 +95,22 @@ class Move:
         if use.is_assigned and new == "r" and old != "r":
             detail = f"{holder}'s {use.attribute} can no longer be assigned"
             yield Trouble("behaviour", use.attribute, detail, errors=("AttributeError",))
-        elif not use.is_assigned and new == "-" and old != "-" and f"{use.holder}.{use.attribute}" not in self.shimmed:
-            # The index has only what is public, and of a class that cannot be built, nothing that instances are given.
-            is_measured = len(kinds_of(use.holder)) > 1 or "." not in use.holder
-            if is_measured and ("." not in use.holder or not self.new.lacks(use.holder)):
-                yield Trouble(
-                    "removed", use.attribute, f"{holder} no longer has {use.attribute}", errors=("AttributeError",)
-                )
+        elif not use.is_assigned and new == "-" and old != "-" and self._is_known_to_lack(use):
+            if self.old.access_by_kind(use.holder, use.attribute) == "-":
+                holder = use.holder
+            yield Trouble(
+                "removed", use.attribute, f"{holder} no longer has {use.attribute}", errors=("AttributeError",)
+            )
+
+    def _is_known_to_lack(self, use: MemberUse) -> bool:
+        """Whether an instance was looked at on the new side. A class that is gone has a finding of its own."""
+        if f"{use.holder}.{use.attribute}" in self.shimmed:
+            return False
+        if "." not in use.holder:
+            return True
+        shape = self.new.shape(use.holder)
+        is_common = self.old.access_by_kind(use.holder, use.attribute) != "-"
+        return bool(shape and not shape.is_unusable and (is_common or shape.kind == "built class"))
 
     def _hits_in_the_index(self, use: ApiUse) -> Iterator[Hit]:
         first, *others = ([*self._troubles(use, api)] for api in use.apis)

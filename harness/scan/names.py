@@ -1,14 +1,18 @@
 """Finds what a name is bound to: in its scopes, through `import *`, and among the project's modules."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.atlas.api import ROOTS
 from harness.scan.meanings import Api, Foreign, Meaning, Own
 from harness.scan.scopes import Binding, Imported, Place, Scope
 
+if TYPE_CHECKING:
+    from harness.scan.guards import Guards
 
-def bindings_at(name: str, place: Place, line: int, can_run: Callable[[Binding], bool]) -> list[Binding]:
+
+def bindings_at(name: str, place: Place, line: int, guards: "Guards") -> list[Binding]:
     """Returns the bindings that a name may have at a line."""
     # A comprehension runs where it stands.
     running = next(scope for scope in place.scope.outwards() if scope.node not in place.scope.top.comprehensions)
@@ -19,20 +23,21 @@ def bindings_at(name: str, place: Place, line: int, can_run: Callable[[Binding],
                 return every
             # A function may be called at any time, but most are called once their module has run.
             earlier = [binding for binding in every if binding.since < line] if scope in (place.scope, running) else []
-            return last_bindings(earlier or every, place if earlier else None, can_run)
+            return last_bindings(earlier or every, place if earlier else None, guards)
     return []
 
 
-def last_bindings(found: list[Binding], at: Place | None, can_run: Callable[[Binding], bool]) -> list[Binding]:
+def last_bindings(found: list[Binding], at: Place | None, guards: "Guards") -> list[Binding]:
     """Goes back through the bindings, as far as one that certainly ran. With no place, that is at the scope's end."""
     held = {(condition.node, condition.part) for condition in at.conditions} if at else set()
     possible = []
     for binding in reversed(found):
         conditions = binding.place.conditions
-        if not any((given.node, _OTHER.get(given.part)) in held for given in conditions) and can_run(binding):
+        if not any((given.node, _OTHER.get(given.part)) in held for given in conditions) and guards.can_bind(binding):
             possible.append(binding)
             end = at.line if at else _last_line(binding.place.scope)
-            if end <= binding.place.block_end and (at or binding.place.scope.parent is None):
+            is_on_the_way = end <= binding.place.block_end or guards.choose(binding)
+            if is_on_the_way and (at or binding.place.scope.parent is None):
                 break
     return possible[::-1] or found
 

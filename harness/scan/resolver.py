@@ -1,6 +1,7 @@
 """Resolves an expression to what it stands for on the new side, from the code and from what a run saw."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,7 @@ from harness.scan.scopes import Binding, Imported, ItemOf, Parameter, Place, Sco
 
 # A module that imports one of these has models and optimizers that need not be Keras's.
 _RIVALS = frozenset(("torch", "sklearn", "gensim", "xgboost", "lightgbm", "jax", "flax", "optax", "mxnet", "paddle"))
+_VERSION_1 = re.compile(r"compat\.v1|tf\.estimator|tf\.train\.\w+Optimizer")
 
 
 class Resolver:
@@ -77,7 +79,9 @@ class Resolver:
         if (module := place.scope.top) not in self._has_rivals:
             values = (binding.value for bindings in module.bindings.values() for binding in bindings)
             packages = {value.name.partition(".")[0] for value in values if isinstance(value, Imported)}
-            self._has_rivals[module] = bool(packages & _RIVALS) and not packages & {"tensorflow", "keras"}
+            has_others = packages & _RIVALS and not packages & {"tensorflow", "keras"}
+            is_version_1 = "keras" not in module.module.text and _VERSION_1.search(module.module.text)
+            self._has_rivals[module] = bool(has_others or is_version_1)
         return self._uses_keras and not self._has_rivals[module]
 
     def _read(self, node: ast.expr, place: Place) -> Meanings:
@@ -122,7 +126,7 @@ class Resolver:
         return (holder,) if is_a_slice_of_a_shape else _tensors([holder]) or UNKNOWN
 
     def bindings(self, name: str, place: Place, line: int) -> list[Binding]:
-        return bindings_at(name, place, line, self.guards.can_bind)
+        return bindings_at(name, place, line, self.guards)
 
     def origins(self, node: ast.expr | Imported, place: Place) -> Iterator[Binding]:
         """Yields the bindings that a name or an attribute leads to, in whichever module."""
@@ -141,7 +145,7 @@ class Resolver:
                 yield from own or self._starred_bindings(scope, name)
 
     def _last(self, bindings: list[Binding]) -> list[Binding]:
-        return last_bindings(bindings, None, self.guards.can_bind) if len(bindings) > 1 else bindings
+        return last_bindings(bindings, None, self.guards) if len(bindings) > 1 else bindings
 
     def _star_sources(self, module: Scope) -> list[Meaning]:
         """Returns all that a module takes names from by `import *`, directly or not. The last import comes first."""
