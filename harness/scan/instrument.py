@@ -28,6 +28,8 @@ def for_types(project: Project) -> Iterator[Site]:
     resolver = project.resolver
     for use, meanings in project.uses:
         node, module = use.what, use.place.scope.module
+        if isinstance(node, ast.Call) and meanings == (Foreign("builtins.zip"),):
+            yield from ((module, part) for part in node.args)
         if isinstance(node, Imported) or all(isinstance(one, Foreign) and one.name for one in meanings):
             continue
         if isinstance(node, ast.Call):

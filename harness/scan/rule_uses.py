@@ -14,6 +14,7 @@ from harness.scan.resolver import Resolver
 from harness.scan.scopes import Place, Scope, Use
 from harness.scan.spots import RuleUse
 
+_EMPTY = Plain("list", items=())
 Arguments = Callable[[], Mapping[str, Meanings]]
 
 
@@ -37,6 +38,9 @@ class RuleUses:
         call = use.what
         assert isinstance(call, ast.Call)
         is_a_name = isinstance(called, Api) and not called.is_instance
+        # What is named `layer` and is called may well be a class.
+        if isinstance(called, Api) and called.is_instance and called.guessed_from:
+            return
         names = names_of(called) if isinstance(called, Api) and is_a_name else self._members(called, "__call__")
 
         def arguments() -> dict[str, Meanings]:
@@ -48,12 +52,18 @@ class RuleUses:
             nodes = {f"#{position}": node for position, node in enumerate(given, 1)}
             nodes |= dict(zip(shape.positional if shape else (), given, strict=False))
             nodes |= {word.arg: word.value for word in call.keywords if word.arg}
-            found = {name: self._resolver.of(node, use.place) for name, node in nodes.items()}
+            found = {name: self._argument(node, use.place) for name, node in nodes.items()}
             return unpacked_keywords(call, use.place, self._resolver) | found
 
         for found in self._uses("calls", names, use, arguments):
             guessed_from = called.guessed_from if isinstance(called, Api) else ""
             yield replace(found, guessed_from=guessed_from or found.guessed_from)
+
+    def _argument(self, node: ast.expr, place: Place) -> Meanings:
+        """A run cannot look into a `zip` without using it up, but it sees what the `zip` is made of."""
+        parts = node.args if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "zip" else []
+        was_empty = any(_EMPTY in self._resolver.seen.get(part, ()) for part in parts)
+        return (_EMPTY,) if was_empty else self._resolver.of(node, place)
 
     def of_read(self, use: Use, name: Api) -> Iterator[RuleUse]:
         for found in self._uses("reads", names_of(name), use, dict):
