@@ -10,6 +10,7 @@ import tokenize
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
+from harness.scan import rule_files
 from harness.scan.meanings import Api, Foreign, Own, is_certain
 from harness.scan.scopes import Imported, Scope
 from harness.scan.sources import Module
@@ -50,11 +51,22 @@ def for_types(project: Project) -> Iterator[Site]:
             yield use.place.scope.module, use.what
     for reader in project.readers:
         methods = (binding.value for binding in reader.functions if binding.place.scope.is_class)
-        returned = (one.value for method in methods if isinstance(method, Scope) for one in method.returns)
+        returned = (
+            one.value
+            for method in methods
+            if isinstance(method, Scope) and _has_a_rule(method)
+            for one in method.returns
+        )
         tests = (test.what for test in reader.tests if test.place.scope.name == "call")
         bases = (base for scope in reader.classes for base in getattr(scope.node, "bases", ()))
         values = (*(assignment.value for assignment in reader.assignments), *returned, *tests, *bases)
         yield from ((reader.scope.module, value) for value in values if isinstance(value, ast.expr))
+
+
+def _has_a_rule(method: Scope) -> bool:
+    """Whether some rule is about what a method of this name returns."""
+    patterns = (trigger.returns for rule in rule_files.shipped() for trigger in rule.section.when)
+    return any(pattern and pattern.endswith(method.name) for pattern in patterns)
 
 
 def for_numbers(modules: Iterable[Module]) -> Iterator[Site]:

@@ -7,6 +7,7 @@ from functools import cache
 from harness.scan.meanings import Api, Meaning, Plain, list_of
 
 MODEL = Api("tf.keras.Model", True)
+SEQUENTIAL = Api("tf.keras.Sequential", True)
 LAYER = Api("tf.keras.layers.Layer", True)
 OPTIMIZER = Api("tf.keras.optimizers.Optimizer", True)
 METRIC = Api("tf.keras.metrics.Metric", True)

@@ -60,7 +60,8 @@ class Resolver:
             return self._imported(node, place.scope.module.path.parent)
         if node not in self._known:
             found = self._read(node, place)
-            if node in self.seen and not is_certain(found):
+            # What a function returns depends on its caller, so a value that was seen here says more.
+            if node in self.seen and (not is_certain(found) or any(isinstance(meaning, Plain) for meaning in found)):
                 found = _with_what_was_seen(found, self.seen[node])
             elif None in found and (guess := self._guess(node, place)):
                 found = joined([found, (guess,)])
@@ -385,7 +386,8 @@ def _with_what_was_seen(read: Meanings, seen: Meanings) -> Meanings:
     if names:
         return names
     if any(
-        isinstance(item, Api) and item.name in ("Weight", "Shape") and not item.guessed_from for item in within(read)
+        isinstance(item, Api) and item.name in ("Weight", "Shape", "DType") and not item.guessed_from
+        for item in within(read)
     ):
         return tuple(filter(None, read))
     return seen

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness.log import log
 from harness.scan.guards import Reach
 from harness.scan.installed import Installed
-from harness.scan.keras_types import LAYER, MODEL, OPTIMIZER, SHAPE
+from harness.scan.keras_types import LAYER, MODEL, OPTIMIZER, SEQUENTIAL, SHAPE
 from harness.scan.meanings import NONE, UNKNOWN, Api, Foreign, Meanings, Own
 from harness.scan.mentions import Mentions
 from harness.scan.names import Modules
@@ -165,6 +165,11 @@ class Project:
                     place=use.place, line=use.line, guessed_from=member.guessed_from, holder=holder, attribute=link.attr
                 )
                 yield from self._rules.of_read(use, member)
+                if holder == MODEL.name and member.guessed_from:
+                    doubt = "the model may be a Sequential"
+                    yield MemberUse(
+                        place=use.place, line=use.line, doubt=doubt, holder=SEQUENTIAL.name, attribute=link.attr
+                    )
         if doubt := self._doubt(link, use.place):
             # A tensor that a layer is given has a TensorShape on every release.
             is_in_a_class = any(scope.is_class for scope in use.place.scope.outwards())

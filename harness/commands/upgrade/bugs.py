@@ -97,7 +97,8 @@ def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse], pro
         options = _options_in(entry, shape)
         alike = (use for use in calls[_tail(first)] if move.old.shape(use.apis[0].name) == shape)
         likely = (use for use in alike if _has_evidence(entry, use, options, shape))
-        for use in islice((use for use in likely if project.reach(use.place) != Reach.NEVER), _MAX_PLACES):
+        places = {(use.module, use.line): use for use in likely if project.reach(use.place) != Reach.NEVER}
+        for use in islice(places.values(), _MAX_PLACES):
             cell, line = use.module.place(use.line)
             yield Finding(
                 file=use.module.name,

@@ -244,15 +244,19 @@ def _explanation(foreseen: Sequence[Foreseen], frames: Sequence[tuple[str, int]]
     """Returns the foreseen finding that is on a statement which the error passed through, and fits the error."""
     for frame in reversed(frames):
         there = [place for place in foreseen if (place.finding.file, place.statement) == frame and place.finding.breaks]
-        # An AttributeError holds the name, if the finding is about it.
-        is_attribute = seen.exception_name == "AttributeError"
         named = (place for place in there if place.word in seen.detail)
-        fitting = (
-            place for place in there if seen.exception_name in place.errors and (place.finding.rule or not is_attribute)
-        )
+        fitting = (place for place in there if _fits(place, seen))
         if found := next(named, None) or (next(fitting, None) if frame == frames[-1] else None):
             return found.finding
     return None
+
+
+def _fits(foreseen: Foreseen, seen: Observation) -> bool:
+    """Whether an error may be the one that was foreseen on its line, though it does not name it."""
+    # A rule's example shows only one of the errors that it can give.
+    if foreseen.finding.rule:
+        return not foreseen.finding.is_silent and seen.outcome is Outcome.ERROR
+    return seen.exception_name in foreseen.errors and seen.exception_name != "AttributeError"
 
 
 def _with_moved_pins(answer: Upgrade, after: TrialResult) -> Upgrade:
