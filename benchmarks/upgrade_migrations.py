@@ -2,7 +2,7 @@
 
     python benchmarks/upgrade_migrations.py FOLDER [static|run] [PROJECT...]
 
-FOLDER holds each project in migrations.json under its name, as it was at its `before` commit. Each answer is kept there.
+FOLDER holds each project in migrations.json under its name, at its `before` commit. Each answer is kept there.
 """
 
 import json

@@ -1,10 +1,11 @@
 """What Keras's attributes, calls and callbacks hand to a project. The API index has names, and no types."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from harness.scan.meanings import Api, Meaning, Plain, list_of
+from harness.scan.meanings import Api, Meaning, Meanings, Plain, list_of
 
 MODEL = Api("tf.keras.Model", True)
 SEQUENTIAL = Api("tf.keras.Sequential", True)
@@ -125,3 +126,9 @@ def by_name(variable: str) -> Meaning:
 def is_given_a_shape(method: str) -> bool:
     """Whether Keras calls a layer's method with the shape of its input."""
     return method in _GIVEN_A_SHAPE
+
+
+def tensors_among(meanings: Sequence[Meaning]) -> Meanings:
+    """Returns the tensors and KerasTensors. Arithmetic on one gives another."""
+    tensors = (KERAS_TENSOR.name, TENSOR.name)
+    return tuple({meaning: None for meaning in meanings if isinstance(meaning, Api) and meaning.name in tensors})

@@ -1,5 +1,6 @@
 """Finds what a name is bound to: in its scopes, through `import *`, and among the project's modules."""
 
+import ast
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,8 +24,16 @@ def bindings_at(name: str, place: Place, line: int, guards: "Guards") -> list[Bi
                 return every
             # A function may be called at any time, but most are called once their module has run.
             earlier = [binding for binding in every if binding.since < line] if scope in (place.scope, running) else []
-            return last_bindings(earlier or every, place if earlier else None, guards)
+            found = last_bindings(earlier or every, place if earlier else None, guards)
+            # As in `if isinstance(shape, int): shape = (shape,)`, which does away with what came before.
+            converts = (at for at in reversed(range(len(found))) if _follows_a_test_of(name, found[at]))
+            return found[next(converts, 0) :] if earlier else found
     return []
+
+
+def _follows_a_test_of(name: str, binding: Binding) -> bool:
+    tests = (condition.node for condition in binding.place.conditions[-1:] if condition.part in ("true", "false"))
+    return any(isinstance(node, ast.Name) and node.id == name for test in tests for node in ast.walk(test))
 
 
 def last_bindings(found: list[Binding], at: Place | None, guards: "Guards") -> list[Binding]:

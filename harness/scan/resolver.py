@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.scan import keras_types, literals
+from harness.scan.classes import Classes
 from harness.scan.guards import Guards
 from harness.scan.installed import Installed
-from harness.scan.keras_types import KERAS_TENSOR, SHAPE, TENSOR, kinds_of
+from harness.scan.keras_types import SHAPE, tensors_among
 from harness.scan.meanings import (
     NONE,
     UNKNOWN,
@@ -27,7 +28,9 @@ from harness.scan.meanings import (
 )
 from harness.scan.mentions import Mentions, argument_for
 from harness.scan.names import Modules, as_folder, bindings_at, last_bindings
+from harness.scan.results import Results
 from harness.scan.scopes import Binding, Imported, ItemOf, Parameter, Place, Scope
+from harness.scan.stars import Stars
 
 # A module that imports one of these has models and optimizers that need not be Keras's.
 _RIVALS = frozenset(("torch", "sklearn", "gensim", "xgboost", "lightgbm", "jax", "flax", "optax", "mxnet", "paddle"))
@@ -47,12 +50,13 @@ class Resolver:
         """`seen` has the values that expressions had in a run on the old side."""
         self._modules = modules
         self._mentions = mentions
-        self._old = old
         self.seen = seen
         self._uses_keras = uses_keras
         self.guards = Guards(self, new)
+        self.classes = Classes(self, old)
+        self._stars = Stars(self, old)
+        self._results = Results(self, old)
         self._known: dict[object, Meanings] = {}
-        self._stars: dict[Scope, list[Meaning]] = {}
         self._has_rivals: dict[Scope, bool] = {}
 
     def of(self, node: ast.expr | Imported, place: Place) -> Meanings:
@@ -90,13 +94,13 @@ class Resolver:
             case ast.Name():
                 if found := self.bindings(node.id, place, node.lineno):
                     return joined(map(self.bound, found))
-                return self._starred(place.scope.top, node.id) or (Foreign(f"builtins.{node.id}"),)
+                return self._stars.meanings_of(place.scope.top, node.id) or (Foreign(f"builtins.{node.id}"),)
             case ast.Attribute():
                 return joined(self.value_of(holder, node.attr) for holder in self.of(node.value, place))
             case ast.Call(func=ast.Name(id="super")):
                 return next(((Own(scope, True, True),) for scope in place.scope.outwards() if scope.is_class), UNKNOWN)
             case ast.Call():
-                return self._call(node, place)
+                return self._results.of(node, place)
             case ast.IfExp():
                 taken = self.guards.branch_taken(node.test, place)
                 return joined(
@@ -110,9 +114,9 @@ class Resolver:
                 return joined(self._item(holder, node.slice) for holder in self.of(node.value, place))
             case ast.BinOp():
                 left, right = self.of(node.left, place), self.of(node.right, place)
-                return _tensors([*left, *right]) or literals.operation(left, node.op, right)
+                return tensors_among([*left, *right]) or literals.operation(left, node.op, right)
             case ast.Compare(ops=[ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE() | ast.Eq()]):
-                return _tensors([*self.of(node.left, place), *self.of(node.comparators[0], place)]) or UNKNOWN
+                return tensors_among([*self.of(node.left, place), *self.of(node.comparators[0], place)]) or UNKNOWN
             case ast.ListComp() if scope := place.scope.top.comprehensions.get(node):
                 return (Plain("list", items=(self.of(node.elt, replace(place, scope=scope)),)),)
         return literals.literal(node, lambda part: self.of(part, place))
@@ -124,7 +128,7 @@ class Resolver:
                 return holder.items[position]
             return (holder,) if isinstance(index, ast.Slice) else items_of((holder,))
         is_a_slice_of_a_shape = isinstance(holder, Api) and holder.name == SHAPE.name and isinstance(index, ast.Slice)
-        return (holder,) if is_a_slice_of_a_shape else _tensors([holder]) or UNKNOWN
+        return (holder,) if is_a_slice_of_a_shape else tensors_among([holder]) or UNKNOWN
 
     def bindings(self, name: str, place: Place, line: int) -> list[Binding]:
         return bindings_at(name, place, line, self.guards)
@@ -132,7 +136,7 @@ class Resolver:
     def origins(self, node: ast.expr | Imported, place: Place) -> Iterator[Binding]:
         """Yields the bindings that a name or an attribute leads to, in whichever module."""
         if isinstance(node, ast.Name):
-            yield from self.bindings(node.id, place, node.lineno) or self._starred_bindings(place.scope.top, node.id)
+            yield from self.bindings(node.id, place, node.lineno) or self._stars.bindings_of(place.scope.top, node.id)
         elif isinstance(node, ast.Attribute | Imported):
             if isinstance(node, Imported):
                 above, _, name = node.name.rpartition(".")
@@ -140,43 +144,21 @@ class Resolver:
             else:
                 holders, name = self.of(node.value, place), node.attr
             for scope in (holder.scope for holder in holders if isinstance(holder, Own)):
-                bases = (base.scope for base in self.ancestry(scope) if isinstance(base, Own)) if scope.is_class else ()
+                bases = (
+                    (base.scope for base in self.classes.ancestry(scope) if isinstance(base, Own))
+                    if scope.is_class
+                    else ()
+                )
                 assigned = (binding for base in bases for binding in base.attributes.get(name, ()))
-                own = [*self._last(scope.bindings.get(name, [])), *assigned]
-                yield from own or self._starred_bindings(scope, name)
+                own = [*self.last(scope.bindings.get(name, [])), *assigned]
+                yield from own or self._stars.bindings_of(scope, name)
 
-    def _last(self, bindings: list[Binding]) -> list[Binding]:
+    def last(self, bindings: list[Binding]) -> list[Binding]:
+        """Returns those of a name's bindings that may hold once its scope has run."""
         return last_bindings(bindings, None, self.guards) if len(bindings) > 1 else bindings
 
-    def _star_sources(self, module: Scope) -> list[Meaning]:
-        """Returns all that a module takes names from by `import *`, directly or not. The last import comes first."""
-        if module not in self._stars:
-            found = self._stars[module] = []
-            pending, visited = [module], {Own(module)}
-            for scope in pending:
-                stars = filter(self.guards.can_bind, reversed(scope.stars))
-                for source in (meaning for star in stars for meaning in self.bound(star)):
-                    if source not in visited and isinstance(source, Api | Own):
-                        found.append(source)
-                        if isinstance(source, Own):
-                            visited.add(source)
-                            pending.append(source.scope)
-        return self._stars[module]
-
-    def _starred_bindings(self, module: Scope, name: str) -> list[Binding]:
-        sources = (source.scope for source in self._star_sources(module) if isinstance(source, Own))
-        return next((self._last(scope.bindings[name]) for scope in sources if name in scope.bindings), [])
-
-    def _starred(self, module: Scope, name: str) -> Meanings:
-        for source in self._star_sources(module) if module.stars else ():
-            if isinstance(source, Api) and self._old.shape(f"{source.name}.{name}"):
-                return (Api(f"{source.name}.{name}"),)
-            if isinstance(source, Own) and name in source.scope.bindings:
-                return self._member(self._last(source.scope.bindings[name]))
-        return ()
-
-    def _member(self, found: Sequence[Binding]) -> Meanings:
-        # `self.model = None` only holds the place of what is assigned later.
+    def member(self, found: Sequence[Binding]) -> Meanings:
+        """Returns what an attribute is bound to. `self.model = None` only holds the place of a later value."""
         meanings = joined(map(self.bound, found)) if found else ()
         return tuple(meaning for meaning in meanings if meaning != NONE) or (UNKNOWN if found else ())
 
@@ -198,10 +180,10 @@ class Resolver:
         if isinstance(parameter.kind, Scope):
             return (Own(parameter.kind, True),)
         is_a_shape = parameter.position == 1 and keras_types.is_given_a_shape(parameter.function.name)
-        if is_a_shape and place.scope.is_class and "Layer" in self.kinds(Own(place.scope, True)):
+        if is_a_shape and place.scope.is_class and "Layer" in self.classes.kinds(Own(place.scope, True)):
             return SHAPE, list_of(SHAPE)
         stated = self.of(parameter.kind, place) if parameter.kind else UNKNOWN
-        instances = joined(self._instance(meaning) for meaning in stated)
+        instances = joined(self._results.instance_of(meaning) for meaning in stated)
         if None not in instances:
             return instances
         default = self.of(parameter.default, place) if parameter.default else ()
@@ -210,7 +192,7 @@ class Resolver:
     def _given_by_callers(self, parameter: Parameter) -> Iterator[Meanings]:
         function = parameter.function
         holder = function.parent if function.parent and function.parent.is_class else None
-        is_bound = holder is not None and "staticmethod" not in _decorators(function)
+        is_bound = holder is not None and "staticmethod" not in function.decorators
         wanted = Own(holder) if holder and function.name == "__init__" else Own(function)
         for call, use in self._mentions.calls_for(parameter):
             if (argument := argument_for(parameter, call, is_bound)) and wanted in self.of(call.func, use.place):
@@ -221,56 +203,6 @@ class Resolver:
         if item.position is None:
             return items_of(whole)
         return joined(self._item(holder, ast.Constant(item.position)) for holder in whole)
-
-    def _instance(self, called: Meaning) -> Meanings:
-        if isinstance(called, Own) and called.scope.is_class and not called.is_instance:
-            return (Own(called.scope, True),)
-        if isinstance(called, Api) and not called.is_instance and (shape := self._old.shape(called.name)):
-            return (Api(called.name, True),) if shape.is_class else UNKNOWN
-        return UNKNOWN
-
-    def _call(self, call: ast.Call, place: Place) -> Meanings:
-        def resolve(part: ast.expr) -> Meanings:
-            return self.of(part, place)
-
-        called = resolve(call.func)
-        if found := literals.of_call(called, call, resolve) or self.guards.evaluator.dynamic_import(call, place):
-            return found
-        name = called[0].name.removeprefix("builtins.") if isinstance(called[0], Foreign) else ""
-        if name in ("enumerate", "zip"):
-            columns = tuple(items_of(resolve(argument)) for argument in call.args)
-            return (list_of(Plain("tuple", items=((Plain("int"),), *columns) if name == "enumerate" else columns)),)
-        if name and "." not in name:
-            return literals.of_builtin(name, call, resolve)
-        return joined(self._result(meaning, call, place) for meaning in called)
-
-    def _result(self, called: Meaning, call: ast.Call, place: Place) -> Meanings:
-        if (instance := self._instance(called)) != UNKNOWN:
-            return instance
-        if isinstance(called, Api | Own) and called.is_instance:
-            return self._output(call, place) if "Layer" in self.kinds(called) else UNKNOWN
-        if isinstance(called, Api):
-            if keras_types.passes_a_keras_tensor_on(called) and (given := self._keras_tensors_in(call, place)):
-                return given
-            return (keras_types.result_of(called) or (None if called.is_bound else Foreign()),)
-        if isinstance(called, Own) and _has_plain_returns(called.scope):
-            return joined(map(self.bound, filter(self.guards.can_bind, called.scope.returns)))
-        return (Foreign(),) if isinstance(called, Foreign) else UNKNOWN
-
-    def _keras_tensors_in(self, call: ast.Call, place: Place) -> Meanings:
-        given = (*call.args, *(keyword.value for keyword in call.keywords))
-        found = _tensors([meaning for part in given for meaning in within(self.of(part, place))])
-        return tuple(tensor for tensor in found if isinstance(tensor, Api) and tensor.name == KERAS_TENSOR.name)
-
-    def _output(self, call: ast.Call, place: Place) -> Meanings:
-        """Returns what calling a layer gives. One that is made and called at once is part of a functional model."""
-        if given := self._keras_tensors_in(call, place):
-            return given
-        first = call.args[0] if call.args else None
-        is_in_a_layer = any(scope.is_class and self.kinds(Own(scope, True)) for scope in place.scope.outwards())
-        if isinstance(call.func, ast.Call) and isinstance(first, ast.Name) and not is_in_a_layer:
-            return (keras_types.guessed(KERAS_TENSOR, first.id),) if self.of(first, place) == UNKNOWN else UNKNOWN
-        return UNKNOWN
 
     def value_of(self, holder: Meaning, name: str) -> Meanings:
         """Returns an attribute: as an object where Keras is known to give one, and otherwise as a name."""
@@ -294,62 +226,16 @@ class Resolver:
             case Own() if holder.scope.is_class:
                 if (holder, name) not in self._known:
                     self._known[holder, name] = UNKNOWN
-                    self._known[holder, name] = self._inherited(holder, name)
+                    self._known[holder, name] = self.classes.inherited(holder, name)
                 return self._known[holder, name] or UNKNOWN
             case Own() if holder.scope.parent is None:
                 path = holder.scope.module.path
                 inside = self._modules.at(path.parent / name) if path.name == "__init__.py" else None
-                found = self._member(self._last(holder.scope.bindings.get(name, []))) or self._starred(
+                found = self.member(self.last(holder.scope.bindings.get(name, []))) or self._stars.meanings_of(
                     holder.scope, name
                 )
                 return found if any(found) else (inside,)
         return UNKNOWN
-
-    def ancestry(self, scope: Scope) -> Meanings:
-        """Returns a class and all of its bases, nearest first."""
-        if ("ancestry", scope) not in self._known:
-            assert isinstance(scope.node, ast.ClassDef) and scope.parent
-            self._known["ancestry", scope] = (Own(scope),)
-            found: list[Meaning] = [Own(scope)]
-            place = Place(scope.parent, (), scope.node.lineno, 0)
-            for base in (meaning for node in scope.node.bases for meaning in self.of(node, place)):
-                found += self.ancestry(base.scope) if isinstance(base, Own) and base.scope.is_class else [base]
-            plain = (Foreign("builtins.object"), Foreign("abc.ABC"))
-            # A base that two classes share comes after both.
-            self._known["ancestry", scope] = tuple(base for base in dict.fromkeys(found[::-1]) if base not in plain)[
-                ::-1
-            ]
-        return self._known["ancestry", scope]
-
-    def api_classes(self, instance: Meaning) -> list[Api]:
-        """Returns the classes of TensorFlow or Keras that an object is an instance of."""
-        if isinstance(instance, Own) and instance.is_instance:
-            return [replace(base, is_instance=True) for base in self.ancestry(instance.scope) if isinstance(base, Api)]
-        return [instance] if isinstance(instance, Api) and instance.is_instance else []
-
-    def kinds(self, instance: Meaning) -> tuple[str, ...]:
-        return tuple(kind for base in self.api_classes(instance) for kind in kinds_of(base.name))
-
-    def _inherited(self, holder: Own, name: str) -> Meanings:
-        ancestry = self.ancestry(holder.scope)[1 if holder.is_super else 0 :]
-        assigned = (base.scope.attributes.get(name, []) for base in ancestry if isinstance(base, Own))
-        if own := self._member([] if holder.is_super else [binding for found in assigned for binding in found]):
-            return own
-        for base in ancestry:
-            if isinstance(base, Own) and name in base.scope.bindings:
-                found = self._member(base.scope.bindings[name])
-                return joined(self._of_property(meaning) for meaning in found) if holder.is_instance else found
-            if isinstance(base, Api) and (name == "__init__" or self._old.access(base.name, name) != "-"):
-                return self.attribute(replace(base, is_instance=holder.is_instance), name)
-            # A base that is not followed may have it.
-            if not isinstance(base, Own | Api):
-                return UNKNOWN
-        return ()
-
-    def _of_property(self, member: Meaning) -> Meanings:
-        if isinstance(member, Own) and _decorators(member.scope) & {"property", "cached_property"}:
-            return joined(map(self.bound, member.scope.returns))
-        return (member,)
 
     def _imported(self, imported: Imported, folder: Path) -> Meanings:
         if (imported, folder) not in self._known:
@@ -361,19 +247,6 @@ class Resolver:
                 found = joined(self.attribute(holder, part) for holder in holders)
             self._known[imported, folder] = found
         return self._known[imported, folder]
-
-
-def _decorators(scope: Scope) -> set[str]:
-    return {ast.unparse(node).rpartition(".")[2] for node in getattr(scope.node, "decorator_list", ())}
-
-
-def _has_plain_returns(function: Scope) -> bool:
-    return bool(function.returns) and _decorators(function) <= {"staticmethod", "classmethod"}
-
-
-def _tensors(meanings: Sequence[Meaning]) -> Meanings:
-    tensors = (KERAS_TENSOR.name, TENSOR.name)
-    return tuple({meaning: None for meaning in meanings if isinstance(meaning, Api) and meaning.name in tensors})
 
 
 def _with_what_was_seen(read: Meanings, seen: Meanings) -> Meanings:

@@ -63,7 +63,11 @@ class RuleUses:
         """A run cannot look into a `zip` without using it up, but it sees what the `zip` is made of."""
         parts = node.args if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "zip" else []
         was_empty = any(_EMPTY in self._resolver.seen.get(part, ()) for part in parts)
-        return (_EMPTY,) if was_empty else self._resolver.of(node, place)
+        if was_empty:
+            return (_EMPTY,)
+        # A list that starts empty has usually been filled since.
+        is_as_written = isinstance(node, ast.List) or node in self._resolver.seen
+        return tuple(None if one == _EMPTY and not is_as_written else one for one in self._resolver.of(node, place))
 
     def of_read(self, use: Use, name: Api) -> Iterator[RuleUse]:
         for found in self._uses("reads", names_of(name), use, dict):
@@ -96,7 +100,7 @@ class RuleUses:
         return lambda: {"value": self._resolver.of(use.what, use.place)}
 
     def _members(self, instance: Meaning, member: str) -> tuple[str, ...]:
-        return tuple(f"{kind}.{member}" for kind in self._resolver.kinds(instance))
+        return tuple(f"{kind}.{member}" for kind in self._resolver.classes.kinds(instance))
 
     def _method_names(self, function: Scope) -> tuple[str, ...]:
         holder = function.parent
@@ -109,7 +113,7 @@ class RuleUses:
                 continue
             if trigger.has_other_variables_elsewhere and not self._has_other_variables(use):
                 continue
-            found = triggers.match(trigger, arguments() if trigger.given else {}, self._resolver.kinds)
+            found = triggers.match(trigger, arguments() if trigger.given else {}, self._resolver.classes.kinds)
             if found and (found.is_sure or rule.section.doubt):
                 yield RuleUse(
                     place=use.place,

@@ -87,6 +87,10 @@ class Scope:
         return str(getattr(self.node, "name", ""))
 
     @property
+    def decorators(self) -> set[str]:
+        return {ast.unparse(node).rpartition(".")[2] for node in getattr(self.node, "decorator_list", ())}
+
+    @property
     def top(self) -> "Scope":
         return self.parent.top if self.parent else self
 

@@ -197,10 +197,14 @@ class Project:
         for assignment in reader.assignments:
             target, place = assignment.target, assignment.place
             for holder in self.resolver.of(target.value, place):
-                bases = self.resolver.ancestry(holder.scope) if isinstance(holder, Own) and holder.is_instance else ()
+                bases = (
+                    self.resolver.classes.ancestry(holder.scope)
+                    if isinstance(holder, Own) and holder.is_instance
+                    else ()
+                )
                 if any(isinstance(base, Own) and target.attr in base.scope.bindings for base in bases):
                     continue
-                for api in self.resolver.api_classes(holder)[:1]:
+                for api in self.resolver.classes.api_classes(holder)[:1]:
                     yield MemberUse(
                         place=place,
                         line=target.lineno,
@@ -231,7 +235,7 @@ class Project:
             meanings = tuple(meaning for meaning in meanings if not isinstance(meaning, Api) or meaning.is_instance)
         # A class of the project's fails where it names its base.
         for scope in [meaning.scope for meaning in meanings if isinstance(meaning, Own) and meaning.scope.is_class]:
-            meanings += resolver.ancestry(scope)
+            meanings += resolver.classes.ancestry(scope)
         return tuple(meaning.name for meaning in meanings if isinstance(meaning, Api) and "." in meaning.name)
 
 

@@ -22,7 +22,8 @@ def steps():
     got = yield(1).real
     yield from[got]
 é = "ü".join(str(x)for x in[1,2]if x)
-with (contextlib.nullcontext)(3) as three, contextlib.nullcontext(): result = [é, f"{three!r:>{three}}", Child().f(*é[1:])]
+with (contextlib.nullcontext)(3) as three, contextlib.nullcontext():
+    result = [é, f"{three!r:>{three}}", Child().f(*é[1:])]
 result += [(n := 4), *steps(), (lambda a=abs(-1): a)(), \\
     not[n].count(4)]
 match result:

@@ -53,8 +53,8 @@ def test_each_example_sets_its_rule_off_and_no_advice_sets_anything_off(real_use
         moves.setdefault((start, holding[-1]), []).append(rule.name)
     for (start, keras), names in moves.items():
         folder = f"{start}-{keras}"
-        for name, case in ((name, case) for name in names for case in SCENARIOS[name].cases):
-            real_user.write(f"{folder}/{name}_{case.variant}.py", code_of(case))
+        for case in (case for name in names for case in SCENARIOS[name].cases):
+            real_user.write(f"{folder}/{case.scenario}_{case.variant}.py", code_of(case))
         found = tb.upgrade(folder, from_=start, to="2.16", static=True, with_=[f"keras=={keras}"]).findings
         assert {(f"{name}_example.py", name) for name in names} <= {(one.file, one.rule) for one in found}
         assert [(one.file, one.detail) for one in found if one.breaks and "workaround" in one.file] == []

@@ -7,9 +7,9 @@ from pathlib import Path
 from harness.commands.common.references import with_reference
 from harness.commands.common.workbench import Workbench
 from harness.commands.upgrade.answer import Upgrade
+from harness.commands.upgrade.dating import first_failing, undated
 from harness.commands.upgrade.findings import Finding, worst_first
 from harness.commands.upgrade.reading import StaticCheck
-from harness.commands.upgrade.running import first_failing, undated
 from harness.commands.upgrade.sides import Sides
 from harness.envs.project_pins import specifiers
 from harness.measure.one_package import with_requirements

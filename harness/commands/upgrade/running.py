@@ -1,67 +1,31 @@
 """Runs the project's tests on both releases, and matches each failure to what reading the code foresaw."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from harness.atlas import two_kerases
-from harness.atlas.entries import PackageVersion
 from harness.commands.common.workbench import Workbench
 from harness.commands.compare.changes import changes_of_tests
 from harness.commands.compare.unchecked import unchecked
 from harness.commands.upgrade.answer import RequirementChange, TriedSwitch, Upgrade
+from harness.commands.upgrade.dating import WHOLE, first_failing, package_behind, result_of, undated
 from harness.commands.upgrade.findings import Finding, UncheckedCode, worst_first
 from harness.commands.upgrade.foreseeing import Foreseen
 from harness.commands.upgrade.observing import Divergence, divergences
 from harness.commands.upgrade.reading import StaticCheck, requirement_finding
-from harness.commands.upgrade.sides import Sides
 from harness.judge import suites
 from harness.judge.criteria import Criteria
 from harness.judge.exceptions import ending_of, users_frames
-from harness.measure.one_package import PackageSearch, with_requirements
 from harness.measure.switches import Switch, switched, switches_for
 from harness.measure.trial import Trial, TrialResult, tests_in
 from harness.model import Observation, Outcome
-from harness.scan.move import path_between
 from harness.search.bisection import CONFIRMING_RUNS
-from harness.search.boundary import Boundary, Side
-from harness.search.narrowing import narrow
 from harness.targets.case_secrets import shown_words
 from harness.text import shorten
 
 # Each is a run of the whole suite.
 _MAX_STOPS_TRIED = 3
-# Stands for a command that is no suite.
-_WHOLE = "(the command)"
-
-
-def _observed(result: TrialResult, test: str) -> Observation:
-    return (result if test == _WHOLE else result.only(test)).observation
-
-
-def first_failing(
-    bench: Workbench, sides: Sides, trial_on: Callable[[str], Trial], test: str = _WHOLE
-) -> Boundary[str]:
-    """Finds the first release on the way that fails as the new side does. Any other failure is no verdict."""
-    if sides.before == sides.after:
-        return Boundary("changed", sides.before, sides.after)
-    last = _observed(bench.measurer.measure_one(trial_on(sides.after)), test)
-
-    def side(release: str) -> Side:
-        seen = _observed(bench.measurer.measure_one(trial_on(release)), test)
-        # Keras rewords its errors from version to version, so the same statement is enough.
-        is_alike = seen.outcome.is_bad and (
-            suites.reason(seen) == suites.reason(last) or seen.trail == last.trail != ()
-        )
-        return "before" if seen.outcome is Outcome.PASS else "after" if is_alike else None
-
-    return narrow(path_between(bench.catalogue.installable, sides.before, sides.after), side)
-
-
-def undated(bench: Workbench, sides: Sides) -> Boundary[str]:
-    """Returns the whole move as the place where a failure began."""
-    between = path_between(bench.catalogue.installable, sides.before, sides.after)[1:-1]
-    return Boundary("changed", sides.before, sides.after, gap=tuple(between))
 
 
 @dataclass(frozen=True)
@@ -110,17 +74,17 @@ class RunningCheck:
 
     def _unchecked(self, before: TrialResult, after: TrialResult) -> Iterator[UncheckedCode]:
         reasons = [(item.test, item.reason) for item in unchecked(Criteria(), before, after)]
-        for test in tests_in([before, after]) or [_WHOLE]:
-            if (_observed(before, test).outcome, _observed(after, test).outcome) == (Outcome.PASS, Outcome.FLAKY):
-                reasons.append((test, f"on {after.trial.release}, {_observed(after, test).detail}"))
+        for test in tests_in([before, after]) or [WHOLE]:
+            if (result_of(before, test).outcome, result_of(after, test).outcome) == (Outcome.PASS, Outcome.FLAKY):
+                reasons.append((test, f"on {after.trial.release}, {result_of(after, test).detail}"))
         for test, reason in reasons:
             yield UncheckedCode(self._file_of(test), None, f"{test}: {reason}" if test else reason)
 
     def _broken(self, before: TrialResult, after: TrialResult) -> list[str]:
         """Returns the tests that pass before and fail after. A flaky test is not the upgrade's doing."""
-        tests = tests_in([before, after]) or [_WHOLE]
-        passed = (test for test in tests if _observed(before, test).outcome is Outcome.PASS)
-        outcomes = {test: _observed(after, test).outcome for test in passed}
+        tests = tests_in([before, after]) or [WHOLE]
+        passed = (test for test in tests if result_of(before, test).outcome is Outcome.PASS)
+        outcomes = {test: result_of(after, test).outcome for test in passed}
         return [test for test, outcome in outcomes.items() if outcome.is_bad and outcome is not Outcome.FLAKY]
 
     def _joined(self, after: TrialResult, broken: Sequence[str]) -> tuple[dict[Finding, list[str]], list[Finding]]:
@@ -129,14 +93,14 @@ class RunningCheck:
         causes: dict[str, dict[tuple[str, int | None], list[str]]] = {}
         facts = after.records[-1].observation.facts
         for test in broken:
-            seen, frames = _observed(after, test), users_frames(facts, test)
+            seen, frames = result_of(after, test), users_frames(facts, test)
             if foreseen := _explanation(self.reading.foresight.foreseen, frames, seen):
                 explained.setdefault(foreseen, []).append(test)
             else:
                 place = frames[-1] if frames else (self._file_of(test), None)
                 causes.setdefault(suites.reason(seen), {}).setdefault(place, []).append(test)
         unexplained = (test for places in causes.values() for tests in places.values() for test in tests)
-        parted = self._divergences([test for test in unexplained if _observed(after, test).outcome is Outcome.WRONG])
+        parted = self._divergences([test for test in unexplained if result_of(after, test).outcome is Outcome.WRONG])
         return explained, [finding for cause in causes.items() for finding in self._failures(after, *cause, parted)]
 
     def _divergences(self, tests: Sequence[str]) -> dict[str, Divergence]:
@@ -145,8 +109,8 @@ class RunningCheck:
             return {}
         self.bench.progress.say("Looking for the first value that differs.")
         ends = [self.reading.sides.start(self.trial), self._on(self.reading.sides.after)]
-        found = divergences(self.bench, self.reading.modules, ends, [test for test in tests if test != _WHOLE])
-        return {test or _WHOLE: divergence for test, divergence in found.items()}
+        found = divergences(self.bench, self.reading.modules, ends, [test for test in tests if test != WHOLE])
+        return {test or WHOLE: divergence for test, divergence in found.items()}
 
     def _file_of(self, test: str) -> str:
         case = self.trial.case
@@ -162,12 +126,12 @@ class RunningCheck:
         lead = next(iter(places.values()))[0]
         sides = self.reading.sides
         edge = first_failing(self.bench, sides, self._on, lead) if self.dates else undated(self.bench, sides)
-        package = self._package_behind(lead) if self.dates else None
+        package = package_behind(self.bench, sides, self.trial, lead) if self.dates else None
         advice = f"It passes with {package.package}<{package.version}." if package else ""
         if ending_of(after.records[-1].observation.facts, lead).get("raised", {}).get("mixes_kerases"):
             advice = f"{two_kerases.EXPLANATION} {two_kerases.ADVICE}"
         for (file, line), tests in places.items():
-            seen = _observed(after, tests[0])
+            seen = result_of(after, tests[0])
             finding = Finding(
                 file=file,
                 line=line,
@@ -178,7 +142,7 @@ class RunningCheck:
                 advice=advice,
                 basis="measured",
                 detail=seen.detail,
-                tests=tuple(test for test in tests if test != _WHOLE)
+                tests=tuple(test for test in tests if test != WHOLE)
                 or (" ".join(shown_words(self.trial.case.command)),),
                 cause=cause,
             )
@@ -188,21 +152,6 @@ class RunningCheck:
                     finding, file=first.module.name, line=first.node.lineno, advice=f"{where} {advice}".strip()
                 )
             yield finding
-
-    def _package_behind(self, test: str) -> PackageVersion | None:
-        """Returns the newer dependency that breaks a test, if the test passes with those of the release's own day."""
-        sides, measurer = self.reading.sides, self.bench.measurer
-        now, then = self._on(sides.after), sides.on_its_day(self.trial, sides.after)
-
-        def fails_with(requirements: Sequence[str]) -> bool | None:
-            outcome = _observed(measurer.measure_one(with_requirements(then, requirements)), test).outcome
-            return outcome.is_bad if outcome.is_verdict else None
-
-        if measurer.cannot_install(then) or self.bench.packages(then) == self.bench.packages(now):
-            return None
-        if fails_with([]) is not False:
-            return None
-        return PackageSearch(self.bench.packages, then, fails_with).package_from(now)
 
     def _switches(
         self, before: TrialResult, after: TrialResult, broken: Sequence[str], findings: Sequence[Finding]
@@ -219,14 +168,14 @@ class RunningCheck:
         for switch in switches_for(after.trial.release):
             if switch.requirements or is_open:
                 yield (tried := self._switch(switch, before, after, broken))
-                is_open = is_open and any(test in unforeseen or test == _WHOLE for test in tried.leaves)
+                is_open = is_open and any(test in unforeseen or test == WHOLE for test in tried.leaves)
 
     def _switch(self, switch: Switch, before: TrialResult, after: TrialResult, broken: Sequence[str]) -> TriedSwitch:
         result = self.bench.measurer.measure_one(switched(self._on(after.trial.release), switch))
         if not result.outcome.is_verdict:
             return TriedSwitch(switch, (), tuple(broken), (), result.observation.in_words)
-        mends = tuple(test for test in broken if _observed(result, test).outcome is Outcome.PASS)
-        harmed = (test for test in self._broken(before, result) if _observed(after, test).outcome is Outcome.PASS)
+        mends = tuple(test for test in broken if result_of(result, test).outcome is Outcome.PASS)
+        harmed = (test for test in self._broken(before, result) if result_of(after, test).outcome is Outcome.PASS)
         return TriedSwitch(switch, mends, tuple(test for test in broken if test not in mends), tuple(harmed))
 
     def _with_a_stop(self, answer: Upgrade, before: TrialResult) -> Upgrade:
