@@ -23,7 +23,7 @@ def of_file(filename: str) -> str:
     if is_installed:
         # `google` only holds other packages, such as protobuf.
         parts = inside.split(os.sep)
-        return parts[1 if parts[0] == "google" else 0].partition(".")[0]
+        return parts[1 if parts[0] == "google" and len(parts) > 1 else 0].partition(".")[0]
     is_pythons = filename.startswith("<") or path.startswith((_STANDARD_LIBRARY + os.sep, sys.prefix + os.sep))
     return PYTHON if is_pythons else USER
 
