@@ -1,6 +1,6 @@
 """Rewrites a project's modules so that a run reports the values of chosen expressions. Every line keeps its number.
 
-An expression `x` becomes `(report(7, (x)))`, which gives `x` back. No call is made on the project's behalf, so stack
+An expression `x` becomes `(reporters[7]([(x)]))`, which gives `x` back. No call is made on the project's behalf, so stack
 frames and `super()` are as they were. AutoGraph converts the rewritten source, so traced code reports too.
 """
 
@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from harness.scan import rule_files
-from harness.scan.meanings import Api, Foreign, Own, is_certain
+from harness.scan.meanings import UNKNOWN, Api, Foreign, Own, Plain, is_certain
 from harness.scan.scopes import Imported, Scope
 from harness.scan.sources import Module
 from harness.scan.uses import Project, links_of
@@ -34,7 +34,9 @@ def for_types(project: Project) -> Iterator[Site]:
         if isinstance(node, Imported) or all(isinstance(one, Foreign) and one.name for one in meanings):
             continue
         if isinstance(node, ast.Call):
-            if not all(isinstance(one, Own) and not one.is_instance for one in meanings):
+            receivers = resolver.of(node.func.value, use.place) if isinstance(node.func, ast.Attribute) else UNKNOWN
+            is_own = all(isinstance(one, Own) and not one.is_instance for one in meanings)
+            if not (is_own or all(isinstance(one, Plain) for one in receivers)):
                 yield from ((module, part) for part in (node.func, *node.args, *(word.value for word in node.keywords)))
             continue
         if any(isinstance(meaning, Api) for meaning in meanings):
@@ -134,8 +136,8 @@ def _wrapped(text: str, nodes: Sequence[ast.expr], first_number: int) -> str:
     closing: dict[int, bytes] = {}
     for number, node in enumerate(nodes, first_number):
         start, end = starts[node.lineno] + node.col_offset, starts[node.end_lineno or 0] + (node.end_col_offset or 0)
-        opening[start] = opening.get(start, b"") + f"({REPORT}({number}, (".encode()
-        closing[end] = closing.get(end, b"") + b")))"
+        opening[start] = opening.get(start, b"") + f"({REPORT}[{number}]([(".encode()
+        closing[end] = closing.get(end, b"") + b")]))"
     return _with_insertions(source, opening, closing).decode()
 
 

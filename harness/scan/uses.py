@@ -53,10 +53,10 @@ class Project:
                     self._note_reference(meaning.scope, use)
 
     def _note_reference(self, target: Scope, use: Use) -> None:
-        """Notes that a use leads into a function or a module. Importing a function only loads its module."""
+        """Notes that a use leads into a function, a class or a module. Importing a function only loads its module."""
         if isinstance(use.what, Imported):
             target = target.top
-        elif target.parent is None or target.is_class or target.parent.is_class:
+        elif target.parent is None or target.parent.is_class:
             return
         if target not in use.place.scope.outwards():
             self._referrers[target].append(use)
@@ -80,7 +80,9 @@ class Project:
 
     def reach(self, place: Place) -> Reach:
         """Returns whether code runs on the new side, by its own guards and by those of all that leads to it."""
-        return min(self.resolver.guards.reach(place), *map(self._reach_of, place.scope.outwards()))
+        # A class's own body runs whether or not the class is used.
+        scopes = (scope for scope in place.scope.outwards() if not (scope is place.scope and scope.is_class))
+        return min(self.resolver.guards.reach(place), *map(self._reach_of, scopes))
 
     def _reach_of(self, scope: Scope) -> Reach:
         if scope not in self._reaches:

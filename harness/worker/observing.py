@@ -6,6 +6,7 @@ A value is only looked at through its class, so that no `__getattr__` or propert
 from __future__ import annotations
 
 import builtins
+import itertools
 import json
 import os
 import pathlib
@@ -22,63 +23,71 @@ REPORT = "__tensorbisect_report__"
 FILE = "observed.jsonl"
 # After this many values, an expression reports only one of a new type.
 _DESCRIBED = 40
+# After this many, it reports nothing more.
+_MAX_VISITS = 20_000
 _MAX_ITEMS = 30
 _MAX_DEPTH = 3
 _MAX_TEXT = 200
 _MAX_ELEMENTS = 10**6
 _NAMED = (type, types.ModuleType)
+# Tests often replace these.
+_write, _as_json = os.write, json.dumps
 
 
-def _install(folder: str, reporter: Callable[[Callable[[object], None]], Callable[[int, Any], Any]]) -> None:
-    file = os.open(os.path.join(folder, FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    write, as_json = os.write, json.dumps
-    written: set[str] = set()
+class _Reporters(dict):  # type: ignore[type-arg]
+    """By an expression's number, the function that is given its value, in a list of one, and returns the value."""
 
-    def emit(record: object) -> None:
-        line = as_json(record)
-        if line not in written:
-            written.add(line)
-            write(file, f"{line}\n".encode())
+    def __init__(self, folder: str, record: Callable[[_Reporters, int, Any], None]) -> None:
+        super().__init__()
+        self._file = os.open(os.path.join(folder, FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        self._record = record
+        self._written: set[str] = set()
 
-    report = reporter(emit)
-    # AutoGraph calls a function that has this as it is.
-    vars(report)["autograph_info__"] = None
-    setattr(builtins, REPORT, report)
+    def __missing__(self, site: int) -> Callable[[list[Any]], Any]:
+        visits = itertools.count()
+
+        def report(holder: list[Any]) -> Any:
+            self._record(self, site, holder[0])
+            if next(visits) > _MAX_VISITS:
+                # The same result at the speed of C, so that a hot loop is not slowed for long.
+                self[site] = list.pop
+            return holder[0]
+
+        # AutoGraph calls a function that has this as it is.
+        vars(report)["autograph_info__"] = None
+        self[site] = report
+        return report
+
+    def emit(self, record: object) -> None:
+        line = _as_json(record)
+        if line not in self._written:
+            self._written.add(line)
+            _write(self._file, f"{line}\n".encode())
 
 
 def watch_types(folder: str) -> None:
-    def reporter(emit: Callable[[object], None]) -> Callable[[int, Any], Any]:
-        visits: dict[tuple[int, int], int] = {}
+    counts: dict[tuple[int, int], int] = {}
 
-        def report(site: int, value: Any) -> Any:
-            kind = type(value)
-            key = site, id(value if issubclass(kind, _NAMED) else kind)
-            count = visits.get(key, 0)
-            if count < _DESCRIBED:
-                visits[key] = count + 1
-                emit([site, _described(value, _MAX_DEPTH)])
-            return value
+    def record(reporters: _Reporters, site: int, value: Any) -> None:
+        kind = type(value)
+        key = site, id(value if issubclass(kind, _NAMED) else kind)
+        counts[key] = counts.get(key, 0) + 1
+        if counts[key] <= _DESCRIBED:
+            reporters.emit([site, _described(value, _MAX_DEPTH)])
 
-        return report
-
-    _install(folder, reporter)
+    setattr(builtins, REPORT, _Reporters(folder, record))
 
 
 def watch_numbers(folder: str) -> None:
-    def reporter(emit: Callable[[object], None]) -> Callable[[int, Any], Any]:
-        done: set[tuple[str, int]] = set()
+    done: set[tuple[str, int]] = set()
 
-        def report(site: int, value: Any) -> Any:
-            if (tests.current, site) not in done:
-                summary = _summary(value)
-                if summary:
-                    done.add((tests.current, site))
-                    emit([tests.current, site, summary])
-            return value
+    def record(reporters: _Reporters, site: int, value: Any) -> None:
+        summary = None if (tests.current, site) in done else _summary(value)
+        if summary:
+            done.add((tests.current, site))
+            reporters.emit([tests.current, site, summary])
 
-        return report
-
-    _install(folder, reporter)
+    setattr(builtins, REPORT, _Reporters(folder, record))
 
 
 def _described(value: Any, depth: int) -> SeenValue:

@@ -48,6 +48,7 @@ def test_only_the_branch_that_the_new_side_takes_is_checked(real_user, old):
         (f"if compare_versions(tf.__version__, wanted):\n    {GONE}", "unchecked"),
         (f"def uses(x):\n    return tf.__version__ > '2.1' and x.flag\nif uses(thing):\n    {GONE}", "breaks"),
         (f"OLD = True\nif keras.__version__ >= '3':\n    OLD = False\ndef f():\n    if OLD:\n        {GONE}", "sound"),
+        (f"class Old:\n    def f(self):\n        {GONE}\nif tf.__version__ < '2':\n    Old()", "sound"),
         (f"if config.version == 2:\n    {GONE}", "breaks"),
         (f"if sys.version_info < (3, 12):\n    {GONE}", "breaks"),
         (f"if hasattr(args, 'resume'):\n    {GONE}", "breaks"),

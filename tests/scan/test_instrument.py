@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.scan import instrument
+from harness.scan.observed import reports_in
 from harness.scan.sources import Module
 from harness.worker import observing
 from tests.support import ROOT
@@ -37,13 +38,21 @@ def every_expression(text, path=Path("odd.py")):
     return sites, files.get(str(path), text.encode()).decode()
 
 
-def test_wrapping_every_expression_changes_no_result(monkeypatch):
-    reported = set()
-    monkeypatch.setattr(builtins, observing.REPORT, lambda site, value: (reported.add(site), value)[1], raising=False)
+def test_wrapping_every_expression_changes_no_result(monkeypatch, tmp_path):
+    monkeypatch.setattr(builtins, observing.REPORT, None, raising=False)
+    observing.watch_types(tmp_path)
     sites, text = every_expression(ODD)
     plain, watched = {}, {}
     exec(ODD, plain), exec(text, watched)
+    reported = {site for site, _ in reports_in((tmp_path / observing.FILE).read_bytes())}
     assert watched["result"] == plain["result"] and reported == set(range(len(sites)))
+
+
+def test_a_hot_loop_stops_reporting_and_keeps_its_result(monkeypatch, tmp_path):
+    monkeypatch.setattr(builtins, observing.REPORT, None, raising=False)
+    observing.watch_types(tmp_path)
+    exec(every_expression("total = sum(abs(number) for number in range(30_000))")[1], names := {})
+    assert names["total"] == sum(range(30_000)) and list.pop in getattr(builtins, observing.REPORT).values()
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("harness/scan/*.py"))[:8], ids=lambda path: path.name)
