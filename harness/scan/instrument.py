@@ -1,6 +1,6 @@
 """Rewrites a project's modules so that a run reports the values of chosen expressions. Every line keeps its number.
 
-An expression `x` becomes `(reporters[7]([(x)]))`, which gives `x` back. No call is made on the project's behalf, so stack
+An expression `x` becomes `(reporters[7]([(x)]))`, which gives `x` back. No call is made for the project, so stack
 frames and `super()` are as they were. AutoGraph converts the rewritten source, so traced code reports too.
 """
 
