@@ -12,8 +12,19 @@ import time
 from pathlib import Path
 
 from source_packages import unpacked
-from upgrade_accuracy import PACKAGES
 
+PACKAGES = {
+    "deepctr": "0.9.3",
+    "keras-adabound": "0.6.0",
+    "keras-lmu": "0.6.0",
+    "keras-self-attention": "0.51.0",
+    "keras-tcn": "3.5.0",
+    "keras-transformer": "0.40.0",
+    "keras-tuner": "1.3.5",
+    "larq": "0.13.3",
+    "qkeras": "0.9.0",
+    "spektral": "1.3.1",
+}
 QUERIES = ("BatchNormalization", "AttributeError: module 'tensorflow' has no attribute 'estimator'", "2.16.1")
 
 
