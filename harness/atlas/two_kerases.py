@@ -18,6 +18,7 @@ _MESSAGES = (
     rf"The added layer must be an instance of class Layer.*{_KERAS_3}",
     rf"Could not interpret (optimizer|metric|loss function|loss) identifier: <({_KERAS_2}|{_KERAS_3})",
     rf"Data of type <class '{_KERAS_3}backend\.common\.keras_tensor\.KerasTensor'> is not allowed",
+    rf"to return a valid Keras Model instance\. Received: <{_KERAS_2}",
     r"Inputs to a layer should be tensors\. Got '?<KerasTensor",
     r"`to_quantize` can only either be a (tf\.)?keras Sequential or Functional model",
     r"mixing objects of keras and tf_keras",

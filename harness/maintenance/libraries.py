@@ -19,7 +19,7 @@ from harness.maintenance.bench import SurveyBench, newest_python, survey_bench
 from harness.measure.one_package import with_requirements
 from harness.measure.switches import legacy_keras, switched
 from harness.measure.today import installed_on, today
-from harness.measure.trial import Trial
+from harness.measure.trial import Trial, TrialResult
 from harness.model import Observation, Outcome, digest, name_of
 from harness.releases.index import list_files
 from harness.releases.recipes import in_range
@@ -35,6 +35,7 @@ _LINES = ">=2.10"
 _MANY_VERSIONS = 60
 # The part of the installer's message that is worth showing in a table.
 _CONFLICT = re.compile(r"\S+ depends on .*?(?=, we can conclude)")
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
 @dataclass
@@ -57,7 +58,7 @@ class _Search:
     def note(self, version: str, seen: Observation) -> None:
         reason = _CONFLICT.search(seen.detail) if seen.outcome is Outcome.UNSUPPORTED else None
         detail = reason[0] if reason else seen.detail
-        detail = shorten(one_line(detail), surveyed.MAX_DETAIL)
+        detail = shorten(one_line(_ADDRESS.sub("", detail)), surveyed.MAX_DETAIL)
         is_unusable = seen.outcome is Outcome.UNSUPPORTED or ending_of(seen.facts).get("raised", {}).get("importing")
         self.attempts[version] = Attempt(version, seen.outcome.value, detail, bool(is_unusable))
 
@@ -102,6 +103,14 @@ def _search(bench: SurveyBench, case: Case, release: str, is_legacy: bool, known
     return _Search(trial, pairing, to_try, [by_default, *of_its_day], earlier)
 
 
+def _with_the_usual_build(bench: SurveyBench, result: TrialResult) -> Observation:
+    """Tries again with `tensorflow` where a library's compiled operations do not load in `tensorflow-cpu`."""
+    raised, trial = ending_of(result.observation.facts).get("raised", {}), result.trial
+    if not (trial.swap and raised.get("importing") and raised.get("type") == "NotFoundError"):
+        return result.observation
+    return bench.measurer.measure_one(replace(trial, swap=replace(trial.swap, distribution="tensorflow"))).observation
+
+
 def _run(bench: SurveyBench, searches: Sequence[_Search]) -> None:
     """Runs the searches side by side, a version of each at a time."""
     while wanted := [(search, version) for search in searches if (version := search.next_version())]:
@@ -109,7 +118,7 @@ def _run(bench: SurveyBench, searches: Sequence[_Search]) -> None:
             with_requirements(search.trial, [f"{search.pairing.library}=={version}"]) for search, version in wanted
         ]
         for (search, version), result in zip(wanted, bench.measurer.measure(trials), strict=True):
-            search.note(version, result.observation)
+            search.note(version, _with_the_usual_build(bench, result))
 
 
 def survey(words: Sequence[str]) -> None:

@@ -100,3 +100,33 @@ def test_a_misspelt_name_gets_near_ones():
 def test_known_says_when_nothing_is_published_for_this_platform(user, monkeypatch):
     monkeypatch.setattr(system, "this_platform", lambda: "macos-arm64")
     assert "Nothing is published for macos-arm64" in user("known", "2.16.1").out
+
+
+def test_a_library_gives_what_works_with_a_release():
+    answer = tb.known("2.19", "tensorflow_probability")
+    assert answer.pins[:2] == ("tensorflow-probability==0.25.0", "tf-keras~=2.19.0")
+    assert answer.libraries[0].needs_legacy_keras and "tf_keras" in answer.libraries[0].error
+
+
+def test_a_librarys_error_is_traced_to_it():
+    pasted = "tensorflow_addons/utils/types.py\nModuleNotFoundError: No module named 'keras.src.engine'"
+    assert {row.library for row in tb.known(pasted).libraries} == {"tensorflow-addons"}
+
+
+def test_an_error_from_two_kerases_is_explained():
+    answer = tb.known(
+        "ValueError: Only instances of `keras.Layer` can be added to a Sequential model. "
+        "Received: <tensorflow_hub.keras_layer.KerasLayer object at 0x7ff7b8c04050>"
+    )
+    assert answer.mixes_kerases and "TF_USE_LEGACY_KERAS=1" in str(answer)
+
+
+def test_an_argument_that_keras_took_back_is_pinned_by_keras():
+    (pin,) = tb.known("ValueError: Unrecognized keyword arguments passed to BatchNormalization: {'renorm': True}").pins
+    assert pin.startswith("keras>=3.")
+
+
+def test_what_a_newer_keras_mends_is_told_from_what_it_cannot():
+    shown = {one.scenario: one for one in tb.known("2.19.1").scenarios}
+    assert shown["keras_metric_mask"].fixed_by == tb.PackageVersion("keras", "3.12.0")
+    assert (shown["conv2d_rank_abort"].fixed_by, shown["conv2d_rank_abort"].today) == (None, "affected")
