@@ -148,6 +148,8 @@ class TodaysResults(ByRelease):
     results: list[Result] = field(default_factory=list)
     # By release: a package other than Keras that mends it alone, and its first version that does.
     mended_by: dict[str, PackageVersion] = field(default_factory=dict)
+    # By release: a Keras that makes it fail there, though it passes with that Keras on the newest TensorFlow.
+    broken_by: dict[str, PackageVersion] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

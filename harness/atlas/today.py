@@ -1,5 +1,6 @@
 """Says what becomes of the atlas's problems in today's install of a release, and which package makes the difference."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,6 +8,24 @@ from harness.atlas.by_release import Problem
 from harness.atlas.entries import Atlas, Entry, Install, PackageVersion, Status, VariantEntry
 from harness.releases.locks import locked_version
 from harness.search.tree import line_of
+from harness.text import counted
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """A version of a package with which scenarios fail on one release, and not on later ones."""
+
+    avoid: PackageVersion
+    scenarios: tuple[str, ...]
+    error: str
+
+    @property
+    def requirement(self) -> str:
+        return f"{self.avoid.package}<{self.avoid.version}"
+
+    def __str__(self) -> str:
+        failing = counted(len(self.scenarios), "scenario")
+        return f"But {self.avoid} does not fit this release: with it, {failing} fail for another reason ({self.error})."
 
 
 @dataclass(frozen=True)
@@ -67,6 +86,16 @@ class TodaysInstall:
             affected = (variant for variant in entry.failures if self._variant_status(variant) == "affected")
             if not self._affected_on_its_day(entry) and (variant := next(affected, None)):
                 yield Problem(entry, variant, self.measured_on)
+
+    def to_avoid(self, entries: list[Entry]) -> Misfit | None:
+        """Returns the Keras that an install gets, if it does not fit this release."""
+        failures = ((entry, variant.today) for entry in entries for variant in entry.failures)
+        broken = [(entry.name, today) for entry, today in failures if self.measured_on in today.broken_by]
+        if not broken:
+            return None
+        errors = Counter(today.by_release[self.measured_on].detail for _, today in broken)
+        names = tuple(dict.fromkeys(name for name, _ in broken))
+        return Misfit(broken[0][1].broken_by[self.measured_on], names, errors.most_common(1)[0][0])
 
     def remedy(self, entry: Entry) -> str:
         """Returns what mends the scenario without another TensorFlow, in words. Empty if nothing was seen to."""

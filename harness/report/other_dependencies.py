@@ -7,7 +7,7 @@ from itertools import pairwise
 from packaging.version import Version
 
 from harness.atlas import surveyed
-from harness.atlas.entries import KerasHistory, Result, Status, TodaysResults, VariantEntry
+from harness.atlas.entries import KerasHistory, PackageVersion, Result, Status, TodaysResults, VariantEntry
 from harness.atlas.surveyed import KerasSurvey, LibrarySurvey, TodaysSurvey
 from harness.releases.locks import locked_version
 from harness.releases.recipes import in_range
@@ -41,10 +41,21 @@ class Surveys:
     def added_to(self, variant: VariantEntry, case_id: str) -> VariantEntry:
         variant = replace(variant, today=self.today.cases.get(case_id, TodaysResults()))
         keras = self.keras.cases.get(case_id)
-        runs = list(self._with_keras_3(variant))
-        if not (keras and (keras := _without_the_hosts_own_changes(keras, runs)).decides):
+        if not keras:
             return variant
+        runs = list(self._with_keras_3(variant))
+        on_the_host, keras = keras, _without_the_hosts_own_changes(keras, runs, variant.today)
+        broken_by = {
+            release: PackageVersion("keras", install.keras)
+            for release, install in self.today.installs.items()
+            if keras.status(install.keras) == "unaffected" != on_the_host.status(install.keras)
+            and variant.today.status(release) == on_the_host.status(install.keras)
+        }
+        variant = replace(variant, today=replace(variant.today, broken_by=broken_by))
         differing = {run.release for run in runs if keras.inferred_status(run.keras) not in (run.status, "no_verdict")}
+        # Where most releases do otherwise, it is TensorFlow that decides.
+        if not keras.decides or 2 * len(differing) > len({run.release for run in runs}):
+            return variant
         affected = as_ranges(keras.judged, keras.releases("affected"))
         return replace(variant, keras=replace(keras, affected=affected, exceptions=sorted(differing, key=Version)))
 
@@ -57,8 +68,8 @@ class Surveys:
             yield _Run(release, self.today.installs[release].keras, variant.today.by_release[release])
 
 
-def _without_the_hosts_own_changes(keras: KerasHistory, runs: Sequence[_Run]) -> KerasHistory:
-    """Undoes a change that a Keras release shows on the survey's TensorFlow, and not on the newest one that has it.
+def _without_the_hosts_own_changes(keras: KerasHistory, runs: Sequence[_Run], today: TodaysResults) -> KerasHistory:
+    """Undoes a failure that a Keras release has on the survey's TensorFlow, and not on the newest one that has it.
 
     The survey's TensorFlow needs NumPy 1, with which Keras 3.16.0 cannot save a model. That is another problem than
     the scenario's, and it still shows in the results of today's installs.
@@ -66,12 +77,8 @@ def _without_the_hosts_own_changes(keras: KerasHistory, runs: Sequence[_Run]) ->
     results = dict(keras.by_release)
     newest = {run.keras: run for run in sorted(runs, key=lambda run: Version(run.release))}
     for before, version in pairwise(keras.by_release):
-        is_worse = results[version].status not in (results[before].status, "unaffected")
-        if (
-            is_worse
-            and in_range(version, ">=3.16")
-            and version in newest
-            and newest[version].status == results[before].status
-        ):
-            results[version] = newest[version].result
+        if in_range(version, ">=3.16") and version in newest and results[version].status != "unaffected":
+            is_the_fix = PackageVersion("keras", version) in today.mended_by.values()
+            if is_the_fix or newest[version].status == results[before].status:
+                results[version] = newest[version].result
     return replace(keras, results=surveyed.grouped(results))

@@ -130,3 +130,9 @@ def test_what_a_newer_keras_mends_is_told_from_what_it_cannot():
     shown = {one.scenario: one for one in tb.known("2.19.1").scenarios}
     assert shown["keras_metric_mask"].fixed_by == tb.PackageVersion("keras", "3.12.0")
     assert (shown["conv2d_rank_abort"].fixed_by, shown["conv2d_rank_abort"].today) == (None, "affected")
+
+
+def test_a_keras_that_does_not_fit_the_release_is_not_advised():
+    answer = tb.known("2.17.1")
+    assert "keras>=3.15.0,<3.16.0" in answer.pins and "keras_file" in answer.today.misfit.scenarios
+    assert tb.known("2.19.1").today.misfit is None

@@ -86,3 +86,10 @@ def test_mixing_the_two_kerases_is_explained(real_user):
     """
     run = real_user.json("run", real_user.script(code), "--tf", "2.19.1", "--with", "tf-keras~=2.19.0", status=None)
     assert "mixing objects of keras and tf_keras" in run.json["runs"][0]["detail"]
+
+
+def test_a_keras_that_cannot_save_on_the_release_fails_the_gate(user):
+    code = IMPORTS_TF + "tf.keras.Sequential().save('a.keras')"
+    (found,) = read(user, code, "2.17", with_=["keras==3.16.0"]).findings
+    assert (found.breaks, found.advice) == (True, "Pin keras<3.16.0.")
+    assert read(user, code, "2.17", with_=["keras<3.16"]).findings == read(user, code, "2.19").findings == ()

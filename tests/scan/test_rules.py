@@ -52,10 +52,10 @@ def test_each_example_sets_its_rule_off_and_no_advice_sets_anything_off(real_use
         start = "2.15" if holding[0].startswith("3") else "2.8"
         moves.setdefault((start, holding[-1]), []).append(rule.name)
     for (start, keras), names in moves.items():
-        folder = f"{start}-{keras}"
+        folder, to = f"{start}-{keras}", "2.22" if keras == NEWEST_KERAS else "2.16"
         for case in (case for name in names for case in SCENARIOS[name].cases):
             real_user.write(f"{folder}/{case.scenario}_{case.variant}.py", code_of(case))
-        found = tb.upgrade(folder, from_=start, to="2.16", static=True, with_=[f"keras=={keras}"]).findings
+        found = tb.upgrade(folder, from_=start, to=to, static=True, with_=[f"keras=={keras}"]).findings
         assert {(f"{name}_example.py", name) for name in names} <= {(one.file, one.rule) for one in found}
         assert [(one.file, one.detail) for one in found if one.breaks and "workaround" in one.file] == []
 
@@ -64,7 +64,7 @@ def test_a_rule_holds_only_for_the_keras_that_was_measured_to_have_it(real_user)
     real_user.script("tf.keras.callbacks.ModelCheckpoint('best.h5')")
     asked = {"from_": "2.15", "to": "2.16", "static": True}
     assert [one.rule for one in tb.upgrade(**asked, as_of="release").findings] == ["checkpoint_refuses_h5"]
-    assert tb.upgrade(**asked).findings == ()
+    assert tb.upgrade(**asked, with_=["keras==3.8.0"]).findings == ()
 
 
 def test_the_known_misses_are_found_and_the_sound_code_passes_the_gate(real_user):

@@ -11,6 +11,7 @@ from harness.atlas.api_history import ApiHistory
 from harness.atlas.by_release import KINDS
 from harness.atlas.entries import Function, PackageCause, PackageVersion, Status, spelled
 from harness.atlas.lookup import is_an_error
+from harness.atlas.today import Misfit
 from harness.commands.common.answer import Answer
 from harness.commands.known.libraries import KnownLibrary, about_libraries
 from harness.document import Paragraph, Table
@@ -71,6 +72,7 @@ class KnownInstall:
     keras_of_its_day: str
     # The patch of the same line that was run with these.
     measured_on: str
+    misfit: Misfit | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,11 +168,13 @@ class Known(Answer):
     def _about_today(self, install: KnownInstall) -> Iterator[Paragraph]:
         mended = [known for known in self.scenarios if known.today == "unaffected"]
         brought = [known for known in self.scenarios if known.is_only_today]
+        upgrades = upgrades_for(mended, install.misfit)
         gets = f"An install now gets Keras {install.keras} and NumPy {install.numpy}, on Python {install.python}"
         yield [
             f"{gets}. That mends {len(mended) or 'none'} of them, and brings {len(brought) or 'no'} more.",
             f"This is inferred from {install.measured_on}." if install.measured_on != self.release else "",
-            f"In an older install: pip install {shlex.join(upgrades)}" if (upgrades := upgrades_for(mended)) else "",
+            str(install.misfit or ""),
+            f"Best for this release: pip install {shlex.join(upgrades)}" if upgrades else "",
         ]
         if mended:
             rows = [
@@ -202,10 +206,14 @@ class Known(Answer):
             yield [f"Names that are near it: {listed(self.similar)}." if self.similar else ""]
 
 
-def upgrades_for(scenarios: Iterable[KnownScenario]) -> list[str]:
-    """Returns the requirements that mend all of these scenarios that one package can."""
+def upgrades_for(scenarios: Iterable[KnownScenario], misfit: Misfit | None) -> list[str]:
+    """Returns the requirements that mend as many of these scenarios as can be, without the misfit."""
     packages = sorted((known.fixed_by for known in scenarios if known.fixed_by), key=attrgetter("parsed"))
-    return list({package.package: package.requirement for package in packages}.values())
+    found = {one.package: one.requirement for one in packages if not misfit or one != misfit.avoid}
+    if misfit:
+        floor = found.get(misfit.avoid.package)
+        found[misfit.avoid.package] = f"{floor},<{misfit.avoid.version}" if floor else misfit.requirement
+    return sorted(found.values())
 
 
 def _lines(releases: Sequence[str]) -> str:

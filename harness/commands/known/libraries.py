@@ -76,5 +76,5 @@ def _row(known: KnownLibrary) -> tuple[str, ...]:
 
 def about_libraries(found: Iterable[KnownLibrary]) -> Paragraph:
     rows = list(map(_row, found))
-    table = Table(("Library", "TensorFlow", "What works", "Unpinned"), rows, shows_header=True)
+    table = Table(("Library", "TensorFlow", "What works", "Its default version"), rows, shows_header=True)
     return ["Other libraries, in their most ordinary use:", table] if rows else []

@@ -51,8 +51,11 @@ def _about_a_release(found: Known, atlas: Atlas, entries: list[Entry], release: 
     scenarios = [_on_release(problem, release, today) for problem in by_release.problems(entries, release)]
     if today:
         scenarios += [_only_today(problem, release) for problem in today.new_problems(entries)]
-        had, measured_on = today.keras_of_its_day, today.measured_on
-        found = replace(found, today=KnownInstall(**vars(today.install), keras_of_its_day=had, measured_on=measured_on))
+        had, measured_on, misfit = today.keras_of_its_day, today.measured_on, today.to_avoid(atlas.scenarios)
+        found = replace(
+            found,
+            today=KnownInstall(**vars(today.install), keras_of_its_day=had, measured_on=measured_on, misfit=misfit),
+        )
     named = {known.scenario for known in scenarios}
     return replace(
         found,
@@ -74,7 +77,8 @@ def _pins(found: Known) -> Iterator[str]:
     # A release with no query has all of its breakages listed, and most of them are not the user's.
     yield from (breakage.pin for breakage in found.breakages if found.query)
     yield from limits_for_import(found.release) if found.release and not found.query else ()
-    yield from upgrades_for(found.scenarios[:1] if found.query else found.scenarios)
+    misfit = found.today.misfit if found.today and not found.query else None
+    yield from upgrades_for(found.scenarios[:1] if found.query else found.scenarios, misfit)
 
 
 def _read(reports: Path | None) -> Atlas:

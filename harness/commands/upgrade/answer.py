@@ -20,7 +20,7 @@ _MAX_UNCHECKED = 20
 _BASES = {
     "measured": "seen in a run",
     "observed": "seen on the old release",
-    "published": "by the table of libraries",
+    "published": "by the published results",
     "index": "by reading",
 }
 _HEADINGS = {True: "These break:", False: "These may change results, or may not apply:"}

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import islice
 
 from harness.atlas.api import Shape
-from harness.atlas.entries import Entry, VariantEntry
+from harness.atlas.entries import Atlas, Entry, VariantEntry
+from harness.atlas.today import todays_install
 from harness.commands.upgrade.findings import Finding
 from harness.scan.guards import Reach
 from harness.scan.move import Move, first_of_the_last_stretch
@@ -16,6 +17,7 @@ from harness.targets.analysis import tree_of
 from harness.targets.loading import known_scenarios, load_file
 
 _MAX_PLACES = 3
+_SAVES = ("save", "save_weights", "save_model", "ModelCheckpoint")
 _COSMETIC = {"name", "verbose", "epochs", "batch_size"}
 # Nearly every project calls these, so a call says nothing of whether a bug applies.
 _EVERYWHERE = {
@@ -111,4 +113,30 @@ def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse], pro
                 advice=f"To see when: tensorbisect known {entry.name}",
                 breaks=False,
                 cause=entry.name,
+            )
+
+
+def saving_with_a_misfit(atlas: Atlas, move: Move, uses: Sequence[ApiUse]) -> Iterator[Finding]:
+    """Yields the calls that save a model, if the new side has a Keras that was measured not to save on that release."""
+    today = todays_install(atlas, move.after)
+    misfit = today.to_avoid(atlas.scenarios) if today else None
+    if not (misfit and move.new.keras == misfit.avoid.version):
+        return
+    if not any(entry.area == "saving" for entry in atlas.scenarios if entry.name in misfit.scenarios):
+        return
+    for use in uses:
+        if use.call and "keras" in (name := use.apis[0].name) and _tail(name) in _SAVES:
+            cell, line = use.module.place(use.line)
+            yield Finding(
+                file=use.module.name,
+                line=line,
+                cell=cell,
+                kind="behaviour",
+                api=name,
+                release=move.after,
+                brought_by=misfit.avoid,
+                basis="published",
+                detail=f"{misfit.avoid} cannot save a model on this release: {misfit.error}",
+                advice=f"Pin {misfit.requirement}.",
+                cause=misfit.requirement,
             )

@@ -21,7 +21,7 @@ class Finding:
     gap: tuple[str, ...] = ()
     # Where the change is in Keras 3 or in another dependency: its first version that has the change.
     brought_by: PackageVersion | None = None
-    # "index", "published" in the table of libraries, "observed" on the old side, or "measured" by a failure on the new.
+    # "index", "published" in the atlas, "observed" on the old side, or "measured" by a failure on the new.
     basis: str = "index"
     detail: str
     advice: str = ""

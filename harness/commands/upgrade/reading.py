@@ -13,7 +13,7 @@ from packaging.version import Version
 
 from harness.atlas import api, files
 from harness.commands.upgrade.answer import RequirementChange, Upgrade
-from harness.commands.upgrade.bugs import known_bugs
+from harness.commands.upgrade.bugs import known_bugs, saving_with_a_misfit
 from harness.commands.upgrade.findings import Finding, worst_first
 from harness.commands.upgrade.foreseeing import Foresight
 from harness.commands.upgrade.libraries import LibraryCheck
@@ -184,6 +184,7 @@ class StaticCheck:
         (before, after), needed = self.between, dict(self._needs())
         atlas, start, end = files.read(), self.move.start, self.move.end
         bugs = known_bugs(atlas.scenarios, self.move, self._api_uses, self.project)
+        misfits = saving_with_a_misfit(atlas, self.move, self._api_uses)
         libraries = LibraryCheck(atlas.libraries, self._declared, self.modules, self.move, self._installed)
         foreseen = (foreseen.finding for foreseen in self.foresight.foreseen)
         own = RequirementChange("tensorflow", self._declared.tensorflow, after, "the upgrade itself")
@@ -195,7 +196,7 @@ class StaticCheck:
             as_of=self.sides.day or None,
             is_resolved=self._installed is not None,
             pins=end.pins,
-            findings=worst_first([*foreseen, *bugs, *libraries.findings(), *needed.values()]),
+            findings=worst_first([*foreseen, *bugs, *misfits, *libraries.findings(), *needed.values()]),
             requirements=(own, *needed) if own.before not in ("", after) else tuple(needed),
             files_read=len(self.modules),
             coverage=self.foresight.coverage,
