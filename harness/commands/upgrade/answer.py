@@ -193,7 +193,7 @@ class Upgrade(Measured):
         return f"The newest release that needs no change to the code is {self.newest_unchanged}. {how}"
 
     def _basis(self) -> Iterator[str]:
-        done = [f"read {counted(self.files_read, 'file')} against the API index and the rules"]
+        done = [f"read {counted(self.files_read, 'file')} against the API index"]
         if self.ran and not self.problem:
             done.append(f"ran `{' '.join(self.ran)}` on both releases")
         if self.models:
