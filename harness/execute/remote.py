@@ -84,6 +84,11 @@ class Parcel:
         entries = (path for folder in folders for path in folder.glob("*") if path.is_symlink())
         links = {path: target for path in entries if (target := Path(os.path.realpath(path))) in {*files, *folders}}
         variables = [_secret_variables(run.case) for run in runs]
+        # A file that is held back must not travel as its rewritten copy.
+        runs = [
+            replace(run, rewritten={path: text for path, text in run.rewritten.items() if path in files})
+            for run in runs
+        ]
         return cls(list(map(_without_secrets, runs)), folders, files, links, variables, frozenset(held_back))
 
     def unpack(self, root: Path) -> list[RunRequest]:
@@ -114,7 +119,8 @@ class Parcel:
                 )
             env = {**run.case.env, **{name: os.environ[name] for name in variables}}
             case = replace(run.case, folder=folder, files=files, env=env, held_back=tuple(map(inside, self.held_back)))
-            runs.append(replace(run, case=case, show_output=False, in_place=False))
+            rewritten = {inside(path): text for path, text in run.rewritten.items()}
+            runs.append(replace(run, case=case, rewritten=rewritten, show_output=False, in_place=False))
         return runs
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, Protocol
 
 from harness.model import Device, Machine, Observation, PackageSet
@@ -28,8 +29,8 @@ class RunRequest:
     # One half of a scenario that writes on one release and reads on another.
     phase: Literal["", "write", "read"] = ""
     artifacts: Mapping[str, bytes] = field(default_factory=dict)
-    # By a file's path: what the run finds in its copy of that file.
-    rewritten: Mapping[str, bytes] = field(default_factory=dict)
+    # By a file's real path: what the run finds in its copy of that file.
+    rewritten: Mapping[Path, bytes] = field(default_factory=dict)
     # A Probe, as worker/shapes.py declares it. What it records comes back as artifacts.
     probe: Probe = field(default_factory=Probe)
 

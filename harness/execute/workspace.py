@@ -78,7 +78,7 @@ class RunWorkspace(Workspace):
             script.write_bytes(source.text.encode())
         for path, content in run.rewritten.items():
             # A file that was not copied is the user's own.
-            if (copy := self.mirror.inside(Path(path).resolve())).is_file() and not copy.is_symlink():
+            if (copy := self.mirror.inside(path.resolve())).is_file() and not copy.is_symlink():
                 mode = copy.stat().st_mode
                 copy.unlink()
                 copy.write_bytes(content)

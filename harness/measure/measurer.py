@@ -188,7 +188,7 @@ class Measurer:
         self,
         probes: Sequence[tuple[Trial, Probe, Mapping[str, bytes]]],
         packages_of: Trial | None = None,
-        rewritten: Mapping[str, bytes] | None = None,
+        rewritten: Mapping[Path, bytes] | None = None,
     ) -> list[Finished]:
         """Runs trials with instruments and their files. Such runs say nothing of a release, so none is stored."""
         runs = []

@@ -9,6 +9,7 @@ import io
 import tokenize
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from pathlib import Path
 
 from harness.scan import rule_files
 from harness.scan.meanings import UNKNOWN, Api, Foreign, Own, Plain, is_certain
@@ -81,7 +82,7 @@ def for_numbers(modules: Iterable[Module]) -> Iterator[Site]:
                 yield module, node.value
 
 
-def rewritten(sites: Iterable[Site]) -> tuple[list[Site], dict[str, bytes]]:
+def rewritten(sites: Iterable[Site]) -> tuple[list[Site], dict[Path, bytes]]:
     """Returns the sites that can report, in the order of their numbers, and each changed file by its path."""
     by_module: dict[Module, set[ast.expr]] = {}
     for module, node in sites:
@@ -92,7 +93,7 @@ def rewritten(sites: Iterable[Site]) -> tuple[list[Site], dict[str, bytes]]:
         if module.path.suffix != ".ipynb" and (nodes := [node for node in _evaluated(module.tree) if node in wanted]):
             text = _wrapped(module.text, nodes, len(numbered))
             encoding, _ = tokenize.detect_encoding(io.BytesIO(text.encode()).readline)
-            files[str(module.path)] = text.encode(encoding)
+            files[module.path.resolve()] = text.encode(encoding)
             numbered += [(module, node) for node in nodes]
     return numbered, files
 

@@ -86,7 +86,7 @@ class Move:
         rule, history = use.rule, use.rule.history
         if history.holds_on(self.new.keras) and not history.holds_on(self.old.keras):
             errors = () if rule.section.silent else (history.exception,)
-            yield Trouble("behaviour", rule.name, rule.title, errors=errors)
+            yield Trouble(rule.section.finding, rule.name, rule.title, errors=errors)
 
     def _of_member(self, use: MemberUse) -> Iterator[Trouble]:
         old, new = (side.access(use.holder, use.attribute) for side in (self.old, self.new))

@@ -57,7 +57,8 @@ class RuleUses:
 
         for found in self._uses("calls", names, use, arguments):
             guessed_from = called.guessed_from if isinstance(called, Api) else ""
-            yield replace(found, guessed_from=guessed_from or found.guessed_from)
+            api = called.name if isinstance(called, Api) else found.api
+            yield replace(found, api=api, guessed_from=guessed_from or found.guessed_from)
 
     def _argument(self, node: ast.expr, place: Place) -> Meanings:
         """A run cannot look into a `zip` without using it up, but it sees what the `zip` is made of."""
@@ -71,7 +72,7 @@ class RuleUses:
 
     def of_read(self, use: Use, name: Api) -> Iterator[RuleUse]:
         for found in self._uses("reads", names_of(name), use, dict):
-            yield replace(found, guessed_from=name.guessed_from)
+            yield replace(found, api=name.name, guessed_from=name.guessed_from)
 
     def of_statements(self, reader: Reader) -> Iterator[RuleUse]:
         """Yields the uses in a module's assignments, tests, definitions and returns."""

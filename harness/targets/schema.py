@@ -322,6 +322,8 @@ class RuleSection(Strict):
     """Makes a scenario a rule, which `upgrade` checks projects against. Only the bundled rules are used."""
 
     when: Annotated[Many[Trigger], Field(min_length=1)]
+    finding: Literal["behaviour", "argument", "removed"] = "behaviour"
+    """The kind of finding that it gives."""
     silent: bool = False
     """Nothing is raised, and the results change."""
     doubt: str = ""

@@ -3,6 +3,7 @@ kind: intended
 workaround: Pass it by name, as name=.
 
 rule:
+  finding: argument
   when:
     - calls: (Layer|Metric)\.add_weight
       given: {'#1': {kind: str}}

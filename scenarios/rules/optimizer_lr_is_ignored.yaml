@@ -3,6 +3,7 @@ kind: intended
 workaround: Use learning_rate=.
 
 rule:
+  finding: argument
   silent: true
   when:
     - calls: keras\.optimizers\.[A-Z]\w*

@@ -3,6 +3,7 @@ kind: intended
 workaround: Use the layer of that name in keras.layers.
 
 rule:
+  finding: removed
   when:
     - reads: tf\.compat\.v1\.layers\.\w+
 

@@ -45,10 +45,8 @@ def test_compare_blame_and_pin_take_a_metric(user):
     assert user.json("compare", "9.0.0", "9.1.0", script, "--check", *metric, status=1).json["regressed"]
     cause = user.json("blame", script, "--between", "9.0.0", "9.1.0", "--no-switches", *metric).json["cause"]
     assert cause == {"package": "keras", "before": "1.0.0", "after": "1.1.0"}
-    assert (
-        user.json("pin", script, "--near", "9.1.0", "--tf", "9.0.1,9.1.0", "--no-switches", *metric).json["release"]
-        == "9.0.1"
-    )
+    found = user.json("pin", script, "--near", "9.1.0", "--tf", "9.0.1,9.1.0", "--no-switches", *metric).json
+    assert (found["release"], found["moved"]["after"]) == ("9.1.0", "1.0.0")
 
 
 def test_a_scenario_with_nothing_to_time_is_refused(user):

@@ -8,6 +8,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from harness.execute.remote import Parcel
+from harness.execute.run import RunRequest
+from harness.model import Device
+from harness.targets.from_command import load_command
+from harness.targets.project.reading import ProjectChoice
 from tests.support import ROOT, pretend_gpus, survivors, wait_for
 
 
@@ -128,3 +133,12 @@ def test_three_merged_shards_give_the_report_of_one_run(user):
     assert pages("reports") == pages("whole_report")
     user("merge", "s3", "s1", "s2", "--results", "other_order")
     user("report", "--results", "other_order", "--check")
+
+
+def test_a_file_that_is_held_back_is_not_sent_as_a_rewritten_copy(user, tmp_path):
+    user.write("lib.py", "")
+    user.write("settings.py", "ADDRESS = 'https://ada:hunter22@example.invalid'")
+    case = load_command(["python", "lib.py"], user.folder, ProjectChoice()).primary
+    rewritten = {(user.folder / name).resolve(): b"changed" for name in ("lib.py", "settings.py")}
+    (run,) = Parcel.of([RunRequest(case, Device.CPU, None, rewritten=rewritten)]).unpack(tmp_path / "there")
+    assert list(run.rewritten) == [run.case.folder / "lib.py"]

@@ -130,7 +130,7 @@ def test_names_are_followed_through_the_projects_own_modules(real_user):
     )
     assert sorted((one.file, one.line, one.kind) for one in found) == [
         ("lib/compat.py", 1, "removed"),
-        ("main.py", 4, "behaviour"),
+        ("main.py", 4, "argument"),
         ("main.py", 5, "removed"),
     ]
 
@@ -158,7 +158,8 @@ def test_pins_decide_the_start_the_requirements_and_which_numpy_is_meant(real_us
 @pytest.mark.parametrize(("more", "bugs"), [("", []), ("import pickle", ["pickle_keras_model"])])
 def test_a_common_call_brings_a_known_bug_only_with_the_word_that_sets_it_off(real_user, more, bugs):
     real_user.script(f"x = tf.keras.Input((3,))\ntf.keras.Model(x, tf.keras.layers.Dense(1)(x))\n{more}")
-    found = real_user.json("upgrade", "--from", "2.15.1", "--to", "2.16.1", "--static").json["findings"]
+    asked = ("upgrade", "--from", "2.15.1", "--to", "2.16.1", "--static", "--as-of", "release")
+    found = real_user.json(*asked).json["findings"]
     assert [one["advice"].split()[-1] for one in found] == bugs
 
 

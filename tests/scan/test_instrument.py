@@ -35,7 +35,7 @@ match result:
 def every_expression(text, path=Path("odd.py")):
     module = Module(path, path.name, ast.parse(text), text)
     sites, files = instrument.rewritten((module, node) for node in ast.walk(module.tree) if isinstance(node, ast.expr))
-    return sites, files.get(str(path), text.encode()).decode()
+    return sites, files.get(path.resolve(), text.encode()).decode()
 
 
 def test_wrapping_every_expression_changes_no_result(monkeypatch, tmp_path):
