@@ -50,7 +50,7 @@ _RESULTS: dict[str, Meaning] = {
     r"keras\.optimizers\.(get|deserialize)": OPTIMIZER,
     r"keras\.layers\.deserialize|Model\.get_layer": LAYER,
     r"(Layer|Metric)\.add_weight": WEIGHT,
-    r"tf\.(math\.)?(reduce_\w+|greater\w*|less\w*|equal|not_equal|logical_\w+|is_nan)": TENSOR,
+    r"tf\.(math\.)?(reduce_\w+|greater\w*|less\w*|equal|not_equal|logical_\w+|is_nan|range)": TENSOR,
 }
 # Given a KerasTensor, these return one.
 _PASSES_ON = re.compile(

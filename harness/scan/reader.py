@@ -25,7 +25,7 @@ class Reader(ast.NodeVisitor):
     def __init__(self, module: Module) -> None:
         self.scope = Scope(module, module.tree, None)
         self.uses: list[Use] = []
-        # The tests of `if` and `while`, the assignments to attributes, and what is defined.
+        # What `if`, `while` and `for` go by, the assignments to attributes, and what is defined.
         self.tests: list[Use] = []
         self.assignments: list[Assignment] = []
         self.functions: list[Binding] = []
@@ -207,6 +207,7 @@ class Reader(ast.NodeVisitor):
 
     def visit_For(self, node: ast.For) -> None:
         self.visit(node.iter)
+        self.tests.append(Use(node.iter, self._place, node.lineno))
         self._assign(node.target, ItemOf(node.iter), node.iter.end_lineno or 0)
         self._block(node.body)
         self._block(node.orelse)

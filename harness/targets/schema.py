@@ -309,7 +309,7 @@ class Trigger(Strict):
     defines: Regex | None = None
     returns: Regex | None = None
     branches: bool = False
-    """An `if` or a `while`, outside a tf.function. Its test is the `value`."""
+    """An `if`, a `while` or a `for`, outside a tf.function. What it goes by is the `value`."""
     inside: Regex | None = None
     """The method that this happens in."""
     given: dict[Regex, ArgumentTest] = Field(default={})

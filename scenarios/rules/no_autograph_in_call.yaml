@@ -1,6 +1,6 @@
-title: An `if` on a tensor in call is no longer converted when a functional model is built
+title: An `if` or a loop on a tensor in call is no longer converted when a functional model is built
 kind: intended
-workaround: Decorate call with @tf.function, or use tf.cond.
+workaround: Decorate call with @tf.function, or use tf.cond or tf.while_loop.
 
 rule:
   when:

@@ -10,7 +10,7 @@ import pytest
 
 from harness.execute.remote import Parcel
 from harness.execute.run import RunRequest
-from harness.model import Device
+from harness.model import Device, PackageSet
 from harness.targets.from_command import load_command
 from harness.targets.project.reading import ProjectChoice
 from tests.support import ROOT, pretend_gpus, survivors, wait_for
@@ -140,5 +140,6 @@ def test_a_file_that_is_held_back_is_not_sent_as_a_rewritten_copy(user, tmp_path
     user.write("settings.py", "ADDRESS = 'https://ada:hunter22@example.invalid'")
     case = load_command(["python", "lib.py"], user.folder, ProjectChoice()).primary
     rewritten = {(user.folder / name).resolve(): b"changed" for name in ("lib.py", "settings.py")}
-    (run,) = Parcel.of([RunRequest(case, Device.CPU, None, rewritten=rewritten)]).unpack(tmp_path / "there")
+    packages = PackageSet("9.4.0", "tensorflow", "3.11", ())
+    (run,) = Parcel.of([RunRequest(case, Device.CPU, packages, rewritten=rewritten)]).unpack(tmp_path / "there")
     assert list(run.rewritten) == [run.case.folder / "lib.py"]

@@ -174,6 +174,7 @@ def test_a_common_call_brings_a_known_bug_only_with_the_word_that_sets_it_off(re
         ("class C(tf.keras.callbacks.Callback):\n    def f(self, m):\n        self.model = m", "assigned"),
         ("class M(tf.keras.Model, Mixin):\n    def f(self):\n        self._is_compiled", "_is_compiled"),
         ("def block(x):\n    x = tf.keras.layers.Dense(1)(x)\n    return tf.concat([x, x * 2], 1)", "KerasTensor"),
+        ("class L(tf.keras.layers.Layer):\n    def call(self):\n        for _ in tf.range(2): pass", "loop"),
         ("options = {'workers': 2}\ntf.keras.Sequential().fit(x, **options)", "workers"),
     ],
 )
