@@ -13,7 +13,7 @@ from harness.atlas.by_release import KINDS
 from harness.atlas.claims import check_claim
 from harness.atlas.entries import Entry, Result, Status, Step, VariantEntry, times
 from harness.atlas.history import Slowdown
-from harness.atlas.surveyed import MAX_DETAIL, status_of
+from harness.atlas.surveyed import MAX_DETAIL, grouped, status_of
 from harness.log import log
 from harness.model import Device, Outcome
 from harness.releases.catalogue import shipped_versions
@@ -87,15 +87,15 @@ def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
     ]
     releases = sorted({release for series in machines for release in series.results}, key=Version)
     statuses: dict[str, Status] = {}
-    groups: dict[tuple[Status, str, str, str], list[str]] = {}
+    results: dict[str, Result] = {}
     values: dict[str, float] = {}
     fresh, medians = [], [series.figures() for series in machines]
     for release in releases:
         having = [index for index, found in enumerate(verdicts) if release in found]
         index = min(having, key=lambda index: verdicts[index][release][0] == "no_verdict")
         (statuses[release], detail), seen = verdicts[index][release], machines[index].results[release]
-        key = statuses[release], seen.outcome.value, shorten(one_line(detail), MAX_DETAIL), machines[index].machine
-        groups.setdefault(key, []).append(release)
+        detail = shorten(one_line(detail), MAX_DETAIL)
+        results[release] = Result(statuses[release], seen.outcome.value, detail, machines[index].machine, [release])
         agreeing = (other for other in having if verdicts[other][release][0] == statuses[release])
         runs = (machines[other].results[release] for other in agreeing)
         if any(run.outcome.is_verdict and not run.forked for run in runs):
@@ -113,7 +113,7 @@ def _variant(machines: Sequence[Series], symptom: str) -> VariantEntry:
         first.case_label,
         first.case["role"],
         first.device,
-        [Result(*key, releases) for key, releases in groups.items()],
+        grouped(results),
         changes=[change for change in changes if on_one_machine(change.before, change.after)],
         fresh=fresh,
         writer=first.case.get("writer") or "",

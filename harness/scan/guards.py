@@ -64,8 +64,7 @@ class Guards:
 
     def is_chosen_for_this_side(self, place: Place) -> bool:
         """Whether a test of versions leads here, so that the old side need not have run the code."""
-        tests = ((given.node, given.place) for given in place.conditions if given.part in ("true", "false"))
-        return any(isinstance(test, ast.expr) and self.branch_taken(test, at) is not None for test, at in tests)
+        return any(self.branch_taken(test, at) is not None for test, at in _tests_leading_to(place))
 
     def branch_taken(self, test: ast.expr, place: Place) -> bool | None:
         """Returns the value of a test of what is installed. None for any other test, and for an undecided one."""
@@ -155,8 +154,7 @@ class Guards:
 
     def asks_for(self, place: Place, attribute: str) -> bool:
         """Whether the code runs only after a test for an attribute of this name, as `hasattr(layer, name)` is."""
-        branches = ((given.node, given.place) for given in place.conditions if given.part in ("true", "false"))
-        tests = (test for test, at in branches if isinstance(test, ast.expr) and self.branch_taken(test, at) is None)
+        tests = (test for test, at in _tests_leading_to(place) if self.branch_taken(test, at) is None)
         nodes = (node for test in tests for node in ast.walk(test))
         return any(isinstance(node, ast.Constant) and node.value == attribute for node in nodes)
 
@@ -214,6 +212,13 @@ class Guards:
                 if not _is_a_flag(statement)
             )
         return condition.part in ("true", "false") and self.is_about_versions(node, condition.place)
+
+
+def _tests_leading_to(place: Place) -> Iterator[tuple[ast.expr, Place]]:
+    """Yields each test in whose branch a place lies, and where that test stands."""
+    for condition in place.conditions:
+        if condition.part in ("true", "false") and isinstance(condition.node, ast.expr):
+            yield condition.node, condition.place
 
 
 def _may_be_a_version(value: ast.expr) -> bool:

@@ -21,6 +21,7 @@ from harness.model import PackageChange, name_of
 from harness.releases.recipes import in_range
 from harness.targets.adjust import spec_on
 from harness.targets.requirements import exact_version
+from harness.worker.shapes import Raised
 
 # How many of a package's earlier versions are tried, and how many of the user's libraries.
 _EARLIER_VERSIONS = 2
@@ -69,7 +70,7 @@ class RemedySearch:
     def _switches(self, is_thorough: bool) -> Iterator[Switch]:
         if not self.try_switches:
             return
-        raised = [ending_of(self.failure.observation.facts, test).get("raised", {}) for test in self._failing]
+        raised = self._raised()
         missing = {found["name"] for error in raised if (found := error.get("missing"))}
         is_wanted = "tf_keras" in missing or any(error.get("mixes_kerases") for error in raised)
         if "tf_keras" in missing and in_range(self._release, ">=2.16"):
@@ -80,9 +81,11 @@ class RemedySearch:
         elif is_wanted and in_range(self._release, ">=2.16"):
             yield legacy_keras(self._release)
 
-    @property
-    def _failing(self) -> Sequence[str]:
-        return self.failure.focus or [""]
+    def _raised(self) -> list[Raised]:
+        """Returns the error of each failing test, or of the whole run."""
+        return [
+            ending_of(self.failure.observation.facts, test).get("raised", {}) for test in self.failure.focus or [""]
+        ]
 
     def _may_move(self, package: str, version: str) -> bool:
         """Whether a package may go to a version. An exact pin says what the user has, and a range what they want."""
@@ -104,17 +107,19 @@ class RemedySearch:
 
     def _passed_through(self) -> list[str]:
         """Returns the packages in the failure's tracebacks, innermost first, under their names on the index."""
-        raised = [ending_of(self.failure.observation.facts, test).get("raised", {}) for test in self._failing]
+        raised = self._raised()
         owners = [owner for error in raised for owner, _, _ in reversed(error.get("frames", []))]
         owners += [found.get("of", "") for error in raised if (found := error.get("missing"))]
         return list(dict.fromkeys(owner.lower().replace("_", "-") for owner in owners))
 
     def _from_the_table(self) -> Iterator[Remedy]:
         """Yields, for each library that fails to install or is in the traceback, what was measured to work."""
-        table, passed_through = files.read().libraries, self._passed_through()
-        for library in self._libraries():
-            if library not in passed_through and self.failure.packages:
-                continue
+        passed_through = self._passed_through()
+        libraries = [name for name in self._libraries() if name in passed_through or not self.failure.packages]
+        if not libraries:
+            return
+        table = files.read().libraries
+        for library in libraries:
             for pairing in pairings_on(table, library, self._release):
                 if pairing.works and self._may_move(library, pairing.works):
                     remedy = self._moving(library, pairing.works, *pairing.companions)

@@ -7,7 +7,7 @@ from itertools import islice
 from harness.atlas.api import Shape
 from harness.atlas.entries import Atlas, Entry, VariantEntry
 from harness.atlas.today import todays_install
-from harness.commands.upgrade.findings import Finding
+from harness.commands.upgrade.findings import Finding, location_of
 from harness.scan.guards import Reach
 from harness.scan.move import Move, first_of_the_last_stretch
 from harness.scan.spots import ApiUse
@@ -101,11 +101,8 @@ def known_bugs(entries: Sequence[Entry], move: Move, uses: Sequence[ApiUse], pro
         likely = (use for use in alike if _has_evidence(entry, use, options, shape))
         places = {(use.module, use.line): use for use in likely if project.reach(use.place) != Reach.NEVER}
         for use in islice(places.values(), _MAX_PLACES):
-            cell, line = use.module.place(use.line)
             yield Finding(
-                file=use.module.name,
-                line=line,
-                cell=cell,
+                **location_of(use.module, use.line),
                 kind="known_bug",
                 api=use.apis[0].name,
                 release=release,
@@ -126,11 +123,8 @@ def saving_with_a_misfit(atlas: Atlas, move: Move, uses: Sequence[ApiUse]) -> It
         return
     for use in uses:
         if use.call and "keras" in (name := use.apis[0].name) and _tail(name) in _SAVES:
-            cell, line = use.module.place(use.line)
             yield Finding(
-                file=use.module.name,
-                line=line,
-                cell=cell,
+                **location_of(use.module, use.line),
                 kind="behaviour",
                 api=name,
                 release=move.after,

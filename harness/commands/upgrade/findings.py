@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypedDict
 
 from harness.atlas.entries import PackageVersion
 from harness.text import one_line
+
+if TYPE_CHECKING:
+    from harness.scan.sources import Module
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +44,18 @@ class Finding:
     def place(self) -> str:
         cell, line = f", cell {self.cell}" if self.cell else "", f":{self.line}" if self.line else ""
         return one_line(self.file) + cell + line
+
+
+class Location(TypedDict):
+    file: str
+    line: int
+    cell: int | None
+
+
+def location_of(module: "Module", line: int) -> Location:
+    """Returns the fields of a finding that say where a module's line is."""
+    cell, line = module.place(line)
+    return Location(file=module.name, line=line, cell=cell)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 
 from harness.atlas.entries import PackageVersion
 from harness.commands.upgrade.answer import Coverage
-from harness.commands.upgrade.findings import Finding, UncheckedCode
+from harness.commands.upgrade.findings import Finding, UncheckedCode, location_of
 from harness.scan import needs
 from harness.scan.dynamic import unresolved_imports
 from harness.scan.guards import Reach
@@ -107,12 +107,9 @@ class Foresight:
 
     def _finding(self, hit: Hit) -> Finding:
         spot, trouble = hit.spot, hit.trouble
-        cell, line = spot.module.place(hit.line)
         release, package, advice = self._history(hit)
         return Finding(
-            file=spot.module.name,
-            line=line,
-            cell=cell,
+            **location_of(spot.module, hit.line),
             kind=trouble.kind,
             api=hit.api,
             release=release,

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from harness.atlas import two_kerases
 from harness.atlas.libraries import Pairing, best_on, pairings_on
-from harness.commands.upgrade.findings import Finding
+from harness.commands.upgrade.findings import Finding, location_of
 from harness.envs.project_pins import specifiers
 from harness.model import PackageSet, Requirements, name_of
 from harness.releases.recipes import in_range
@@ -43,11 +43,8 @@ class LibraryCheck:
         return found
 
     def _finding(self, module: Module, line: int, library: str, detail: str, advice: str, breaks: bool) -> Finding:
-        cell, line = module.place(line)
         return Finding(
-            file=module.name,
-            line=line,
-            cell=cell,
+            **location_of(module, line),
             kind="library",
             api=library,
             release=self.move.end.tensorflow,
