@@ -1,10 +1,10 @@
 """Arranges a scenario's results as its pages show them."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from packaging.version import Version
@@ -22,6 +22,8 @@ from harness.search.timeline import observed_transitions
 from harness.search.tree import in_words
 from harness.store.results import Store, slug
 from harness.targets.case import params_label
+
+Read = TypeVar("Read")
 
 
 @dataclass
@@ -177,39 +179,36 @@ def subjects(store: Store, cells: pd.DataFrame, about: dict[str, dict[str, Any]]
         yield Subject(own, series, _causes(store, own), _functions(store, own), _step_causes(store, own))
 
 
-def _causes(store: Store, about: dict[str, Any]) -> list[PackageCause]:
-    found = {}
-    for stored in store.causes(about["stored_as"]):
+def _answers(store: Store, about: dict[str, Any], kind: str, read: Callable[[dict[str, Any]], Read]) -> Iterator[Read]:
+    """Yields what `read` makes of each stored answer of this kind about one of the scenario's cases."""
+    for stored in store.causes(about["stored_as"], kind):
         try:
-            cause = TypeAdapter(PackageCause).validate_python(stored)
+            answer = read(stored)
             if stored["case"] in about["cases"]:
-                found[tuple(map(Version, cause.releases)), str(cause)] = cause
+                yield answer
         except (ValueError, KeyError, TypeError):
-            store.warn(f"Skipped a damaged answer from blame for {about['name']}.")
-    return [found[key] for key in sorted(found)]
+            store.warn(f"Skipped a damaged answer from {'blame' if kind == 'cause' else 'why'} for {about['name']}.")
+
+
+def _causes(store: Store, about: dict[str, Any]) -> list[PackageCause]:
+    def with_its_place(stored: dict[str, Any]) -> tuple[tuple[tuple[Version, ...], str], PackageCause]:
+        cause = TypeAdapter(PackageCause).validate_python(stored)
+        return (tuple(map(Version, cause.releases)), str(cause)), cause
+
+    found = dict(_answers(store, about, "cause", with_its_place))
+    return [found[place] for place in sorted(found)]
 
 
 def _functions(store: Store, about: dict[str, Any]) -> list[Function]:
-    found = []
-    for stored in store.causes(about["stored_as"], "function"):
-        try:
-            function = TypeAdapter(Function).validate_python(stored)
-            if stored["case"] in about["cases"]:
-                found.append(function)
-        except (ValueError, KeyError, TypeError):
-            store.warn(f"Skipped a damaged answer from why for {about['name']}.")
-    return sorted(found, key=str)
+    return sorted(_answers(store, about, "function", TypeAdapter(Function).validate_python), key=str)
 
 
 def _step_causes(store: Store, about: dict[str, Any]) -> dict[tuple[str, ...], StepCause]:
-    found: dict[tuple[str, ...], StepCause] = {}
-    for stored in store.causes(about["stored_as"], "step"):
-        try:
-            question = (stored["case"], stored["device"], stored["metric"], *sorted(stored["between"], key=Version))
-            found[question] = TypeAdapter(StepCause).validate_python(stored)
-        except (ValueError, KeyError, TypeError):
-            store.warn(f"Skipped a damaged answer from why for {about['name']}.")
-    return found
+    def with_its_question(stored: dict[str, Any]) -> tuple[tuple[str, ...], StepCause]:
+        question = (stored["case"], stored["device"], stored["metric"], *sorted(stored["between"], key=Version))
+        return question, TypeAdapter(StepCause).validate_python(stored)
+
+    return dict(_answers(store, about, "step", with_its_question))
 
 
 def _place(about: dict[str, Any]) -> tuple[object, ...]:

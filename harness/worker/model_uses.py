@@ -62,6 +62,7 @@ class Recorder:
             imports.after(name, lambda module: self._hook_layers(module.Layer))
         for name, trainer in TRAINERS.items():
             imports.after(name, functools.partial(self._hook_uses, trainer))
+            imports.after(name, _show_what_is_trained)
         for name, optimizer in _OPTIMIZERS.items():
             imports.after(name, functools.partial(self._hook_optimizer, optimizer))
         tests.listeners.insert(0, self._end)
@@ -193,6 +194,23 @@ class Recorder:
                 outputs = {f"output {place} for {shapes}": value for place, value in enumerate(returned, 1)}
             self._note("the end, with made-up inputs", outputs, _trainable(model) or None)
         self._is_late = self._is_half = False
+
+
+def _show_what_is_trained(module: Any) -> None:
+    """Keras 2 trains the weights that were trainable at `compile`. The recorder has to see those while it does."""
+    as_compiled = getattr(getattr(module, "training_utils", None), "RespectCompiledTrainableState", None)
+    if not (as_compiled and hasattr(module, "Model")):
+        return
+
+    def showing(usual: Any) -> Any:
+        @functools.wraps(usual)
+        def train(model: Any, *arguments: Any, **options: Any) -> Any:
+            with as_compiled(model):
+                return usual(model, *arguments, **options)
+
+        return train
+
+    module.Model.fit, module.Model.train_on_batch = showing(module.Model.fit), showing(module.Model.train_on_batch)
 
 
 def _in_place_of(usual: Any) -> Callable[[Any], Any]:

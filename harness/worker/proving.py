@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import builtins
-import functools
 import json
 import os
 from typing import Any, Callable
 
-from . import imports, tests
+from . import tests
 
 MARK = "__tensorbisect_ran__"
 FILE = "proof.jsonl"
@@ -39,27 +38,7 @@ def watch(folder: str, nudged: bool) -> None:
     setattr(builtins, MARK, _Marks(record))
     # These import NumPy, which the controller has no need of when it reads this module's names.
     from . import model_uses, same_start
-    from .keras_results import TRAINERS
 
     start = same_start.SameStart(nudged)
     start.install()
     model_uses.Recorder(start, lambda moment: record("moment", moment)).install()
-    for name in TRAINERS:
-        imports.after(name, _show_what_is_trained)
-
-
-def _show_what_is_trained(module: Any) -> None:
-    """Keras 2 trains the weights that were trainable at `compile`. The recorder has to see those while it does."""
-    as_compiled = getattr(getattr(module, "training_utils", None), "RespectCompiledTrainableState", None)
-    if not (as_compiled and hasattr(module, "Model")):
-        return
-
-    def showing(usual: Any) -> Any:
-        @functools.wraps(usual)
-        def train(model: Any, *arguments: Any, **options: Any) -> Any:
-            with as_compiled(model):
-                return usual(model, *arguments, **options)
-
-        return train
-
-    module.Model.fit, module.Model.train_on_batch = showing(module.Model.fit), showing(module.Model.train_on_batch)

@@ -99,6 +99,11 @@ def _meaning(node: Definition | None) -> str:
     return ast.dump(_bare(node)) if node else ""
 
 
+def package_of(file: str) -> str:
+    """Returns the name of the package that an installed file belongs to."""
+    return file.partition("/")[0].removesuffix(".py").removesuffix("_core").replace("_", "-")
+
+
 def namesakes(file: str) -> list[str]:
     """Returns the paths that the same file may have in other releases, starting with its own."""
     rest = re.fullmatch(r"(?:tensorflow(?:_core)?/python/keras|keras/src|keras)/(.*)", file)

@@ -86,7 +86,7 @@ class Sources:
 
     def _cause(self, change: Change) -> Cause:
         file = change.donor.file if change.in_donor and not self.host else change.host.file
-        package = file.partition("/")[0].removesuffix(".py").removesuffix("_core").replace("_", "-")
+        package = functions.package_of(file)
         versions = [side.components.get(package, "") for side in self.packages]
         return Cause(
             kind="constant" if isinstance(change, constants.ConstantChange) else "function",

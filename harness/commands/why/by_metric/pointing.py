@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from harness.commands.why.answer import Cause
 from harness.commands.why.by_metric.profiles import Difference, Item, Pair, Profile, key_of
+from harness.commands.why.functions import package_of
 from harness.text import listed
 from harness.worker.owners import PYTHON, USER
 from harness.worker.shapes import Pile
@@ -70,12 +71,8 @@ def _nothing(words: str, package: str | None = None) -> Lead:
     return Lead(Cause(kind="none", package=package), words)
 
 
-def _package(file: str) -> str:
-    return file.partition("/")[0].removesuffix(".py").removesuffix("_core").replace("_", "-")
-
-
 def _function(item: Item) -> Cause:
-    package = None if item.owner == USER else _package(item.file)
+    package = None if item.owner == USER else package_of(item.file)
     return Cause(kind="function", package=package, file=item.file, name=item.name, line=item.line)
 
 
@@ -264,5 +261,5 @@ def _of_pile(pile: Pile) -> Lead:
         else ""
     )
     is_users = bool(users) and users is not None and users[1] == file
-    cause = Cause(kind="function", package=None if is_users else _package(file), file=file, name=name, line=line)
+    cause = Cause(kind="function", package=None if is_users else package_of(file), file=file, name=name, line=line)
     return Lead(cause, f"{what}{how_many}, from {name} at {file}:{line}.{way}")

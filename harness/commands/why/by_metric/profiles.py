@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from harness.commands.why.functions import namesakes
 from harness.worker.shapes import Pile, Place, Recording
@@ -152,7 +153,7 @@ class Difference:
     # One side has Keras 2 and the other Keras 3, whose functions cannot be paired.
     has_two_kerases: bool = False
 
-    @property
+    @cached_property
     def functions(self) -> list[Pair]:
         return paired(self.quick.functions, self.slow.functions)
 
@@ -160,7 +161,7 @@ class Difference:
     def sees_operations(self) -> bool:
         return self.quick.operations is not None and self.slow.operations is not None
 
-    @property
+    @cached_property
     def operations(self) -> list[Pair]:
         return paired(self.quick.operations or {}, self.slow.operations or {}) if self.sees_operations else []
 
@@ -171,6 +172,6 @@ class Difference:
             return Pair(self.quick.runtime_outside_operations, self.slow.runtime_outside_operations)
         return Pair(Item(RUNTIME, own=self.quick.runtime), Item(RUNTIME, own=self.slow.runtime))
 
-    @property
+    @cached_property
     def piles(self) -> list[Pair]:
         return paired(piles_by_function(self.quick.piles), piles_by_function(self.slow.piles))
