@@ -1,9 +1,10 @@
 """How often real timings raise a false alarm, and how often they catch a planted 5% slowdown.
 
-    python benchmarks/timing_trust.py [RELEASE]
+    python benchmarks/timing_trust.py [RELEASE [ROUNDS]]
 
 Both sides of every comparison are one release, with a minimum effect of 5%. The planted side makes 21 calls for the
-other's 20. Every comparison takes processes of its own.
+other's 20. Every comparison takes processes of its own. A round is one planted comparison and ten of the release with
+itself, and the default is ten rounds.
 """
 
 import sys
@@ -49,11 +50,15 @@ def compare_once(release: str, calls: int) -> str:
             before, after = (Trial(case, bench.release(release)) for case in cases)
             found, _ = compare_pair(bench.measurer, before, after, Gauge(Metric.TIME, MIN_EFFECT))
     assert found
-    print(f"{found.verdict:8} {found.ratio:.3f} ({found.low:.3f} to {found.high:.3f}), {found.processes}", flush=True)
+    print(f"{calls} calls: {found.verdict}, ratio {found.ratio_in_words}, processes {found.processes}", flush=True)
     return found.verdict
 
 
 if __name__ == "__main__":
     chosen = sys.argv[1] if sys.argv[1:] else "2.0"
-    print("5% slower:", dict(Counter(compare_once(chosen, PLANTED) for _ in range(10))), flush=True)
-    print("With itself:", dict(Counter(compare_once(chosen, USUAL) for _ in range(100))))
+    planted, with_itself = Counter[str](), Counter[str]()
+    for _ in range(int(sys.argv[2]) if sys.argv[2:] else 10):
+        planted[compare_once(chosen, PLANTED)] += 1
+        with_itself.update(compare_once(chosen, USUAL) for _ in range(10))
+    print("5% slower:", dict(planted))
+    print("With itself:", dict(with_itself))

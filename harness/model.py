@@ -15,6 +15,9 @@ GB = 10**9
 # By default, the smallest change in time or memory that counts.
 MIN_EFFECT = 0.1
 
+# What one process measured of time and memory. See worker/measure.py.
+Metrics = Mapping[str, Any]
+
 # On some platforms `tensorflow` is a stub, and one of these holds the release.
 BEHIND_A_STUB = ("tensorflow-macos", "tensorflow-intel", "tensorflow-cpu-aws")
 NO_GPU = "this machine has no usable NVIDIA GPU"
@@ -101,7 +104,7 @@ class Observation:
     lacks: str = ""
     evidence: str = ""
     notes: Mapping[str, Any] = field(default_factory=dict)
-    metrics: Mapping[str, Any] = field(default_factory=dict)
+    metrics: Metrics = field(default_factory=dict)
     seconds: float = 0.0
     import_seconds: float = 0.0
     forked: bool = False

@@ -14,10 +14,10 @@ from harness.measure.context import measure_in_context
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge, compare_pair, usable_samples
 from harness.measure.trial import Trial, TrialResult, labels_of, tests_in
-from harness.model import Observation, Outcome
+from harness.model import Metrics, Observation, Outcome
 from harness.search.bisection import CONFIRMING_RUNS
 from harness.search.boundary import Side
-from harness.search.stats import Metrics, SampleComparison
+from harness.search.stats import SampleComparison
 
 
 @dataclass(frozen=True)

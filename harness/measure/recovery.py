@@ -8,9 +8,9 @@ from harness.execute.run import Finished
 from harness.measure.measurer import Measurer
 from harness.measure.timing import Gauge
 from harness.measure.trial import Trial
-from harness.model import Outcome
+from harness.model import Metrics, Outcome
 from harness.search import stats
-from harness.search.stats import MAX_PROCESSES, MIN_PROCESSES, Metrics
+from harness.search.stats import MAX_PROCESSES, MIN_PROCESSES
 from harness.worker.shapes import Probe
 
 # A change is dropped at once if it seems to win back less than this share of the loss.
@@ -87,7 +87,7 @@ class _Race:
 
     def _figures(self, place: int) -> list[float]:
         is_measured = place < len(self._entrants) and place not in self._failures
-        figures = stats.values(self._gauge.metric, self._samples[place]) if is_measured else []
+        figures = stats.best_values(self._gauge.metric, self._samples[place]) if is_measured else []
         return [max(0.0, figure) for figure in figures]
 
     @property

@@ -8,15 +8,15 @@ from packaging.version import Version
 from harness.errors import InputError
 from harness.measure.measurer import Measurer
 from harness.measure.trial import Trial, TrialResult
-from harness.model import MIN_EFFECT, Outcome, digest
+from harness.model import MIN_EFFECT, Metrics, Outcome, digest
 from harness.search import steps
-from harness.search.stats import Metric, Metrics, SampleComparison, compare
+from harness.search.stats import Metric, SampleComparison, compare
 from harness.targets.case import Case
 
 # Environments that are interleaved must all be on disk at once.
 MAX_INTERLEAVED = 12
 # Raise this when worker/measure.py samples in another way, so that stored samples are not mixed with new ones.
-_METHOD = 2
+_METHOD = 3
 
 # Is told of a step between two neighbouring releases, after each round from the one that confirms it.
 OnStep = Callable[[str, str, SampleComparison], object]

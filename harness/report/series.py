@@ -13,11 +13,11 @@ from pydantic import TypeAdapter
 from harness.atlas.entries import Function, PackageCause, StepCause
 from harness.judge.repeats import summarise
 from harness.judge.too_old import excuse_too_old
-from harness.model import MIN_EFFECT, Observation, Outcome
+from harness.model import MIN_EFFECT, Metrics, Observation, Outcome
 from harness.report.data import SERIES
 from harness.search import stats, steps
 from harness.search.boundary import Boundary
-from harness.search.stats import Metric, Metrics, SampleComparison
+from harness.search.stats import Metric, SampleComparison
 from harness.search.timeline import observed_transitions
 from harness.search.tree import in_words
 from harness.store.results import Store, slug
@@ -97,7 +97,7 @@ class Series:
             {
                 release: float(f"{statistics.median(figures):.4g}")
                 for release, processes in group.items()
-                if (figures := stats.values(self.metric, processes))
+                if (figures := stats.best_values(self.metric, processes))
             }
             for group in sorted(self.timings.values(), key=len)[::-1]
         ]

@@ -6,11 +6,12 @@ Samples within a process share its memory layout and its moment, so only process
 import math
 import statistics
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from harness.model import MIN_EFFECT
+from harness.model import MIN_EFFECT, Metrics
+from harness.search.disturbance import handicap, undisturbed
 
 MIN_PROCESSES = 3
 # A side's budget at the usual minimum effect, and the most that a smaller effect can raise it to.
@@ -28,8 +29,6 @@ _SUSPICIOUS_SHARE = 0.25
 _NEAR_SHARE = 0.7
 # A few processes can agree by luck. No spread is believed to be smaller than this.
 _LEAST_SPREAD = 0.01
-
-Metrics = Mapping[str, Any]
 
 
 class Metric(StrEnum):
@@ -117,6 +116,11 @@ def values(metric: Metric, processes: Sequence[Metrics]) -> list[float]:
     return [value for value in map(metric.figure, processes) if value is not None]
 
 
+def best_values(metric: Metric, processes: Sequence[Metrics]) -> list[float]:
+    """Returns the figures, without the times of processes that met a slow machine."""
+    return values(metric, undisturbed(processes) if metric is Metric.TIME else processes)
+
+
 def floor_of(metric: Metric, processes: Sequence[Metrics]) -> float:
     """Returns the least value that these processes could tell from zero."""
     floors = [process.get("growth_floor", 0) for process in processes] if metric is Metric.MEMORY else []
@@ -135,15 +139,22 @@ def compare(
     sides = [values(metric, before), values(metric, after)]
     if not all(sides):
         return None
+    counts, skew = (len(sides[0]), len(sides[1])), 0.0
+    if metric is Metric.TIME:
+        calm = [values(metric, undisturbed(before, after)), values(metric, undisturbed(after, before))]
+        if min(map(len, calm)) >= MIN_PROCESSES:
+            sides = calm
+        elif min(counts) < MAX_PROCESSES:
+            # After that many turns it is no bad luck. A release's own threads may be what slows the machine.
+            skew = handicap(before, after)
     floor = floor_of(metric, [*before, *after])
-    shift = _Shift.between(*([math.log(max(value, floor)) for value in side] for side in sides))
+    logs = [[math.log(max(value, floor)) for value in side] for side in sides]
+    shift = _Shift.between(logs[0], logs[1], min(counts))
     middles = [statistics.median(side) for side in sides]
-    verdict = "same" if shift.is_within(min_effect) else "unknown"
-    if shift.reaches(min_effect):
-        decrease, increase = ("faster", "slower") if metric.is_time else ("smaller", "larger")
-        verdict = increase if shift.size > 0 else decrease
+    verdict = shift.verdict(metric, min_effect)
+    if verdict != replace(shift, size=shift.size - skew).verdict(metric, min_effect):
+        verdict = "unknown"
     low, high = (math.exp(max(-50, min(50, shift.size + sign * shift.margin(LEVEL)))) for sign in (-1, 1))
-    counts = (len(sides[0]), len(sides[1]))
     return SampleComparison(
         verdict, math.exp(shift.size), low, high, middles[0], middles[1], counts, min(middles) < floor
     )
@@ -154,18 +165,24 @@ class _Shift:
     """The difference between two sides' logarithms."""
 
     size: float
-    # Those of the side that has fewer.
+    # How many were run for the side that had fewer.
     processes: int
     error: float = math.inf
     freedom: float = 1
 
     @classmethod
-    def between(cls, before: list[float], after: list[float]) -> "_Shift":
-        if (processes := min(len(before), len(after))) < 2:
+    def between(cls, before: list[float], after: list[float], processes: int) -> "_Shift":
+        if processes < 2:
             return cls(statistics.fmean(after) - statistics.fmean(before), processes)
         (mean_a, error_a, kept_a), (mean_b, error_b, kept_b) = _trimmed(before), _trimmed(after)
         freedom = (error_a + error_b) ** 2 / (error_a**2 / (kept_a - 1) + error_b**2 / (kept_b - 1))
         return cls(mean_b - mean_a, processes, math.sqrt(error_a + error_b), freedom)
+
+    def verdict(self, metric: Metric, min_effect: float) -> str:
+        if self.reaches(min_effect):
+            decrease, increase = ("faster", "slower") if metric.is_time else ("smaller", "larger")
+            return increase if self.size > 0 else decrease
+        return "same" if self.is_within(min_effect) else "unknown"
 
     def margin(self, level: float) -> float:
         return _t_quantile(level, self.freedom) * self.error

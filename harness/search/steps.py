@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from harness.search.stats import MIN_PROCESSES, Metric, Metrics, SampleComparison, budget, compare
+from harness.model import Metrics
+from harness.search.stats import MIN_PROCESSES, Metric, SampleComparison, budget, compare
 from harness.search.tree import Tree
 
 # Every release gets this many processes before any pair of neighbours is judged flat.

@@ -7,14 +7,17 @@ import os
 import statistics
 import sys
 import time
-from typing import Any, Callable
+from typing import Any, Callable, Tuple
 
 from . import startup
 from .events import emit
 from .memory import peak_bytes, resident_bytes
 
 WINDOW_SECONDS = 0.05
-_SHORTEST_WINDOW_SECONDS = 0.04
+# A sample covers at least this long, or calls that were served from a buffer would make up the quickest one.
+_STRETCH_SECONDS = 0.04
+# A window is timed in parts, so that a stretch can begin wherever the machine happens to fall quiet.
+_PARTS = 10
 # A slow call gets fewer windows, down to the minimum, to keep within about this long for each one wanted.
 BUDGET_SECONDS = 0.075
 MIN_WINDOWS = 3
@@ -23,6 +26,9 @@ _ENOUGH_WINDOWS = 8
 _AGREEMENT = 1.01
 # Resident memory moves in pages and arenas, so less growth than this in one window cannot be told from none.
 RESOLUTION_BYTES = 64 * 1024
+
+# A number of calls, and the seconds that they took.
+Part = Tuple[int, float]
 
 
 def calls(work: Callable[[], Any], device: str, windows: int) -> None:
@@ -45,15 +51,19 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
     while taken < WINDOW_SECONDS:
         loops = int(loops * min(10.0, 1.3 * WINDOW_SECONDS / max(taken, 1e-9))) + 1
         taken = window(loops)
-    samples, growths, resident = [], [], _settled_memory()
+    # Waiting for a GPU after each part would keep it from working ahead.
+    count = 1 if device == "gpu" else min(_PARTS, loops)
+    sizes = [(loops + part) // count for part in range(count)]
+    parts: list[Part] = []
+    samples, growths, resident, paces = [], [], _settled_memory(), [_pace()]
     for _ in range(max(MIN_WINDOWS, min(windows, int(windows * BUDGET_SECONDS / taken)))):
-        made, seconds = 0, 0.0
-        # Calls that were served from a buffer would otherwise make up the quickest window.
-        while seconds < _SHORTEST_WINDOW_SECONDS:
-            made, seconds = made + loops, seconds + window(loops)
+        first = len(parts)
+        while sum(seconds for _, seconds in parts[first:]) < _STRETCH_SECONDS:
+            parts += [(size, window(size)) for size in sizes]
+        paces.append(_pace())
         before, resident = resident, _settled_memory()
-        samples.append(seconds / made)
-        growths.append((resident - before) / made)
+        samples.append(quickest_stretch(parts, first))
+        growths.append((resident - before) / sum(size for size, _ in parts[first:]))
         if len(samples) >= _ENOUGH_WINDOWS and sorted(samples)[2] <= _AGREEMENT * min(samples):
             break
     _report(
@@ -63,7 +73,35 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
         # The median ignores one-off growth, such as a cache filling or a table doubling.
         growth=round(statistics.median(growths), 1) if resident else None,
         growth_floor=round(RESOLUTION_BYTES / loops, 1),
+        # The best pace that held both before a window and after it. See search/disturbance.py.
+        pace=float(f"{min(map(max, paces, paces[1:])):.3g}"),
+        python=sys.version.split()[0],
     )
+
+
+def quickest_stretch(parts: list[Part], first: int) -> float:
+    """Returns the seconds per call in the quickest run of parts that is long enough, and ends at `first` or later."""
+    found = []
+    for end in range(first, len(parts)):
+        made, seconds = 0, 0.0
+        for size, taken in parts[end::-1]:
+            made, seconds = made + size, seconds + taken
+            if seconds >= _STRETCH_SECONDS:
+                found.append(seconds / made)
+                break
+    return min(found)
+
+
+def _pace() -> float:
+    """Returns the seconds for a fixed loop, which is too short for another thread or process to interrupt often."""
+
+    def once() -> float:
+        started = time.perf_counter()
+        for number in range(600):
+            abs(number)
+        return time.perf_counter() - started
+
+    return statistics.median(once() for _ in range(7))
 
 
 def whole_script(started: float) -> None:

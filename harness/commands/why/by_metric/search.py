@@ -19,10 +19,10 @@ from harness.measure.contrast import MetricContrast, measured_step
 from harness.measure.recovery import Entrant, run_measured
 from harness.measure.timing import Gauge, compare_pair
 from harness.measure.trial import Trial
-from harness.model import Outcome
+from harness.model import Metrics, Outcome
 from harness.releases.recipes import in_range
 from harness.search.narrowing import narrow
-from harness.search.stats import Metric, Metrics, SampleComparison
+from harness.search.stats import Metric, SampleComparison
 from harness.search.steps import may_be_a_step
 from harness.search.tree import ends_of_lines_between
 from harness.text import counted
