@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.atlas.entries import Atlas, Entry, Status, Step, VariantEntry
+from harness.atlas.entries import Atlas, Entry, Status, Step, VariantEntry, distinct
 from harness.model import parsed_version
 from harness.search.boundary import Boundary
 from harness.search.tree import line_of, lines
@@ -92,16 +92,14 @@ class Line:
 
     @property
     def steps(self) -> list[tuple[Entry, VariantEntry, Step]]:
-        """The steps in time or memory in this line. One that was measured up to several patches is given once."""
-        found = {
-            (entry.name, variant.label, step.before, step.kind): (entry, variant, step)
+        """The steps in time or memory in this line, the largest first."""
+        found = (
+            (entry, variant, step)
             for entry in self.atlas.scenarios
             for variant in entry.failures
-            for patch in self.patches[::-1]
-            for step in variant.steps
-            if step.after == patch
-        }
-        return sorted(found.values(), key=lambda item: -item[2].factor)
+            for step in distinct(step for step in variant.steps if step.after in self.patches)
+        )
+        return sorted(found, key=lambda item: -item[2].factor)
 
     def bugs(self, release: str, status: Status = "affected") -> set[str]:
         """Returns the bugs with this status. Only the headline counts, which runs with the release's own packages."""

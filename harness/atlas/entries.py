@@ -1,6 +1,7 @@
 """The atlas's values. atlas.json is these, field for field."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -75,6 +76,15 @@ class Step(Boundary[str]):
     @property
     def in_words(self) -> str:
         return f"{'at least ' if self.bounded else ''}{times(self.factor)} {self.kind}"
+
+
+def latest_first(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: Version(step.after), reverse=True)
+
+
+def distinct(steps: Iterable[Step]) -> list[Step]:
+    """Returns each step once. Of one that was measured up to several patches, the earliest patch's is kept."""
+    return list({(step.before, step.kind): step for step in latest_first(steps)}.values())
 
 
 def times(factor: float) -> str:

@@ -7,6 +7,7 @@ link, so a write through any of them shows in all.
 import base64
 import hashlib
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from harness.envs.installed import hashes_in, hashes_of
 SHARED_TIME = 1_600_000_000
 # TensorFlow's C++ headers are half of an environment's files, and Python never reads them.
 _HEADERS = "tensorflow/include"
+# Threads that walk at once pass the interpreter's lock back and forth at every file, and all finish later.
+_walking = threading.Lock()
 
 
 def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
@@ -34,7 +37,7 @@ def _files(folder: Path) -> Iterator[os.DirEntry[str]]:
 
 def fingerprint(environment: Path) -> str:
     """Returns a text that changes when a file is written, added or removed."""
-    with suppress(OSError):
+    with _walking, suppress(OSError):
         stats = [entry.stat(follow_symlinks=False) for entry in _files(environment)]
         return f"{len(stats)} {sum(stat.st_size for stat in stats)} {sum(stat.st_mtime_ns for stat in stats)}"
     return ""

@@ -7,7 +7,7 @@ from typing import Any
 
 from packaging.version import Version
 
-from harness.atlas.entries import Entry, Step, VariantEntry, times
+from harness.atlas.entries import Entry, Step, VariantEntry, distinct, latest_first, times
 from harness.atlas.history import SLOW, on_one_scale
 from harness.report.findings import machines_by_case
 from harness.report.pictures import PHONE
@@ -42,13 +42,8 @@ def rows(subjects: Sequence[Subject], entries: Sequence[Entry]) -> Iterator[Row]
             if variant and variant.metric and Metric(variant.metric).is_time and len(figures) > 1:
                 by_line = {line_of(release): figures[release] for release in sorted(figures, key=Version)}
                 middle = statistics.median(by_line.values())
-                steps = {line_of(step.after): step for step in _latest_first(variant)}
+                steps = {line_of(step.after): step for step in latest_first(variant.steps)}
                 yield Row(label_of(entry, variant), {line: figure / middle for line, figure in by_line.items()}, steps)
-
-
-def _latest_first(variant: VariantEntry) -> list[Step]:
-    """Orders a variant's steps so that, of those into one line, the one to its earliest patch comes last."""
-    return sorted(variant.steps, key=lambda step: Version(step.after), reverse=True)
 
 
 def picture(shown: Sequence[Row], is_narrow: bool = False) -> dict[str, Any]:
@@ -77,12 +72,11 @@ def _cell(row: Row, line: str) -> tuple[str, str]:
 
 
 def large_steps(entries: Sequence[Entry]) -> list[tuple[Entry, VariantEntry, Step]]:
-    """Returns the steps of at least SLOW times, the newest first. One measured up to several patches counts once."""
-    found = {
-        (entry.name, variant.label, step.before, step.kind): (entry, variant, step)
+    """Returns the steps of at least SLOW times, the newest first."""
+    found = (
+        (entry, variant, step)
         for entry in entries
         for variant in entry.variants
-        for step in _latest_first(variant)
-        if step.factor >= SLOW
-    }
-    return sorted(found.values(), key=lambda item: (Version(item[2].after), item[2].factor), reverse=True)
+        for step in distinct(step for step in variant.steps if step.factor >= SLOW)
+    )
+    return sorted(found, key=lambda item: (Version(item[2].after), item[2].factor), reverse=True)

@@ -18,6 +18,8 @@ WINDOW_SECONDS = 0.05
 _STRETCH_SECONDS = 0.04
 # A window is timed in parts, so that a stretch can begin wherever the machine happens to fall quiet.
 _PARTS = 10
+# Calls may get far quicker after the window's size was found, and must not then make a part each.
+_SHORTEST_PART_SECONDS = 0.002
 # A slow call gets fewer windows, down to the minimum, to keep within about this long for each one wanted.
 BUDGET_SECONDS = 0.075
 MIN_WINDOWS = 3
@@ -42,6 +44,12 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
             wait_for_device(sys.modules["tensorflow"])
         return time.perf_counter() - started
 
+    def part(size: int) -> Part:
+        made, seconds = 0, 0.0
+        while seconds < _SHORTEST_PART_SECONDS:
+            made, seconds = made + size, seconds + window(size)
+        return made, seconds
+
     first_call = window(1)
     # Collections between windows then skip TensorFlow's own objects, and take no time to speak of. This one is long
     # enough for a data set to fill its prefetch buffer, so it comes before the calls that find the window's size.
@@ -53,13 +61,13 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
         taken = window(loops)
     # Waiting for a GPU after each part would keep it from working ahead.
     count = 1 if device == "gpu" else min(_PARTS, loops)
-    sizes = [(loops + part) // count for part in range(count)]
+    sizes = [(loops + place) // count for place in range(count)]
     parts: list[Part] = []
     samples, growths, resident, paces = [], [], _settled_memory(), [_pace()]
     for _ in range(max(MIN_WINDOWS, min(windows, int(windows * BUDGET_SECONDS / taken)))):
         first = len(parts)
         while sum(seconds for _, seconds in parts[first:]) < _STRETCH_SECONDS:
-            parts += [(size, window(size)) for size in sizes]
+            parts += map(part, sizes)
         paces.append(_pace())
         before, resident = resident, _settled_memory()
         samples.append(quickest_stretch(parts, first))

@@ -67,6 +67,13 @@ def test_calls_that_a_buffer_serves_do_not_pass_for_the_benchmarks_speed(user):
     assert min(min(record["metrics"]["samples"]) for record in user.records() if "metrics" in record) >= 0.02
 
 
+def test_calls_that_get_far_quicker_after_the_first_few_are_timed_as_they_end_up(user):
+    script = user.script("import time\nwaits = [0.06] * 2\ndef work(): waits and time.sleep(waits.pop())")
+    user("compare", "9.0.0", "9.0.0", script, "--metric", "time", *LARGE_EFFECTS)
+    timed = [record["metrics"] for record in user.records() if "metrics" in record]
+    assert timed and all(min(metrics["samples"]) < 0.001 and metrics["pace"] for metrics in timed)
+
+
 @pytest.mark.real
 def test_a_matrix_with_timings_finds_a_planted_step_on_real_releases_and_no_other(real_user):
     code = "code: |\n  import tensorflow as tf\n  one, is_new = tf.ones([2]), tf.__version__ >= '2.16'\n"

@@ -121,6 +121,21 @@ def test_a_real_slowdown_is_verified_by_a_graft(real_user):
 
 
 @pytest.mark.real
+@pytest.mark.slow
+def test_a_real_release_against_itself_names_nothing(reporter):
+    found = reporter.json("why", "planted_function.py", "--between", "2.16.2", "2.16.2", *TIME).json
+    assert (found["cause"]["kind"], found["profile"], found["remedies"]) == ("none", [], [])
+
+
+@pytest.mark.real
+@pytest.mark.slow
+def test_the_legacy_optimizers_win_back_a_reported_slowdown(reporter):
+    found = reporter.json("why", "new_optimizer.py", "--between", "2.10.1", "2.11.1", *TIME).json
+    best = found["remedies"][0]
+    assert (best["switch"]["name"], best["verdict"]) == ("legacy optimizers", "helps") and best["share"] > 0.6
+
+
+@pytest.mark.real
 def test_the_switch_for_legacy_optimizers_reaches_each_way_of_naming_one(real_user):
     (switch,) = (switch for switch in switches_for("2.15.1", for_speed=True) if switch.name == "legacy optimizers")
     checks = """
