@@ -10,6 +10,7 @@ from harness.measure.timing import Gauge
 from harness.measure.trial import Trial
 from harness.model import Metrics, Outcome
 from harness.search import stats
+from harness.search.pauses import comparable
 from harness.search.stats import MAX_PROCESSES, MIN_PROCESSES
 from harness.worker.shapes import Probe
 
@@ -87,7 +88,7 @@ class _Race:
 
     def _figures(self, place: int) -> list[float]:
         is_measured = place < len(self._entrants) and place not in self._failures
-        figures = stats.best_values(self._gauge.metric, self._samples[place]) if is_measured else []
+        figures = stats.best_values(self._gauge.metric, comparable(self._samples)[place]) if is_measured else []
         return [max(0.0, figure) for figure in figures]
 
     @property
@@ -105,8 +106,8 @@ class _Race:
     def _compared(self, place: int) -> stats.SampleComparison | None:
         if {place, self._slow} & self._failures.keys():
             return None
-        gauge = self._gauge
-        return stats.compare(gauge.metric, self._samples[self._slow], self._samples[place], gauge.min_effect)
+        gauge, samples = self._gauge, comparable(self._samples)
+        return stats.compare(gauge.metric, samples[self._slow], samples[place], gauge.min_effect)
 
     def needs_more(self, place: int) -> bool:
         found = self._compared(place)

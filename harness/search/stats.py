@@ -12,6 +12,7 @@ from typing import Any
 
 from harness.model import MIN_EFFECT, Metrics
 from harness.search.disturbance import handicap, undisturbed
+from harness.search.pauses import comparable, differ_in_pauses
 
 MIN_PROCESSES = 3
 # A side's budget at the usual minimum effect, and the most that a smaller effect can raise it to.
@@ -80,6 +81,8 @@ class SampleComparison:
     processes: tuple[int, int]
     # One side's growth is too small to measure, so the true ratio is further from 1.
     bounded: bool = False
+    # The sides differ in pauses that come now and then, so the times are averages over all calls.
+    has_pauses: bool = False
 
     @property
     def is_step(self) -> bool:
@@ -136,6 +139,8 @@ def compare(
     metric: Metric, before: Sequence[Metrics], after: Sequence[Metrics], min_effect: float = MIN_EFFECT
 ) -> SampleComparison | None:
     """Compares two sides' samples. Returns None if either side has no figure for the metric."""
+    has_pauses = metric is Metric.TIME and differ_in_pauses([before, after])
+    before, after = comparable([before, after])
     sides = [values(metric, before), values(metric, after)]
     if not all(sides):
         return None
@@ -156,7 +161,7 @@ def compare(
         verdict = "unknown"
     low, high = (math.exp(max(-50, min(50, shift.size + sign * shift.margin(LEVEL)))) for sign in (-1, 1))
     return SampleComparison(
-        verdict, math.exp(shift.size), low, high, middles[0], middles[1], counts, min(middles) < floor
+        verdict, math.exp(shift.size), low, high, middles[0], middles[1], counts, min(middles) < floor, has_pauses
     )
 
 

@@ -26,6 +26,8 @@ MIN_WINDOWS = 3
 # After this many windows, more are taken only while the quickest three differ by more than _AGREEMENT.
 _ENOUGH_WINDOWS = 8
 _AGREEMENT = 1.01
+# A window has a pause in it if its calls take this many times as long as the quickest. Noise seldom does that.
+_PAUSED = 2
 # Resident memory moves in pages and arenas, so less growth than this in one window cannot be told from none.
 RESOLUTION_BYTES = 64 * 1024
 
@@ -63,17 +65,20 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
     count = 1 if device == "gpu" else min(_PARTS, loops)
     sizes = [(loops + place) // count for place in range(count)]
     parts: list[Part] = []
+    wholes: list[Part] = []
     samples, growths, resident, paces = [], [], _settled_memory(), [_pace()]
     for _ in range(max(MIN_WINDOWS, min(windows, int(windows * BUDGET_SECONDS / taken)))):
         first = len(parts)
-        while sum(seconds for _, seconds in parts[first:]) < _STRETCH_SECONDS:
+        while _joined(parts[first:])[1] < _STRETCH_SECONDS:
             parts += map(part, sizes)
         paces.append(_pace())
         before, resident = resident, _settled_memory()
         samples.append(quickest_stretch(parts, first))
-        growths.append((resident - before) / sum(size for size, _ in parts[first:]))
+        wholes.append(_joined(parts[first:]))
+        growths.append((resident - before) / wholes[-1][0])
         if len(samples) >= _ENOUGH_WINDOWS and sorted(samples)[2] <= _AGREEMENT * min(samples):
             break
+    made, seconds = _joined(wholes)
     _report(
         samples,
         first_call=first_call,
@@ -84,7 +89,14 @@ def calls(work: Callable[[], Any], device: str, windows: int) -> None:
         # The best pace that held both before a window and after it. See search/disturbance.py.
         pace=float(f"{min(map(max, paces, paces[1:])):.3g}"),
         python=sys.version.split()[0],
+        average=float(f"{seconds / made:.5g}"),
+        # One pause may be a warming up. See search/pauses.py.
+        has_pauses=sum(taken / size > _PAUSED * min(samples) for size, taken in wholes) > 1,
     )
+
+
+def _joined(parts: list[Part]) -> Part:
+    return sum(made for made, _ in parts), sum(seconds for _, seconds in parts)
 
 
 def quickest_stretch(parts: list[Part], first: int) -> float:

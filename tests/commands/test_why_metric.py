@@ -84,6 +84,22 @@ def test_a_switch_wins_the_loss_back_in_why_and_is_the_answer_of_pin(user):
     assert (pinned["release"], pinned["switch"]["name"]) == ("9.2.0", "oneDNN off")
 
 
+def test_a_cost_in_every_twentieth_call_is_named_and_won_back(user):
+    script = """
+        import itertools, os, time
+        calls, is_mended = itertools.count(1), os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "0"
+        def flush():
+            time.sleep(0.3)
+        def work():
+            time.sleep(0.003)
+            if next(calls) % 20 == 0 and tf.V[1] >= 2 and not is_mended:
+                flush()
+    """
+    found = user.json("why", user.script(script), "--between", "9.1.0", "9.2.0", *TIME).json
+    assert (found["step"]["verdict"], found["cause"]["name"]) == ("slower", "flush")
+    assert [remedy["switch"]["name"] for remedy in found["remedies"] if remedy["verdict"] == "helps"] == ["oneDNN off"]
+
+
 def test_the_peak_is_refused(user):
     reply = user("why", user.script(SLOW_FROM_9_2), "--between", "9.1.0", "9.2.0", "--metric", "peak", status=2)
     assert "--metric memory" in reply.err

@@ -165,7 +165,10 @@ class MetricExplainer:
             mixed = packages[0] != packages[1]
             caveat = "The sides differ in your code and in their packages, and either may have caused this."
             return replace(found, caveats=(*([caveat] if mixed else []), *_pointed(found)))
-        proof = Verifier(sources, self.gauge, difference, step.figures, self.bench.progress).search(lead.cause)
+        verifier = Verifier(
+            sources, self.gauge, difference, step.figures, self.bench.progress, step.comparison.has_pauses
+        )
+        proof = verifier.search(lead.cause)
         found = replace(found, functions_changed=proof.changed, not_grafted=proof.not_grafted)
         if proof.recovery:
             return self._verified(found, step, proof)

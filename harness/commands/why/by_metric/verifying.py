@@ -13,6 +13,7 @@ from harness.measure.recovery import Entrant, Recovery, recoveries, run_measured
 from harness.measure.timing import Gauge
 from harness.model import Outcome
 from harness.progress import Progress
+from harness.search.pauses import on_average
 from harness.search.smallest import Effect, smallest
 from harness.text import counted
 from harness.worker.owners import PYTHON, USER
@@ -46,6 +47,8 @@ class Verifier:
     # The unprofiled medians of the quick side and the slow one.
     figures: tuple[float, float]
     progress: Progress
+    # Whether those figures count pauses in.
+    has_pauses: bool
 
     def search(self, lead: Cause) -> Verification:
         sides = (self.difference.quick, self.difference.slow)
@@ -118,7 +121,8 @@ class Verifier:
         made = graft(changes)
         (run,) = run_measured(self.sources.measurer, [self._grafted(new_modules | made.texts)])
         seen, (quick, slow) = run.observation, self.figures
-        figure = self.gauge.metric.figure(seen.metrics) if seen.outcome is Outcome.PASS and seen.metrics else None
+        metrics = on_average(seen.metrics) if self.has_pauses else seen.metrics
+        figure = self.gauge.metric.figure(metrics) if seen.outcome is Outcome.PASS and metrics else None
         what = changes[0].name if len(changes) == 1 else counted(len(changes), "definition")
         self.progress.say(f"Grafting {what}: {'it fails' if figure is None else self.gauge.metric.shown(figure)}.")
         if figure is None:
