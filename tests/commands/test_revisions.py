@@ -206,6 +206,7 @@ def test_a_copy_has_large_files_and_keeps_todays_secrets_ignored(user, tmp_path)
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_on_real_releases_an_edit_to_a_model_is_found_in_its_layer_and_line(real_user):
     model = """
         import tensorflow as tf

@@ -80,6 +80,7 @@ def test_watching_changes_no_verdict(user):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_one_run_finds_what_the_first_failure_hides(real_user):
     shutil.copy(ROOT / "tests/inputs/gru_old.h5", real_user.folder)
     code = """\

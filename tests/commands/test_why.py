@@ -184,11 +184,12 @@ def test_bisect_offers_it(user):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "before", "after", "module", "name"),
     [
         ("ragged_variance_cancels", "2.5.0", "2.6.0", "math_ops", "reduce_variance"),
-        pytest.param("bincount_matrix_weights", "2.14.0", "2.15.0", "bincount_ops", "bincount", marks=pytest.mark.slow),
+        ("bincount_matrix_weights", "2.14.0", "2.15.0", "bincount_ops", "bincount"),
     ],
 )
 def test_a_real_regression_is_proved_in_its_function(real_user, scenario, before, after, module, name):

@@ -98,6 +98,7 @@ def test_a_run_stored_without_values_still_serves_as_a_reference(user):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_same_as_sees_a_loss_that_became_nan(reporter):
     (run,) = reporter.json("run", "nan_loss.py", "--tf", "2.16.1", "--same-as", "2.15.1").json["runs"]
     assert (run["outcome"], "loss of fit()" in run["detail"], "nan" in run["detail"]) == ("wrong", True, True)
