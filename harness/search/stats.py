@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.model import MIN_EFFECT, Metrics
 from harness.search.disturbance import handicap, undisturbed
-from harness.search.pauses import comparable, differ_in_pauses
+from harness.search.pauses import differ_in_pauses, on_average
 
 MIN_PROCESSES = 3
 # A side's budget at the usual minimum effect, and the most that a smaller effect can raise it to.
@@ -140,7 +140,8 @@ def compare(
 ) -> SampleComparison | None:
     """Compares two sides' samples. Returns None if either side has no figure for the metric."""
     has_pauses = metric is Metric.TIME and differ_in_pauses([before, after])
-    before, after = comparable([before, after])
+    if has_pauses:
+        before, after = list(map(on_average, before)), list(map(on_average, after))
     sides = [values(metric, before), values(metric, after)]
     if not all(sides):
         return None
